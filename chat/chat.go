@@ -1,0 +1,121 @@
+// Package chat defines what astray asks of a language model or chat
+// application. Implement [Model] to have one measured or given a remedy.
+package chat
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// A Model answers a conversation. It is safe for concurrent use, and neither
+// changes nor keeps the request.
+//
+// A Reply returned beside an error carries only the Usage of the calls that
+// were paid for before the failure.
+type Model interface {
+	Complete(ctx context.Context, req Request) (Reply, error)
+}
+
+// ModelFunc lets a function serve as a [Model].
+type ModelFunc func(ctx context.Context, req Request) (Reply, error)
+
+// Complete calls f.
+func (f ModelFunc) Complete(ctx context.Context, req Request) (Reply, error) { return f(ctx, req) }
+
+// A Role says who wrote a [Message].
+type Role string
+
+// The roles of a conversation.
+const (
+	System    Role = "system"
+	User      Role = "user"
+	Assistant Role = "assistant"
+	Tool      Role = "tool" // the result of a ToolCall
+)
+
+// Fields holds JSON fields of OpenAI's wire format that this package does not
+// name. Providers that speak that format pass them on untouched.
+type Fields map[string]json.RawMessage
+
+// A Message is one entry of a conversation.
+type Message struct {
+	Role       Role
+	Content    string     // the text; with Parts, that of the text parts
+	Parts      []Part     // if not empty, sent in place of Content
+	ToolCalls  []ToolCall // role Assistant only
+	ToolCallID string     // role Tool only
+	Extra      Fields
+}
+
+// A Part is one piece of a message that mixes text with other media.
+type Part struct {
+	Text     string
+	ImageURL string          // an https: or data: URL
+	Raw      json.RawMessage // the part in OpenAI's format, if it arrived so
+}
+
+// A ToolSpec offers the model a function to call.
+type ToolSpec struct {
+	Name        string
+	Description string
+	Parameters  json.RawMessage // a JSON Schema
+	Raw         json.RawMessage // the tool in OpenAI's format, if it arrived so
+}
+
+// A ToolCall is the model's call of a function.
+type ToolCall struct {
+	ID        string
+	Name      string
+	Arguments string // JSON text, as the model wrote it
+	Extra     Fields
+}
+
+// A Request asks for the next reply in a conversation.
+type Request struct {
+	Messages    []Message
+	Tools       []ToolSpec
+	Temperature *float64        // nil leaves it to the model
+	MaxTokens   int             // 0 leaves it to the model
+	Seed        *int64          // nil for none
+	Schema      json.RawMessage // a JSON Schema for the reply, where the model can follow one
+	Extra       Fields
+
+	// Conversation is the same for all turns of one conversation, or empty.
+	// Stateful applications and prompt caches go by it.
+	Conversation string
+
+	// Stream, if not nil, gets the reply's text as it arrives, and Complete
+	// returns its first error. A model that cannot stream calls it once or
+	// never; the Reply is whole either way.
+	Stream func(text string) error
+}
+
+// A Finish says why a reply ended. Reasons other than the constants are kept
+// in the provider's words.
+type Finish string
+
+// The reasons that all providers share.
+const (
+	Stopped     Finish = "stop"
+	CutOff      Finish = "length"
+	Refused     Finish = "refusal"
+	CalledTools Finish = "tool_calls"
+)
+
+// A Reply is a model's answer to a [Request].
+type Reply struct {
+	Text      string
+	Reasoning string // shown, never graded
+	ToolCalls []ToolCall
+	Finish    Finish
+	Usage     Usage // of every call made for this reply
+	Extra     Fields
+
+	// Conversation, if not empty, replaces Request.Conversation in later turns.
+	Conversation string
+	// Dropped names the request's settings that the model refused and that
+	// were left out, such as "temperature".
+	Dropped []string
+	// Restated is the request that a remedy put in place of the conversation.
+	Restated string
+}

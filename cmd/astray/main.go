@@ -1,0 +1,52 @@
+// Astray measures, explains and helps to fix what a language model loses when
+// a request reaches it over several turns.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/astray-eval/astray/internal/safetext"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+	if err := newRootCommand().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "astray:", safetext.Terminal(err.Error()))
+		os.Exit(exitCode(err))
+	}
+}
+
+// An exitError is an error that chooses the program's exit code.
+type exitError struct {
+	error
+	code int
+}
+
+func (e exitError) Unwrap() error { return e.error }
+
+// badInput marks err, if not nil, as the fault of the command line or a file.
+func badInput(err error) error {
+	if err == nil {
+		return nil
+	}
+	return exitError{err, 2}
+}
+
+// badInputf is [badInput] of a new error.
+func badInputf(format string, args ...any) error { return badInput(fmt.Errorf(format, args...)) }
+
+// gateFailed marks err as the verdict of a gate.
+func gateFailed(err error) error { return exitError{err, 3} }
+
+func exitCode(err error) int {
+	if e, ok := errors.AsType[exitError](err); ok {
+		return e.code
+	}
+	return 1
+}

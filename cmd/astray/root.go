@@ -1,0 +1,62 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/astray-eval/astray/internal/safetext"
+)
+
+// commands holds a constructor for each subcommand; each file adds its own.
+var commands []func(*globals) *cobra.Command
+
+// globals are the flags that every command takes.
+type globals struct {
+	store string
+}
+
+func newRootCommand() *cobra.Command {
+	g := new(globals)
+	root := &cobra.Command{
+		Use:   "astray",
+		Short: "Measure, explain and fix what a model loses in multi-turn conversation",
+		Long: `Astray gives a model the same tasks in one message and bit by bit, and reports
+how much it loses. Start with "astray run".`,
+		Args:          cobra.NoArgs,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().StringVar(&g.store, "store", "astray.db", "the SQLite `file` that holds the runs")
+	root.SetFlagErrorFunc(misuse)
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand(g))
+	}
+	markMisuse(root)
+	return root
+}
+
+func misuse(cmd *cobra.Command, err error) error {
+	return badInputf("%w (see %s --help)", err, cmd.CommandPath())
+}
+
+// markMisuse makes wrong arguments to any command exit as bad input.
+func markMisuse(cmd *cobra.Command) {
+	if check := cmd.Args; check != nil {
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			if err := check(cmd, args); err != nil {
+				return misuse(cmd, err)
+			}
+			return nil
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		markMisuse(sub)
+	}
+}
+
+// notef writes a line of progress or a warning to standard error.
+func notef(cmd *cobra.Command, format string, args ...any) {
+	cmd.PrintErrln(safetext.Terminal(fmt.Sprintf(format, args...)))
+}

@@ -1,0 +1,12 @@
+// Package code is the code task.
+package code
+
+import (
+	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/task"
+)
+
+// Load is a [task.Loader].
+func Load(rec *dataset.Record) (task.Problem, error) {
+	return nil, rec.Errorf("task", "code is not supported yet")
+}

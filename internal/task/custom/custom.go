@@ -1,0 +1,12 @@
+// Package custom is the custom task.
+package custom
+
+import (
+	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/task"
+)
+
+// Load is a [task.Loader].
+func Load(rec *dataset.Record) (task.Problem, error) {
+	return nil, rec.Errorf("task", "custom is not supported yet")
+}

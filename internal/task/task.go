@@ -1,0 +1,129 @@
+// Package task says what the turn loop needs of an instruction: its wording in
+// each setting, a reader of replies, and a grader of answers.
+package task
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/dataset"
+)
+
+// A Loader checks a record's fields and makes it playable. It does no I/O, and
+// its errors come from [dataset.Record.Errorf].
+type Loader func(rec *dataset.Record) (Problem, error)
+
+// A Problem is one instruction, ready to play. It is safe for concurrent use.
+type Problem interface {
+	Record() *dataset.Record
+	Traits() Traits
+
+	// System is the system prompt, or empty. It never hints at later turns.
+	System() string
+	// Full is the original request.
+	Full() string
+	// Turn is the message that reveals the given shards, by index, as one turn.
+	Turn(shards []int) string
+	// Concat is the one message that holds the given shards, in that order.
+	Concat(shards []int) string
+
+	// Read classifies a reply, whose reasoning has been removed, and extracts
+	// its answer. It never uses the gold answer to choose among candidates.
+	Read(reply string) Reading
+	// Grade scores an answer that Read or a judge extracted. A wrong, crashing
+	// or slow answer is a score with a reason; an error means that grading failed.
+	Grade(ctx context.Context, env Env, answer string) (Verdict, error)
+	// Check finds what would keep the problem from being graded rightly, such
+	// as a missing database or a gold answer that fails. It calls no model.
+	Check(ctx context.Context, env Env) (warnings []string, err error)
+}
+
+// Traits are what a problem asks of the turn loop.
+type Traits struct {
+	Scripted    bool // its turns are sent as they are, in order, even with a model user
+	PlayAll     bool // a right answer does not end the conversation early
+	GradeLast   bool // only the last turn is graded
+	GradeByLLM  bool // grading an attempt calls the judge, once
+	GradeIsSlow bool // grading starts a process or runs a query
+
+	// Answer tells a judge what to extract from a reply, such as "the final
+	// number". It is empty if every reply is an attempt as it stands.
+	Answer string
+}
+
+// Env is what graders need from outside a record. The zero value is the default.
+type Env struct {
+	Judge         chat.Model    // nil if there is none
+	Databases     string        // the folder of the database task's files
+	SQLTimeout    time.Duration // for one query
+	UnsafeCode    bool          // run code even with no sandbox
+	AllowCommands bool          // run command checks
+}
+
+// A Reading is what the rules make of a reply.
+type Reading struct {
+	Kind   Kind
+	Answer string // of an Attempt; where it can be, a substring of the reply
+	Sure   bool   // false if a judge might well score the reply otherwise
+}
+
+// A Verdict is the score of an answer, from 0 to 1, and the reason for it.
+type Verdict struct {
+	Score float64
+	Why   string
+}
+
+// A Merger is a Problem whose answer has parts that a model may spread over
+// several replies.
+type Merger interface {
+	// Merge returns one answer with the distinct parts of all the answers.
+	Merge(answers []string) string
+}
+
+// A Citer is a Problem whose answers cite what the shards supplied.
+type Citer interface {
+	// Citations counts the answer's citations by the index of their shard.
+	Citations(answer string) []int
+}
+
+// Plain words a record whose shards are sentences. Problems embed it.
+type Plain struct{ Rec *dataset.Record }
+
+// Record returns the problem's record.
+func (p Plain) Record() *dataset.Record { return p.Rec }
+
+// Turn returns the shards verbatim, one a line.
+func (p Plain) Turn(shards []int) string {
+	texts := make([]string, len(shards))
+	for i, s := range shards {
+		texts[i] = p.Rec.Shards[s].Text
+	}
+	return strings.Join(texts, "\n")
+}
+
+// Concat returns the shards as a bullet list.
+func (p Plain) Concat(shards []int) string {
+	var b strings.Builder
+	b.WriteString("Here is my request. Take every point into account:")
+	for _, i := range shards {
+		s := p.Rec.Shards[i]
+		if s.Assistant != "" {
+			b.WriteString("\n- (You said: " + s.Assistant + ")")
+		}
+		b.WriteString("\n- " + s.Text)
+	}
+	return b.String()
+}
+
+// Quote returns s as a JSON string, so that a model's text cannot pass for
+// part of the prompt around it.
+func Quote(s string) string {
+	var b strings.Builder
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	_ = enc.Encode(s) // a string always encodes
+	return strings.TrimSuffix(b.String(), "\n")
+}
