@@ -1,0 +1,181 @@
+package dataset
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Limits on one file. The paper's whole data set is 30 MB, nested 10 deep.
+const (
+	maxFileSize     = 256 << 20
+	maxYAMLSize     = 32 << 20  // parsing YAML takes some fifty times its size in memory
+	maxExpandedSize = 256 << 20 // of an unzipped workbook, and of a table's rows as JSON
+	maxAliasGrowth  = 32 << 20  // what YAML's aliases may add
+	maxDepth        = 100
+	maxColumns      = 1000
+	maxObjects      = 1_000_000
+	maxBad          = 10_000
+)
+
+// An Object is one JSON object, YAML mapping or table row.
+type Object struct {
+	Raw json.RawMessage // compact JSON; a row's is an object of strings, keyed by [Key]
+	Pos Position
+	Row int // counts a table's rows of data from 1; 0 if it came from no table
+
+	commaDecimals bool // the table may come from a country that writes 3,5
+}
+
+// Record reads the object as a record.
+func (o Object) Record() (*Record, error) {
+	if o.Row > 0 {
+		return parseRow(o)
+	}
+	return Parse(o.Raw, o.Pos)
+}
+
+// contents collects what one file holds.
+type contents struct {
+	name    string
+	objects []Object
+	bad     []*Error
+}
+
+func (c *contents) at(line int) Position { return Position{File: c.name, Line: line} }
+
+func (c *contents) add(o Object) error {
+	if len(c.objects) == maxObjects {
+		return fileErrorf(o.Pos, "more than the limit of %d records; split the file", maxObjects)
+	}
+	c.objects = append(c.objects, o)
+	return nil
+}
+
+// reject notes a bad record, and gives up on a file that has too many.
+func (c *contents) reject(e *Error) error {
+	if len(c.bad) == maxBad {
+		return fileErrorf(c.bad[0].Pos, "%w (the first of more than %d bad records)", c.bad[0].Err, maxBad)
+	}
+	c.bad = append(c.bad, e)
+	return nil
+}
+
+// records parses the objects, and adds those that fail to c.bad.
+func (c *contents) records() []*Record {
+	var records []*Record
+	for _, o := range c.objects {
+		rec, err := o.Record()
+		if err == nil {
+			records = append(records, rec)
+			continue
+		}
+		e, ok := errors.AsType[*Error](err)
+		if !ok {
+			e = &Error{Pos: o.Pos, Err: err}
+		}
+		c.bad = append(c.bad, e)
+	}
+	return records
+}
+
+// err joins the bad records in the file's order.
+func (c *contents) err() error {
+	slices.SortStableFunc(c.bad, func(a, b *Error) int { return cmp.Compare(a.Pos.Line, b.Pos.Line) })
+	errs := make([]error, len(c.bad))
+	for i, e := range c.bad {
+		errs[i] = e
+	}
+	return errors.Join(errs...)
+}
+
+func readFile(path string) (*contents, error) {
+	f, name := os.Stdin, "standard input"
+	if path != "-" {
+		var err error
+		if f, err = os.Open(path); err != nil {
+			return nil, fileError(path, err)
+		}
+		defer func() { _ = f.Close() }() // only read
+		name = path
+	}
+	data, err := readAll(f)
+	if err != nil {
+		return nil, fileError(name, err)
+	}
+	return decode(name, data)
+}
+
+var errTooLarge = errors.New("larger than the limit of 256 MiB; split the file")
+
+func readAll(f *os.File) ([]byte, error) {
+	var buf bytes.Buffer
+	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+		if info.Size() > maxFileSize {
+			return nil, errTooLarge
+		}
+		buf.Grow(int(info.Size()) + bytes.MinRead)
+	}
+	n, err := buf.ReadFrom(io.LimitReader(f, maxFileSize+1))
+	if n > maxFileSize {
+		return nil, errTooLarge
+	}
+	return buf.Bytes(), err
+}
+
+// decode reads a file's bytes. Its content decides the form, and its name only
+// breaks ties, since names are often wrong.
+func decode(name string, data []byte) (*contents, error) {
+	c := &contents{name: name}
+	switch {
+	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+		return c, c.readWorkbook(data)
+	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
+		return nil, fileErrorf(c.at(0), "is an old .xls workbook, or has a password; save it as .xlsx or CSV, with none")
+	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
+		return nil, fileErrorf(c.at(0), "is compressed with gzip; unpack it first")
+	}
+	text, err := c.toUTF8(data)
+	if err != nil {
+		return nil, err
+	}
+	return c, c.readText(text)
+}
+
+var (
+	startsAsJSON = lazyRegexp(`^\s*(\{|\[\s*[\[{\]"])`)
+	startsAsYAML = lazyRegexp(`^(\s*#.*\n)*\s*(---\s|%YAML|-\s+(\{|&|"?\w+"?:\s)|[a-z_]+:\s)`)
+)
+
+func (c *contents) readText(text []byte) error {
+	ext := strings.ToLower(filepath.Ext(c.name))
+	namedYAML := ext == ".yaml" || ext == ".yml"
+	namedJSON := ext == ".json" || ext == ".jsonl" || ext == ".ndjson"
+	head := text[:min(len(text), 64<<10)]
+	switch {
+	case len(bytes.TrimSpace(text)) == 0:
+		return nil
+	case startsAsJSON().Match(head):
+		err := c.readJSON(text)
+		if err == nil || !namedYAML {
+			return err
+		}
+		*c = contents{name: c.name}
+		return c.readYAML(text) // its flow style starts as JSON does
+	case !namedYAML && startsAsTable(head):
+		return c.readDelimited(text)
+	case startsAsYAML().Match(head):
+		return c.readYAML(text)
+	case namedYAML && !startsAsTable(head):
+		return c.readYAML(text)
+	case namedJSON:
+		return c.readJSON(text)
+	}
+	return c.readDelimited(text)
+}
