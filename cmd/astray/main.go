@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/astray-eval/astray/internal/safetext"
+	"github.com/astray-eval/astray/internal/store"
 )
 
 func main() {
@@ -47,6 +48,9 @@ func gateFailed(err error) error { return exitError{err, 3} }
 func exitCode(err error) int {
 	if e, ok := errors.AsType[exitError](err); ok {
 		return e.code
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return 2
 	}
 	return 1
 }

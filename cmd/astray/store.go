@@ -1,0 +1,38 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/astray-eval/astray/internal/store"
+)
+
+// read calls use with the store open for reading.
+func (g *globals) read(cmd *cobra.Command, use func(*store.Store) error) error {
+	st, err := store.Open(cmd.Context(), g.store)
+	if err != nil {
+		return badInput(err)
+	}
+	return errors.Join(use(st), st.Close())
+}
+
+// write calls use with the store open for writing, making it if need be.
+func (g *globals) write(cmd *cobra.Command, use func(*store.Writer) error) error {
+	w, err := store.Create(cmd.Context(), g.store)
+	if errors.Is(err, store.ErrBusy) {
+		return err
+	}
+	if err != nil {
+		return badInput(err)
+	}
+	return errors.Join(use(w), w.Close())
+}
+
+// runArg returns the run that args name, or "" for the latest.
+func runArg(args []string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	return args[0]
+}

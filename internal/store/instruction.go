@@ -1,0 +1,89 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/astray-eval/astray/internal/dataset"
+)
+
+// An Instruction is a record as it was worded when it was played. Runs that
+// play the same one share it.
+type Instruction struct {
+	ID     int64
+	Hash   string
+	Task   string
+	TaskID string
+	Group  string
+	Shards int // 0 if unknown
+
+	// Lists of instructions leave these out.
+	System string
+	Record []byte // JSON; nil if a log was imported without its data
+}
+
+// Parse returns the instruction's record, or nil if the store lacks it.
+func (in Instruction) Parse() (*dataset.Record, error) {
+	if in.Record == nil {
+		return nil, nil
+	}
+	return dataset.Parse(in.Record, dataset.Position{})
+}
+
+const instructionColumns = `i.id, i.hash, i.task, i.task_id, i.grp, i.shards`
+
+func (in *Instruction) fields(more ...any) []any {
+	return append([]any{&in.ID, &in.Hash, &in.Task, &in.TaskID, &in.Group, &in.Shards}, more...)
+}
+
+// Instruction returns one instruction, whole.
+func (s *Store) Instruction(ctx context.Context, id int64) (Instruction, error) {
+	found, err := collect(ctx, s, func(rows *sql.Rows) (in Instruction, err error) {
+		err = rows.Scan(in.fields(&in.System, &in.Record)...)
+		return in, err
+	}, `SELECT `+instructionColumns+`, system, record FROM instructions i WHERE id = ?`, id)
+	if err != nil {
+		return Instruction{}, err
+	}
+	if len(found) == 0 {
+		return Instruction{}, notFoundf("the store %s has no instruction %d", s.path, id)
+	}
+	return found[0], nil
+}
+
+// Instructions returns the instructions of a run, by id.
+func (s *Store) Instructions(ctx context.Context, run int64) (map[int64]Instruction, error) {
+	list, err := collect(ctx, s, func(rows *sql.Rows) (in Instruction, err error) {
+		err = rows.Scan(in.fields()...)
+		return in, err
+	}, `SELECT `+instructionColumns+` FROM instructions i WHERE id IN (
+		SELECT instruction FROM members WHERE cell IN (
+			SELECT cells.id FROM cells JOIN conditions ON conditions.id = cells.condition WHERE run = ?))`, run)
+	byID := make(map[int64]Instruction, len(list))
+	for _, in := range list {
+		byID[in.ID] = in
+	}
+	return byID, err
+}
+
+// AddInstructions stores those whose Hash is new, gives a known one the Record
+// that it lacked, and sets every ID.
+func (w *Writer) AddInstructions(list []Instruction) error {
+	return w.commit(func(t *tx) (err error) {
+		for i := range list {
+			in := &list[i]
+			record := sql.NullString{String: string(in.Record), Valid: in.Record != nil}
+			err = t.exec(`INSERT INTO instructions (hash, task, task_id, grp, shards, system, record) VALUES (?, ?, ?, ?, ?, ?, ?)
+				ON CONFLICT DO UPDATE SET grp = excluded.grp, shards = excluded.shards, record = excluded.record
+				WHERE record IS NULL AND excluded.record IS NOT NULL`,
+				in.Hash, in.Task, in.TaskID, in.Group, in.Shards, in.System, record)
+			if err != nil {
+				return err
+			}
+			if in.ID, err = t.id(`SELECT id FROM instructions WHERE hash = ?`, in.Hash); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,75 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Run is a named experiment.
+type Run struct {
+	ID      int64
+	Name    string
+	Created time.Time
+	Updated time.Time // when it was last started
+	Notes   Notes
+}
+
+// Notes are what a run's report must say besides its figures.
+type Notes struct {
+	Versions map[string]string `json:"versions,omitempty"` // of astray and of what grades, such as SQLite
+	Skipped  []string          `json:"skipped,omitempty"`  // the records left out, each with the reason
+}
+
+// Runs returns every run, the latest first.
+func (s *Store) Runs(ctx context.Context) ([]Run, error) {
+	return collect(ctx, s, func(rows *sql.Rows) (r Run, err error) {
+		var created, updated int64
+		var notes []byte
+		if err := rows.Scan(&r.ID, &r.Name, &created, &updated, &notes); err != nil {
+			return r, err
+		}
+		r.Created, r.Updated = time.UnixMilli(created), time.UnixMilli(updated)
+		return r, json.Unmarshal(notes, &r.Notes)
+	}, `SELECT id, name, created, updated, notes FROM runs ORDER BY updated DESC, id DESC`)
+}
+
+// Run returns the named run, or the latest if name is empty.
+func (s *Store) Run(ctx context.Context, name string) (Run, error) {
+	runs, err := s.Runs(ctx)
+	if err != nil {
+		return Run{}, err
+	}
+	if len(runs) == 0 {
+		return Run{}, notFoundf(`the store %s holds no run; start one with "astray run" or "astray import"`, s.path)
+	}
+	if i := slices.IndexFunc(runs, func(r Run) bool { return name == "" || r.Name == name }); i >= 0 {
+		return runs[i], nil
+	}
+	names := make([]string, len(runs))
+	for i, r := range runs {
+		names[i] = r.Name
+	}
+	return Run{}, notFoundf("the store %s has no run %q; it has %s", s.path, name, strings.Join(names, ", "))
+}
+
+// StartRun makes the named run if it is new, and makes it the latest.
+func (w *Writer) StartRun(name string, notes Notes) (Run, error) {
+	text, err := json.Marshal(notes)
+	if err != nil {
+		return Run{}, err
+	}
+	err = w.commit(func(t *tx) error {
+		return t.exec(`INSERT INTO runs (name, created, updated, notes)
+			VALUES (?1, ?2, max(?2, (SELECT coalesce(max(updated), 0) + 1 FROM runs)), ?3)
+			ON CONFLICT DO UPDATE SET updated = excluded.updated, notes = excluded.notes`,
+			name, time.Now().UnixMilli(), string(text))
+	})
+	if err != nil {
+		return Run{}, err
+	}
+	return w.Run(context.Background(), name)
+}

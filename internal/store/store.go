@@ -1,0 +1,139 @@
+// Package store keeps runs in one SQLite file. One process writes it at a
+// time, and any number may read meanwhile. docs/store.md gives the format.
+package store
+
+import (
+	"context"
+	"database/sql"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/driver"
+)
+
+// applicationID marks a SQLite file as a store: "astr".
+const applicationID = 0x61737472
+
+//go:embed schema.sql
+var schema string
+
+// migrations[v] takes a store from format v to v+1. Released ones never change.
+var migrations = []string{schema}
+
+// Format is the version of the stores that this program writes.
+var Format = len(migrations)
+
+// ErrNotFound marks a store, run or conversation that does not exist.
+var ErrNotFound = errors.New("not found")
+
+type notFound struct{ error }
+
+func (notFound) Is(target error) bool { return target == ErrNotFound }
+
+func notFoundf(format string, args ...any) error { return notFound{fmt.Errorf(format, args...)} }
+
+// A Store reads a store file. It is safe for concurrent use.
+type Store struct {
+	path string
+	db   *sql.DB
+}
+
+// Open opens an existing store for reading.
+func Open(ctx context.Context, path string) (*Store, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, notFoundf(`there is no store at %s; make one with "astray run" or "astray import", or name another with --store`, path)
+	}
+	// Not mode=ro: the last connection to close must be able to fold the
+	// write-ahead log back in, or the file alone would not be the whole store.
+	s, err := connect(path, "mode=rw&_pragma=query_only(1)")
+	if err != nil {
+		return nil, err
+	}
+	format, err := s.format(ctx)
+	if err == nil && format == 0 {
+		err = notFoundf(`the store %s is empty; fill it with "astray run" or "astray import"`, path)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func connect(path, options string) (*Store, error) {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	name := url.URL{
+		Scheme:   "file",
+		OmitHost: true,
+		Path:     filepath.ToSlash(abs),
+		RawQuery: "_pragma=busy_timeout(30000)&" + options,
+	}
+	db, err := driver.Open(name.String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(8)
+	db.SetMaxIdleConns(8)
+	return &Store{path: path, db: db}, nil
+}
+
+// format returns the store's format version, 0 for an empty file. It refuses
+// what this program must not touch.
+func (s *Store) format(ctx context.Context) (int, error) {
+	var id, format, tables int
+	err := s.db.QueryRowContext(ctx, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&id, &format, &tables)
+	switch {
+	case errors.Is(err, sqlite3.NOTADB), err == nil && tables > 0 && id != applicationID:
+		return 0, fmt.Errorf("%s is not an astray store, and was left as it is; name another file with --store", s.path)
+	case err != nil:
+		return 0, s.explain(err)
+	case format > Format:
+		return 0, fmt.Errorf("the store %s has format %d, from a newer version of astray than this one, which reads up to %d; upgrade astray, or name another file with --store", s.path, format, Format)
+	}
+	return format, nil
+}
+
+// Close releases the file.
+func (s *Store) Close() error { return s.db.Close() }
+
+// explain says what a failure of SQLite means for the user.
+func (s *Store) explain(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, sqlite3.FULL), errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
+		return fmt.Errorf("the disk that holds %s is full (%w); all that was stored is safe: free some space and run the same command again", s.path, err)
+	case errors.Is(err, sqlite3.IOERR):
+		return fmt.Errorf("store %s: %w; all that was stored is safe: see whether the disk is full, and run the same command again", s.path, err)
+	}
+	return fmt.Errorf("store %s: %w", s.path, err)
+}
+
+// collect runs a query and scans each row.
+func collect[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	rows, err := s.db.QueryContext(ctx, strings.TrimSpace(query), args...)
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	defer rows.Close()
+	var all []T
+	for rows.Next() {
+		v, err := scan(rows)
+		if err != nil {
+			return nil, s.explain(err)
+		}
+		all = append(all, v)
+	}
+	return all, s.explain(rows.Err())
+}
