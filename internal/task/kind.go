@@ -1,6 +1,10 @@
 package task
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/astray-eval/astray/internal/task/prose"
+)
 
 // A Kind is the sort of reply that a model gave.
 type Kind string
@@ -21,13 +25,53 @@ var Kinds = []Kind{Attempt, Clarification, Interrogation, Discussion, Hedge, Ref
 
 // Classify returns the kind of a reply in which a task found no answer.
 func Classify(reply string) Kind {
-	switch questions := strings.Count(reply, "?"); {
-	case strings.TrimSpace(reply) == "":
+	if strings.TrimSpace(reply) == "" {
 		return Missing
-	case questions > 1:
+	}
+	return ClassifySentences(prose.Split(reply))
+}
+
+// ClassifySentences is [Classify] for a reply that is not empty and is already split.
+func ClassifySentences(sentences []prose.Sentence) Kind {
+	cases, declines := 0, false
+	for _, s := range sentences {
+		if s.Is(prose.Condition) {
+			cases++
+		}
+		declines = declines || s.Is(prose.Refusal|prose.Lack)
+	}
+	switch asked := countAsked(sentences); {
+	case asked > 1:
 		return Interrogation
-	case questions == 1:
+	case cases > 1:
+		return Hedge
+	case asked == 1:
 		return Clarification
+	case declines:
+		return Refuse
 	}
 	return Discussion
+}
+
+// countAsked counts the things that a reply asks for: its questions, and the
+// items listed under a request. Other requests, such as "Once I know that, I
+// can answer", mostly repeat those, so they count once and only when alone.
+func countAsked(sentences []prose.Sentence) int {
+	asked, requests := 0, 0
+	listing, counted := false, -1 // counted is the line of the last item counted
+	for _, s := range sentences {
+		switch {
+		case s.Item && s.Line == counted:
+		case s.Item && (listing || s.Is(prose.Question)):
+			asked, counted = asked+1, s.Line
+		case s.Is(prose.Question):
+			asked++
+		case s.Is(prose.Request):
+			requests = 1
+		}
+		if !s.Item {
+			listing = s.LeadIn && s.Is(prose.Asks)
+		}
+	}
+	return max(asked, requests)
 }
