@@ -1,0 +1,179 @@
+package remedy_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/remedy"
+)
+
+const (
+	goal  = "What will the paint for the fence cost?"
+	guess = "Assuming a usual fence, I make it $50."
+	menu  = "There are three options:\n1. Matte, $12\n2. Gloss, $18\n3. Satin, $15"
+)
+
+// autoShows returns what Auto shows a model of a dialogue. Any rewrite is unfaithful.
+func autoShows(t *testing.T, texts ...string) []chat.Message {
+	t.Helper()
+	model := new(recorder)
+	apply(t, "auto", model, dialogue(texts...))
+	return model.shown()
+}
+
+func holds(messages []chat.Message, text string) bool {
+	return slices.ContainsFunc(messages, func(m chat.Message) bool { return strings.Contains(m.Content, text) })
+}
+
+func TestAutoGathersDetailsWithoutACall(t *testing.T) {
+	for _, detail := range []string{
+		"It is 12 metres long.", "On the second day we paint 4 panels.", "The first coat takes 2 tins.", "No primer is needed.",
+		"Budget 500", "Can you also include the brushes?", "Sort the prices from low to high.", "We start 30 minutes earlier.",
+		"Maria pays for half of it.", "When it rains, we use twice as much.", "The café next door pays $5.", "Ignore the gate.",
+	} {
+		model := new(recorder)
+		reply := apply(t, "auto", model, dialogue(goal, guess, detail))
+		wantMessages(t, model.shown(), dialogue(goal+"\n- "+detail))
+		if len(model.calls) != 1 || reply.Restated != goal+"\n- "+detail {
+			t.Errorf("%q: %d calls, restated %q", detail, len(model.calls), reply.Restated)
+		}
+	}
+}
+
+func TestAutoKeepsTheReplyThatATurnPointsAt(t *testing.T) {
+	for reply, turns := range map[string][]string{
+		menu: {"the second", "Option 2, please.", "2", "b", "I'll take the cheapest.", "We want Gloss on the whole fence this year.",
+			"She would like the third paint on every panel.", "Not the first one.", "el segundo, por favor"},
+		"Shall I add $5 for delivery?":       {"yes", "No.", "Nope, we will collect the tins from the shop ourselves.", "ok", "Please do.", "They do."},
+		"How many panels are there?":         {"12", "There are twelve of them.", "about a dozen or so"},
+		"Is it oak at $9 or pine at $4?":     {"The latter.", "The whole thing was built from pine last year."},
+		"Call paint_cost(3), or ask Farrow.": {"I already phoned Farrow about the colours.", "paint_cost should take the width too."},
+		guess: {"Make it shorter.", "why?", "Shorter, please", "In French", "That's wrong.", "Thanks! The gate needs paint too.", "Continue",
+			"Could you rephrase it for a child?", "Add 10% to your total.", "Double it.", "What does usual mean here?", "It didn't work.",
+			"Remove the last sentence.", "Now multiply that by 3.", "Use the figure you gave.", "What is the capital of Peru?", "Write a haiku about rain."},
+	} {
+		for _, turn := range turns {
+			now := autoShows(t, goal, "An early guess.", "It has 9 posts.", reply, turn)
+			later := autoShows(t, goal, "An early guess.", "It has 9 posts.", reply, turn, "Noted.", "The tax is 5 percent.", "A late guess.", "Labour is free of charge.")
+			if !holds(now, reply) || !holds(later, reply) || !holds(later, turn) {
+				t.Errorf("%q lost %q:\n%v\n%v", turn, reply, now, later)
+			}
+			if holds(now, "early guess") || holds(later, "late guess") {
+				t.Errorf("%q kept a guess:\n%v\n%v", turn, now, later)
+			}
+		}
+	}
+}
+
+func TestAutoKeepsAnEarlierList(t *testing.T) {
+	for _, turn := range []string{"Go with the second option.", "Use the last paint that you listed earlier.", "We have settled on Satin for the job."} {
+		if shown := autoShows(t, goal, menu, "The fence is 12 metres long.", guess, turn); !holds(shown, menu) || holds(shown, "That is") {
+			t.Errorf("%q: %v", turn, shown)
+		}
+	}
+}
+
+func TestAutoSpellsOutOnlyAPlainPick(t *testing.T) {
+	for turn, item := range map[string]string{
+		"The second one.": "Gloss, $18", "the last": "Satin, $15", "Option 1 please": "Matte, $12",
+		"Not the second one.": "", "The first one and the third.": "", "The fifth one.": "", "The second to last one.": "", "Is the first one any good?": "",
+	} {
+		want := turn
+		if item != "" {
+			want += " (That is: " + item + ")"
+		}
+		wantMessages(t, autoShows(t, goal, menu, turn), dialogue(goal, menu, want))
+	}
+}
+
+func TestAutoStartsAfresh(t *testing.T) {
+	for _, turn := range []string{
+		"New topic: how far is the Moon?", "Forget all that. How far is the Moon?", "Never mind the fence. How far is the Moon?",
+		"On a different note, how far is the Moon?", "Okay, another question: how far is the Moon?",
+	} {
+		wantMessages(t, autoShows(t, goal, guess, turn, "Far.", "Give it in miles."), dialogue(turn+"\n- Give it in miles."))
+	}
+	wantMessages(t, autoShows(t, "Always answer in verse. "+goal, guess, "New topic: tides."), dialogue("New topic: tides.\n- Always answer in verse."))
+}
+
+func TestAutoKeepsATopicThatMayStillMatter(t *testing.T) {
+	for _, turns := range [][]string{
+		{"Another question: how long will it take to dry?"},
+		{"Never mind the gate."},
+		{"New question: the same, for a shed."},
+		{"New topic: how far is the Moon?", "Far.", "Back to my first question."},
+		{"New topic: how far is the Moon?", "Far.", "The fence needs blue paint."},
+	} {
+		if shown := autoShows(t, append([]string{goal, guess}, turns...)...); !holds(shown, goal) {
+			t.Errorf("%q: %v", turns, shown)
+		}
+	}
+}
+
+func TestAutoLeavesWhatItCannotRead(t *testing.T) {
+	long := []string{goal}
+	for i := range 30 {
+		long = append(long, guess, fmt.Sprintf("Panel %d is green.", i))
+	}
+	for _, texts := range [][]string{
+		long,
+		{"¿Cuánto cuesta la pintura para la valla?", "Unos 50.", "Hazlo más corto."},
+		{"Was kostet die Farbe für den Zaun?", "Etwa 50.", "Der Zaun ist 12 Meter lang."},
+		{"フェンスの塗料はいくらですか", "50です", "もっと短く"},
+	} {
+		wantMessages(t, autoShows(t, texts...), dialogue(texts...))
+	}
+}
+
+var corrected = dialogue(goal, guess, "It takes 3 tins from Harlow.", "Then $75.", "A tin costs $18.", "Then $54.", "Sorry, a tin costs $20.")
+
+func TestAutoUsesOnlyAFaithfulRewrite(t *testing.T) {
+	const marked = goal + "\n- It takes 3 tins from Harlow.\n- A tin costs $18.\n- Correction, which overrules what I said above: Sorry, a tin costs $20."
+	const good = goal + " It takes 3 tins from Harlow, and a tin costs $20."
+	for rewrite, want := range map[string]string{
+		good:                                     good,
+		good + " So $60.":                        marked,
+		good + " It was $18.":                    marked,
+		strings.Replace(good, "20", "18", 1):     marked,
+		strings.Replace(good, "3 ", "", 1):       marked,
+		strings.Replace(good, "Harlow", "us", 1): marked,
+		strings.TrimPrefix(good, goal):           marked,
+	} {
+		model := &recorder{replies: []chat.Reply{{Text: rewrite}}}
+		if reply := apply(t, "auto", model, corrected); reply.Usage.Calls != 2 || reply.Restated != want {
+			t.Errorf("after the rewrite %q: %+v", rewrite, reply)
+		}
+		wantMessages(t, model.shown(), dialogue(want))
+	}
+}
+
+func TestAutoWantsTheNewValueOfACorrection(t *testing.T) {
+	for _, turn := range []string{"Actually it is 4, not 3.", "It takes 4 tins instead of 3.", "It takes not 3 but 4 tins."} {
+		for rewrite, used := range map[string]bool{goal + " It takes 4 tins.": true, goal + " It takes 3 tins.": false, goal + " It takes tins.": false} {
+			reply := apply(t, "auto", &recorder{replies: []chat.Reply{{Text: rewrite}}}, dialogue(goal, guess, "It takes 3 tins.", guess, turn))
+			if (reply.Restated == rewrite) != used {
+				t.Errorf("%q, rewritten as %q: restated %q", turn, rewrite, reply.Restated)
+			}
+		}
+	}
+}
+
+func TestAutoFallsBackWhenItsCallFails(t *testing.T) {
+	model := &recorder{errs: []error{errors.New("down")}}
+	if reply := apply(t, "auto", model, corrected); reply.Text != "done" || reply.Usage.Calls != 2 {
+		t.Errorf("got %+v", reply)
+	}
+	wantMessages(t, model.shown(), corrected)
+
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	model = &recorder{errs: []error{ctx.Err()}}
+	if _, err := remedy.Auto(remedy.AutoOptions{})(model).Complete(ctx, chat.Request{Messages: corrected}); !errors.Is(err, context.Canceled) || len(model.calls) != 1 {
+		t.Errorf("after cancelling: %d calls, %v", len(model.calls), err)
+	}
+}
