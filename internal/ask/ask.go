@@ -34,6 +34,9 @@ func JSON[T any](ctx context.Context, m chat.Model, req chat.Request, tries int,
 		if fault == nil {
 			return v, nil
 		}
+		if reply.Finish == chat.CutOff {
+			req.MaxTokens *= 4 // a reasoning model may not have come to its answer
+		}
 		req.Messages = append(slices.Clip(req.Messages),
 			chat.Message{Role: chat.Assistant, Content: OrPlaceholder(text)},
 			chat.Message{Role: chat.User, Content: fmt.Sprintf("That will not do: %v. Reply again, with the JSON object alone.", fault)})

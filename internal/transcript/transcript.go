@@ -35,7 +35,10 @@ const (
 type Turn struct {
 	User   string `json:"user"`
 	Shards []int  `json:"shards,omitempty"` // indexes of the shards first revealed here
-	Wrong  bool   `json:"wrong,omitempty"`  // the shard is given in its mistaken version
+	Fresh  string `json:"fresh,omitempty"`  // what is new in User, if it also repeats earlier turns
+
+	Wrong      bool `json:"wrong,omitempty"`      // the shard is given in its mistaken version
+	Correction bool `json:"correction,omitempty"` // that mistake is put right
 
 	// Last and Hold tell [Ending] what the user has left to say.
 	Last bool `json:"last,omitempty"` // nothing
