@@ -13,14 +13,17 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/astray-eval/astray/internal/child"
 )
 
-// The bounds of [Options].Slots.
+// The bounds of [Options].Slots. The default is high because llama.cpp hands a
+// step to its BLAS library only if it has 32 tokens or more, and some builds
+// are several times slower without.
 const (
-	DefaultSlots = 8
+	DefaultSlots = 64
 	MaxSlots     = 64
 )
 
@@ -28,7 +31,7 @@ const (
 	// All slots share one pool of context, so that any conversation can be long
 	// without each slot holding the memory for that.
 	minPool     = 16 << 10 // tokens
-	poolPerSlot = 1 << 10
+	poolPerSlot = 512
 
 	startTimeout = 10 * time.Minute // a large model on a slow disk
 )
@@ -40,6 +43,7 @@ type Server struct {
 
 	process *child.Process
 	slots   *slots
+	caution atomic.Int32 // how often the guesses at a call's size have been doubled
 }
 
 // Start serves the model named OWNER/REPO, OWNER/REPO:FILE or ./model.gguf,

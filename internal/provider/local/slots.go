@@ -11,7 +11,20 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/provider/fault"
 )
+
+const (
+	usualReply = 192 // tokens
+	maxCaution = 8   // by then, calls run one at a time
+)
+
+// isCrowded reports whether a call failed because the calls in flight outgrew
+// their shared context. It is retried like any other fault of the server.
+func isCrowded(err error) bool {
+	e := fault.As(err)
+	return e != nil && e.Class == fault.Transient && e.Says("context size")
+}
 
 // Pin wraps next, a client of s, so that a conversation returns to the slot
 // that has its earlier turns cached. If that slot is busy it takes another: a
@@ -21,7 +34,8 @@ import (
 // therefore belongs inside of any retries.
 func (s *Server) Pin(next chat.Model) chat.Model {
 	return chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
-		id, release, err := s.slots.take(ctx, req.Conversation, tokensFor(req))
+		caution := s.caution.Load()
+		id, release, err := s.slots.take(ctx, req.Conversation, tokensFor(req, usualReply)<<caution)
 		if err != nil {
 			return chat.Reply{}, err
 		}
@@ -29,6 +43,9 @@ func (s *Server) Pin(next chat.Model) chat.Model {
 		maps.Copy(extra, req.Extra)
 		req.Extra = extra
 		reply, err := next.Complete(ctx, req)
+		if isCrowded(err) && caution < maxCaution {
+			s.caution.CompareAndSwap(caution, caution+1) // once, though every call in flight fails
+		}
 		release()
 		if err != nil {
 			err = s.explain(ctx, err)
@@ -57,11 +74,10 @@ type crash struct{ how string }
 func (c crash) Error() string { return "llama-server " + c.how }
 func (crash) StopsRun() bool  { return true }
 
-// tokensFor guesses how much context req will fill. If the guesses are too low
-// and the pool overflows, llama-server answers with an error worth retrying.
-func tokensFor(req chat.Request) int {
-	const bytesPerToken, perMessage, usualReply = 3, 8, 512
-	n := usualReply
+// tokensFor guesses how much context req will fill, if its reply has the given length.
+func tokensFor(req chat.Request, reply int) int {
+	const bytesPerToken, perMessage = 3, 8
+	n := reply
 	if req.MaxTokens > 0 {
 		n = min(n, req.MaxTokens)
 	}
