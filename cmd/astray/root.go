@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/astray-eval/astray/internal/config"
 	"github.com/astray-eval/astray/internal/safetext"
 )
 
@@ -13,7 +14,11 @@ var commands []func(*globals) *cobra.Command
 
 // globals are the flags that every command takes.
 type globals struct {
-	store string
+	store      string
+	configPath string
+	sendKey    bool
+
+	config config.File // read before any command runs
 }
 
 func newRootCommand() *cobra.Command {
@@ -23,12 +28,15 @@ func newRootCommand() *cobra.Command {
 		Short: "Measure, explain and fix what a model loses in multi-turn conversation",
 		Long: `Astray gives a model the same tasks in one message and bit by bit, and reports
 how much it loses. Start with "astray run".`,
-		Args:          cobra.NoArgs,
-		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Args:              cobra.NoArgs,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		PersistentPreRunE: g.loadConfig,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
 	}
 	root.PersistentFlags().StringVar(&g.store, "store", "astray.db", "the SQLite `file` that holds the runs")
+	root.PersistentFlags().StringVar(&g.configPath, "config", "", "the `file` of settings (default astray.yaml, if there is one)")
+	root.PersistentFlags().BoolVar(&g.sendKey, "send-key", false, "send a provider's API key to an @BASE_URL too")
 	root.SetFlagErrorFunc(misuse)
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand(g))
