@@ -9,6 +9,9 @@ import (
 	"unicode"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/provider/anthropic"
+	"github.com/astray-eval/astray/internal/provider/google"
+	"github.com/astray-eval/astray/internal/provider/ollama"
 	"github.com/astray-eval/astray/internal/provider/openai"
 	"github.com/astray-eval/astray/internal/provider/wire"
 )
@@ -25,7 +28,10 @@ type api struct {
 var apis = map[string]api{
 	"openai": {openai.New, "https://api.openai.com/v1", "OPENAI_BASE_URL", []string{"OPENAI_API_KEY"},
 		map[string]string{"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI-Project"}},
-	"azure": {openai.NewAzure, "", "AZURE_OPENAI_ENDPOINT", []string{"AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"}, nil},
+	"azure":     {openai.NewAzure, "", "AZURE_OPENAI_ENDPOINT", []string{"AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"}, nil},
+	"anthropic": {anthropic.New, "https://api.anthropic.com", "ANTHROPIC_BASE_URL", []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"}, nil},
+	"google":    {google.New, "https://generativelanguage.googleapis.com", "GOOGLE_GEMINI_BASE_URL", []string{"GOOGLE_API_KEY", "GEMINI_API_KEY"}, nil},
+	"ollama":    {ollama.New, "http://127.0.0.1:11434", "OLLAMA_HOST", []string{"OLLAMA_API_KEY"}, nil},
 }
 
 // bearerEnvs hold a token that goes in the Authorization header, not in the API's own.

@@ -21,7 +21,7 @@ func (c *client) body(req chat.Request, d dialect) wire.Object {
 		body["seed"] = *req.Seed
 	}
 	if len(req.Tools) > 0 {
-		body["tools"] = Tools(req.Tools)
+		body["tools"] = wire.Tools(req.Tools)
 	}
 	if len(req.Schema) > 0 {
 		body["response_format"] = wire.Object{"type": "json_schema", "json_schema": wire.Object{"name": "reply", "schema": req.Schema}}
@@ -97,23 +97,6 @@ func encodeParts(parts []chat.Part) []any {
 		default:
 			encoded[i] = wire.Object{"type": "text", "text": p.Text}
 		}
-	}
-	return encoded
-}
-
-// Tools returns tools in OpenAI's format, which other APIs have borrowed.
-func Tools(tools []chat.ToolSpec) []any {
-	encoded := make([]any, len(tools))
-	for i, t := range tools {
-		if len(t.Raw) > 0 {
-			encoded[i] = t.Raw
-			continue
-		}
-		function := wire.Object{"name": t.Name, "description": t.Description}
-		if len(t.Parameters) > 0 {
-			function["parameters"] = t.Parameters
-		}
-		encoded[i] = wire.Object{"type": "function", "function": function}
 	}
 	return encoded
 }

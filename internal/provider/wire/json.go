@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"strings"
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/provider/fault"
@@ -77,55 +76,19 @@ func Metered(input, cached, written, output int) chat.Usage {
 		CacheWriteTokens: min(written, input-cached), OutputTokens: output}
 }
 
-// Arguments returns a tool call's arguments as the JSON object that most APIs insist on.
-func Arguments(call chat.ToolCall) (json.RawMessage, error) {
-	text := strings.TrimSpace(call.Arguments)
-	if text == "" {
-		text = "{}"
+// Tools returns tools in OpenAI's format, which other APIs have borrowed.
+func Tools(tools []chat.ToolSpec) []any {
+	encoded := make([]any, len(tools))
+	for i, t := range tools {
+		if len(t.Raw) > 0 {
+			encoded[i] = t.Raw
+			continue
+		}
+		function := Object{"name": t.Name, "description": t.Description}
+		if len(t.Parameters) > 0 {
+			function["parameters"] = t.Parameters
+		}
+		encoded[i] = Object{"type": "function", "function": function}
 	}
-	if text[0] != '{' || !json.Valid([]byte(text)) {
-		return nil, Unsendable("the arguments of tool call %q are not a JSON object", call.Name)
-	}
-	return json.RawMessage(text), nil
-}
-
-// Unsendable is the fault of a request that cannot be put in an API's format.
-func Unsendable(format string, args ...any) error {
-	return &fault.Error{Status: 400, Type: "invalid_request_error", Message: fmt.Sprintf(format, args...), Unsent: true}
-}
-
-// DataURL splits a base64 data: URL.
-func DataURL(url string) (mediaType, base64 string, ok bool) {
-	rest, ok := strings.CutPrefix(url, "data:")
-	if !ok {
-		return "", "", false
-	}
-	return strings.Cut(rest, ";base64,")
-}
-
-// Common holds the fields of a request's Extra that other APIs than OpenAI's have a word for.
-type Common struct {
-	TopP       *float64
-	Stop       []string
-	ToolChoice string // "auto", "none", "required" or empty
-	Tool       string // the one that is required, if any
-}
-
-// CommonFields reads extra, and skips what is malformed.
-func CommonFields(extra chat.Fields) Common {
-	var c Common
-	read := func(key string, v any) bool { return Present(extra[key]) && json.Unmarshal(extra[key], v) == nil }
-	var topP float64
-	if read("top_p", &topP) {
-		c.TopP = &topP
-	}
-	var stop string
-	if !read("stop", &c.Stop) && read("stop", &stop) {
-		c.Stop = []string{stop}
-	}
-	var named struct{ Function struct{ Name string } }
-	if !read("tool_choice", &c.ToolChoice) && read("tool_choice", &named) {
-		c.ToolChoice, c.Tool = "required", named.Function.Name
-	}
-	return c
+	return encoded
 }
