@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/astray-eval/astray/internal/provider/app"
 	"github.com/astray-eval/astray/internal/provider/budget"
 	"github.com/astray-eval/astray/internal/provider/price"
 	"github.com/astray-eval/astray/internal/provider/wire"
@@ -16,6 +17,7 @@ import (
 type Options struct {
 	// Models holds settings by a name of the user's choice, or by a model's spec.
 	Models map[string]ModelConfig
+	Apps   map[string]app.Config
 	// Prices are by a name in Models, a spec, PROVIDER/NAME or NAME.
 	Prices map[string]price.Price
 

@@ -45,6 +45,8 @@ type Endpoint struct {
 type health struct {
 	answered bool      // with any status
 	served   time.Time // when the latest call that succeeded was sent
+	failures int       // since the last success
+	failing  time.Time // when the first of those was
 }
 
 // A canary is the shortest request that the endpoint has served.
@@ -58,17 +60,15 @@ type canary struct {
 func New(opts Options) *Endpoint {
 	opts.Patience = cmp.Or(opts.Patience, DefaultPatience)
 	e := &Endpoint{Options: opts, probing: make(chan struct{}, 1)}
-	e.pacer = newPacer(opts.RequestsPerSecond, e.firstDelay())
+	e.pacer = newPacer(opts.RequestsPerSecond, e.scale())
 	if opts.Concurrency > 0 {
 		e.slots = make(chan struct{}, opts.Concurrency)
 	}
 	return e
 }
 
-// firstDelay scales all back-offs down with a short patience.
-func (e *Endpoint) firstDelay() time.Duration {
-	return time.Duration(float64(fault.FirstDelay) * min(1, float64(e.Patience)/float64(DefaultPatience)))
-}
+// scale is the factor by which a short patience shortens every back-off.
+func (e *Endpoint) scale() float64 { return min(1, float64(e.Patience)/float64(DefaultPatience)) }
 
 func (e *Endpoint) health() health {
 	e.mu.Lock()
@@ -86,26 +86,33 @@ func (e *Endpoint) attempt(ctx context.Context, m chat.Model, req chat.Request) 
 			return chat.Reply{}, ctx.Err()
 		}
 	}
-	if err := cmp.Or(e.pacer.wait(ctx, e.Halt), e.Halt.Err(), ctx.Err()); err != nil {
+	sent, err := e.pacer.wait(ctx, e.Halt)
+	if err := cmp.Or(err, e.Halt.Err(), ctx.Err()); err != nil {
 		return chat.Reply{}, err
 	}
-	sent := time.Now()
 	reply, err := m.Complete(ctx, req)
 	if fault.Stops(err) {
 		err = e.note(err) // before the slot is free for another call
 	}
 	switch f := fault.As(err); {
 	case err == nil:
-		e.noteServed(sent, m, req)
-	case f != nil && f.Status != 0:
-		e.mu.Lock()
-		e.state.answered = true
-		e.mu.Unlock()
+		e.noteServed(sent.at, m, req)
+	case f != nil:
+		e.noteFailed(f)
 		if f.Class == fault.Throttled && !e.Serving {
 			e.pacer.refused(sent, min(f.Wait, longestWait))
 		}
 	}
 	return reply, err
+}
+
+func (e *Endpoint) noteFailed(f *fault.Error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.state.answered = e.state.answered || f.Status != 0
+	if e.state.failures++; e.state.failures == 1 {
+		e.state.failing = time.Now()
+	}
 }
 
 func (e *Endpoint) noteServed(sent time.Time, m chat.Model, req chat.Request) {
@@ -115,7 +122,7 @@ func (e *Endpoint) noteServed(sent time.Time, m chat.Model, req chat.Request) {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.state.answered = true
+	e.state.answered, e.state.failures = true, 0
 	if sent.After(e.state.served) {
 		e.state.served = sent
 	}

@@ -2,29 +2,220 @@ package retry
 
 import (
 	"context"
+	"math"
+	"sync"
 	"time"
 )
 
-// A pacer spaces calls out.
+// A pacer finds an endpoint's rate limit and spaces calls out to just below
+// it, which also sets how many are in flight. It is out of the way until
+// calls are refused.
+//
+// When they are, it cuts the rate to what was getting through. Each second
+// that passes without a cut raises the rate by twice as much as the one
+// before. If cut after cut does not help, the refusals are not of its making,
+// and for a while it ignores that share of them.
 type pacer struct {
+	ceiling, floor float64       // calls a second
+	turn           chan struct{} // held by the call that goes next
+
+	mu   sync.Mutex
 	rate float64
-	turn chan struct{}
-	next time.Time
+	step float64   // the next rise, as a fraction
+	last time.Time // when the latest call was due
+	hold time.Time // nothing is sent before it
+
+	sends   int
+	recent  []*send // the last second's, and at least minSample
+	epoch   epoch
+	cutAt   int  // sends at the last cut
+	blind   bool // it was made from a count that late refusals will correct
+	streak  streak
+	noise   float64 // the share of refusals to ignore
+	noiseTo time.Time
 }
 
-func newPacer(ceiling float64, _ time.Duration) *pacer {
-	return &pacer{rate: ceiling, turn: make(chan struct{}, 1)}
+type send struct {
+	at      time.Time
+	number  int
+	refused bool
 }
 
-func (p *pacer) wait(ctx context.Context, halt *Halt) error {
-	if p.rate == 0 {
-		return nil
+// An epoch is the time since the rate was last reviewed.
+type epoch struct {
+	start         time.Time
+	sent, refused int
+	firstRefused  int // the number of that send
+}
+
+// A streak is a series of cuts with no quiet epoch between them.
+type streak struct{ cuts, sent, refused int }
+
+const (
+	minSample   = 20   // sends, to judge a share by
+	minRefusals = 3    // to cut by
+	tolerated   = 0.03 // the share of refusals that is not worth a cut
+	margin      = 0.97 // of what got through
+	firstStep   = 0.01
+	fastStep    = 1.0 // for when the limit is far off, or unknown
+	futileCuts  = 6
+)
+
+func newPacer(ceiling, scale float64) *pacer {
+	if ceiling == 0 {
+		ceiling = math.Inf(1)
 	}
-	p.turn <- struct{}{}
-	defer func() { <-p.turn }()
-	err := halt.sleep(ctx, time.Until(p.next))
-	p.next = time.Now().Add(time.Duration(float64(time.Second) / p.rate))
-	return err
+	return &pacer{ceiling: ceiling, floor: min(ceiling, 0.1/scale), rate: ceiling, step: firstStep,
+		turn: make(chan struct{}, 1), epoch: epoch{start: time.Now()}}
 }
 
-func (p *pacer) refused(time.Time, time.Duration) {}
+// wait returns when a call may be sent.
+func (p *pacer) wait(ctx context.Context, halt *Halt) (*send, error) {
+	select {
+	case p.turn <- struct{}{}:
+		defer func() { <-p.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	for {
+		s, wait := p.admit(time.Now())
+		if s != nil {
+			return s, nil
+		}
+		if err := halt.sleep(ctx, wait); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// admit records a send, or says how long to wait.
+func (p *pacer) admit(now time.Time) (*send, time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	due := p.last.Add(time.Duration(float64(time.Second) / p.rate))
+	if wait := max(due.Sub(now), p.hold.Sub(now)); wait > 0 {
+		return nil, wait
+	}
+	const lateTimer = 10 * time.Millisecond // made up for, or it would lower the rate
+	if p.last = due; now.Sub(due) > lateTimer {
+		p.last = now
+	}
+	p.review(now)
+	p.sends++
+	p.epoch.sent++
+	s := &send{at: now, number: p.sends}
+	p.recent = append(p.recent, s)
+	for len(p.recent) > minSample && now.Sub(p.recent[0].at) >= time.Second {
+		p.recent = p.recent[1:]
+	}
+	return s, 0
+}
+
+// review ends the epoch if it has lasted long enough to judge.
+func (p *pacer) review(now time.Time) {
+	e, elapsed := p.epoch, now.Sub(p.epoch.start)
+	hurried := p.step >= fastStep && e.refused == 0 && e.sent >= 2 && elapsed >= time.Second/4
+	if !hurried && (e.sent < minSample || elapsed < time.Second) {
+		return
+	}
+	switch sending := float64(e.sent) / elapsed.Seconds(); {
+	case p.tooMany(now):
+		p.cut(now, sending*(1-float64(e.refused)/float64(e.sent)))
+		return
+	case e.refused > 1: // at the limit, but not worth a cut
+		p.step = firstStep
+	case sending > p.rate/2: // otherwise it is not the rate that holds calls back
+		p.rate = min(p.rate*(1+p.step), p.ceiling)
+		p.step = min(2*p.step, fastStep)
+	}
+	if e.refused == 0 {
+		p.streak = streak{}
+	}
+	p.epoch = epoch{start: now}
+}
+
+func (p *pacer) tooMany(now time.Time) bool {
+	share := tolerated
+	if now.Before(p.noiseTo) {
+		share = max(share, p.noise)
+	}
+	return p.epoch.refused >= minRefusals && float64(p.epoch.refused) > share*float64(p.epoch.sent)
+}
+
+// refused notes that s was over the limit, and how long the server asked it to wait.
+func (p *pacer) refused(s *send, wait time.Duration) {
+	now := time.Now()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s.refused = true
+	if s.number <= p.cutAt { // already acted on
+		if p.blind {
+			p.guess(now)
+		}
+		return
+	}
+	if p.epoch.refused++; p.epoch.refused == 1 {
+		p.epoch.firstRefused = s.number
+	}
+	paced, walled := p.rate < p.ceiling, p.walled()
+	if walled {
+		p.hold, p.streak, p.noise = now.Add(wait), streak{}, 0
+	}
+	switch between := s.number - p.epoch.firstRefused; {
+	case !paced && walled:
+		p.cutAt, p.blind, p.epoch = p.sends, true, epoch{start: now.Add(wait)}
+		p.guess(now)
+	case !paced || !p.tooMany(now): // review will judge a whole second
+	case between >= p.epoch.refused: // spread out, as by a token bucket
+		p.cut(now, p.rate*(1-float64(p.epoch.refused-1)/float64(between)))
+	default: // in a row, as at the end of a window
+		p.cut(now, p.throughput(now))
+	}
+}
+
+// walled reports whether nearly all of the latest calls were refused, which chance does not do.
+func (p *pacer) walled() bool {
+	refused := 0
+	for _, s := range p.recent[max(len(p.recent)-10, 0):] {
+		if s.refused {
+			refused++
+		}
+	}
+	return refused >= 8
+}
+
+// throughput returns how many of the recent calls got through a second.
+func (p *pacer) throughput(now time.Time) float64 {
+	accepted := 0
+	for _, s := range p.recent {
+		if !s.refused {
+			accepted++
+		}
+	}
+	return float64(accepted) / max(now.Sub(p.recent[0].at).Seconds(), 1)
+}
+
+// guess sets a first rate from a burst. A small burst says little of the rate behind it.
+func (p *pacer) guess(now time.Time) {
+	p.rate = max(min(p.rate, margin*p.throughput(now)), min(1, p.ceiling), p.floor)
+	if p.step = firstStep; p.rate < minSample {
+		p.step = fastStep
+	}
+}
+
+// cut lowers the rate to just below what got through, by half at most.
+func (p *pacer) cut(now time.Time, through float64) {
+	rate := margin * through
+	if p.step = firstStep; p.rate < p.ceiling && rate < p.rate/2 {
+		rate, p.step = p.rate/2, fastStep
+	}
+	p.rate = max(min(rate, p.rate), p.floor)
+	p.streak = streak{p.streak.cuts + 1, p.streak.sent + p.epoch.sent, p.streak.refused + p.epoch.refused}
+	if share := float64(p.streak.refused) / float64(max(p.streak.sent, 1)); p.streak.cuts >= futileCuts && share < 0.4 {
+		p.rate, p.noise, p.noiseTo, p.streak = p.ceiling, 2*share, now.Add(time.Minute), streak{}
+	}
+	p.cutAt, p.blind, p.epoch = p.sends, false, epoch{start: now}
+	if p.hold.After(now) {
+		p.epoch.start = p.hold
+	}
+}

@@ -101,7 +101,7 @@ func (c *call) recover(ctx context.Context, err error) error {
 }
 
 func (c *call) delay(f *fault.Error) time.Duration {
-	backoff := fault.Backoff(c.firstDelay(), c.failures)
+	backoff := fault.Backoff(time.Duration(float64(fault.FirstDelay)*c.scale()), c.failures)
 	if f.Wait > 0 && c.failures <= maxStrikes {
 		return f.Wait
 	}
@@ -117,9 +117,9 @@ func (c *call) judge(ctx context.Context, f *fault.Error) error {
 		return f.With(fault.Fatal, fmt.Sprintf("the server asks for a wait of %v: %s", f.Wait.Round(time.Second), resume))
 	case !state.answered && !f.TimedOut() && (c.failures >= maxStrikes || c.failures > 1 && failing > 4*time.Second):
 		return f.With(fault.Fatal, c.Unreachable)
-	case c.failures > watchStrikes && failing > c.Patience && time.Since(state.served) > c.Patience:
+	case c.failures > 1 && state.failures > maxStrikes && time.Since(state.failing) > c.Patience:
 		return f.With(fault.Fatal, fmt.Sprintf("no call has succeeded for %v: %s", c.Patience, resume))
-	case f.Class == fault.Throttled && failing > c.Patience && c.failures > 3*maxStrikes:
+	case f.Class == fault.Throttled && failing > c.Patience && c.failures > 3*maxStrikes && state.served.After(c.began):
 		return f.With(fault.Rejected, "this request alone is always over the rate limit")
 	case f.Class == fault.Throttled || f.Unsent:
 		c.noteOutage(f, failing)
