@@ -1,32 +1,95 @@
 package math
 
 import (
+	"fmt"
 	"math/big"
+	"strings"
+	"sync"
 
 	"github.com/astray-eval/astray/internal/dataset"
 	"github.com/astray-eval/astray/internal/number"
+	"github.com/astray-eval/astray/internal/safetext"
 	"github.com/astray-eval/astray/internal/task"
 )
 
-// A Question reads and grades replies to a request for one number.
-type Question struct{ gold *big.Rat }
-
-// NewQuestion prepares for replies to a request, whole or in shards.
-func NewQuestion(_ string, _ []dataset.Shard, gold *big.Rat) *Question { return &Question{gold} }
-
-// Read takes the reply's last number.
-func (q *Question) Read(reply string) task.Reading {
-	found := number.Find(reply)
-	if kind := task.Classify(reply); len(found) == 0 || kind != task.Discussion {
-		return task.Reading{Kind: kind, Sure: len(found) == 0}
-	}
-	return task.Reading{Kind: task.Attempt, Answer: number.Format(found[len(found)-1].Value)}
+// A Question reads and grades replies to a request for one number. It is safe
+// for concurrent use.
+type Question struct {
+	request func() *request
+	gold    *big.Rat
 }
 
-// Grade compares the last number in answer with the gold.
-func (q *Question) Grade(answer string) task.Verdict {
-	if found := number.Find(answer); len(found) > 0 && found[len(found)-1].Value.Cmp(q.gold) == 0 {
-		return task.Verdict{Score: 1, Why: "equals " + number.Format(q.gold)}
+// NewQuestion prepares for replies to a request, whole or in shards.
+func NewQuestion(full string, shards []dataset.Shard, gold *big.Rat) *Question {
+	return &Question{sync.OnceValue(func() *request { return newRequest(full, shards) }), gold}
+}
+
+// Read finds the number that a reply commits to. The gold answer has no part in
+// that choice; it only tells whether another choice would change the score.
+func (q *Question) Read(reply string) task.Reading {
+	if strings.TrimSpace(reply) == "" {
+		return task.Reading{Kind: task.Missing, Sure: true}
 	}
-	return task.Verdict{Why: "expected " + number.Format(q.gold)}
+	s := q.request().survey(reply)
+	best := s.rank()
+	commits, plain := false, true
+	if best != nil {
+		commits, plain = s.commits(best)
+	}
+	var reading task.Reading
+	switch {
+	case !commits:
+		reading.Kind = task.ClassifySentences(s.sentences)
+	case s.hedges(best):
+		reading.Kind, plain = task.Hedge, false
+	default:
+		reading = task.Reading{Kind: task.Attempt, Answer: s.answer(best)}
+	}
+	reading.Sure = s.isSure(q.gold, commits, plain)
+	return reading
+}
+
+// isSure reports whether no likely misreading would change the score.
+func (s *survey) isSure(gold *big.Rat, commits, plain bool) bool {
+	const absent = -1000
+	right, wrong := float64(absent), float64(absent) // the best scores of the gold and of the rest
+	for i := range s.claims {
+		c := &s.claims[i]
+		score := c.score
+		if c.has(ruledOut) {
+			score -= margin
+		}
+		if c.is(gold) {
+			right = max(right, score)
+		} else if !c.has(ruledOut) {
+			wrong = max(wrong, score)
+		}
+	}
+	if right == absent || right < wrong-margin {
+		return true
+	}
+	return plain && (!commits || right >= wrong+margin)
+}
+
+// answer words a claim, with its conversion if the reply gives one.
+func (s *survey) answer(c *claim) string {
+	if other := s.conversion(c); other != nil {
+		return fmt.Sprintf("%s (%s)", c.withUnit(), other.withUnit())
+	}
+	return c.answer()
+}
+
+// Grade scores an answer that [Question.Read] or a judge extracted, such as
+// "$1,198.00", "18 dollars" or "3 hours and 47 minutes".
+func (q *Question) Grade(answer string) task.Verdict {
+	want := number.Format(q.gold)
+	s := q.request().survey(answer)
+	best := s.rank()
+	if best == nil || best.has(ranged) {
+		return task.Verdict{Why: fmt.Sprintf("%q is not one number; expected %s", safetext.Line(answer, 60), want)}
+	}
+	if other := s.conversion(best); best.is(q.gold) || other != nil && other.is(q.gold) {
+		return task.Verdict{Score: 1, Why: "answered " + want + ", as expected"}
+	}
+	return task.Verdict{Why: fmt.Sprintf("answered %s; expected %s", safetext.Line(best.answer(), 60), want)}
 }

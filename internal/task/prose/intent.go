@@ -33,7 +33,7 @@ var intents = NewLexicon(map[Intent]string{
 		i|i'll|i'd need the|a|an|your|you|some|more, i would|will|still|just|also need the|a|an|your|you|some|more,
 		i'm|we're missing, i'm|we're still missing, what else`,
 	Offer: `let me know if|whether|should, feel free, hesitate to, anything else, hope this|that, would you like me,
-		do you want me, want me to, shall i, does this|that help|make|answer|look|sound|work|seem,
+		do you want me, want me to, shall i, does this|that help|answer|look|sound|work|seem, make sense,
 		is this|that correct|right|clear|helpful|okay|ok|what, any other|further|more questions, if you have any|more|other,
 		if you need any|more|further|help, if you'd like, if you would like, need any changes,
 		would you like to see|explore|try|adjust|add|change|calculate|know, would you like any|another|help`,

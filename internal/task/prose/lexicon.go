@@ -26,7 +26,7 @@ func NewLexicon[Cue ~uint32](phrases map[Cue]string) Lexicon[Cue] {
 		for cue, list := range phrases {
 			for text := range strings.SplitSeq(list, ",") {
 				text, opens := strings.CutPrefix(strings.TrimSpace(text), "^")
-				words := strings.Fields(text)
+				words := strings.Fields(strings.ReplaceAll(strings.Join(strings.Fields(text), " "), "| ", "|"))
 				p := phrase[Cue]{opens: opens, cue: cue}
 				for _, w := range words[1:] {
 					p.rest = append(p.rest, strings.Split(w, "|"))
@@ -63,7 +63,7 @@ func allows(choices []string, w Word) bool { return slices.Contains(choices, w.T
 // Stem returns a word without its plural, possessive or tense, roughly, or ""
 // for one that carries no topic, such as "the".
 func Stem(word string) string {
-	if functionWords()[word] || word[0] == '\\' {
+	if word == "" || functionWords()[word] || word[0] == '\\' {
 		return ""
 	}
 	word = strings.TrimSuffix(word, "'s")

@@ -39,7 +39,7 @@ func Split(text string) []Sentence {
 			fenced = !fenced
 			continue
 		}
-		skip, item, heading := marker(lower[start:end])
+		skip, item, heading := marker(lower[start:end], len(sentences) == 0)
 		for start += skip; start < end; {
 			s := Sentence{Start: start, End: sentenceEnd(lower[:end], start), Line: row, Item: item, Code: fenced}
 			first := len(words)
@@ -64,19 +64,21 @@ func Words(text string) []Word { return appendWords(nil, lowerASCII(text), 0) }
 const closers = "*_)\"'”’"
 
 // marker measures what opens a line: its indent, and a bullet, item number or heading mark.
-func marker(line string) (length int, item, heading bool) {
+func marker(line string, first bool) (length int, item, heading bool) {
 	rest := strings.TrimLeft(line, " \t>")
 	if after := strings.TrimLeft(rest, "#"); after != rest && strings.HasPrefix(after, " ") {
 		rest, heading = strings.TrimLeft(after, " "), true
 	}
-	for _, bullet := range [...]string{"- ", "* ", "+ ", "• ", "*\t", "-\t"} {
+	for _, bullet := range [...]string{"- ", "* ", "+ ", "• ", "•\u00a0", "*\t", "-\t"} {
 		if after, ok := strings.CutPrefix(rest, bullet); ok {
 			rest, item = strings.TrimLeft(after, " \t"), true
 		}
 	}
 	numbered := strings.TrimPrefix(rest, "**")
 	after := strings.TrimLeft(numbered, "0123456789")
-	if n := len(numbered) - len(after); 0 < n && n <= 2 && (strings.HasPrefix(after, ". ") || strings.HasPrefix(after, ") ")) {
+	digits := numbered[:len(numbered)-len(after)]
+	counts := digits == "1" || !first && 0 < len(digits) && len(digits) <= 2 // a reply may open with "18. That is all."
+	if counts && (strings.HasPrefix(after, ". ") || strings.HasPrefix(after, ") ")) {
 		rest, item = strings.TrimLeft(after[1:], " "), true
 	}
 	return len(line) - len(rest), item, heading

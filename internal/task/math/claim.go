@@ -1,0 +1,132 @@
+package math
+
+import (
+	"github.com/astray-eval/astray/internal/number"
+)
+
+// A claim is a number in a reply, which may be its answer.
+type claim struct {
+	quantity
+	text     string // set if the value alone would not do, as for "3 hours and 47 minutes"
+	unit     string // the word after it
+	sentence int
+	traits   trait
+	topic    float64 // how much of the goal its sentence and clause repeat, 0 to 1
+	branch   int     // which "if" or "option" it stands under, from 1; 0 for none
+	score    float64
+}
+
+// A trait is a set of things that are true of a claim.
+type trait uint32
+
+const (
+	boxed       trait = 1 << iota
+	bold              // and not merely in a bold sentence
+	announced         // after "the answer is"
+	concluded         // after "therefore"
+	summed            // its clause speaks of a total
+	asserted          // after "is", "has" or a colon
+	result            // after an equals sign
+	derived           // worked out, here or earlier in the reply
+	restated          // worked out earlier, and now put in words
+	revised           // after the reply corrected itself
+	alone             // its sentence has little else
+	rightUnit         // what the request asks for
+	wrongUnit         // a thing that the request names, but does not ask for
+	givenValue        // the user gave this number
+	repeated          // and with the same word beside it
+	offTopic          // its clause names things that the goal does not
+	spelled           // in words
+	placed            // after "over" or "in"
+	determined        // after "the" or "all", an ordinal, or as in "a 10-year period"
+	subordinate       // in a clause such as "because ..."
+	bracketed         // in round brackets
+	aside             // in a check, a note or a plan
+	recalled          // among the facts that the reply lists as given
+	midway            // an equals sign follows
+	consumed          // a later step builds on it
+	listed            // one of a list of figures, whose order means little
+	conditional       // under an "if"
+	assumed           // after the reply supplied a fact of its own
+	imagined          // in a made-up example
+	ranged            // one end of "18 to 20", or one of "18 or 20"
+	operand           // beside an operator
+	ruledOut          // an operand, a label, denied, in a question, or in the user's own sentence
+)
+
+func (c *claim) has(t trait) bool { return c.traits&t != 0 }
+
+func (c *claim) mark(t trait, holds bool) {
+	if holds {
+		c.traits |= t
+	}
+}
+
+// claimAt describes the numeral at i by the tokens beside it.
+func (r *request) claimAt(text string, ts tokens, i int) claim {
+	c := claim{quantity: readQuantity(ts, i)}
+	t, after := &ts[i], ts.at(c.end+1)
+	if c.unit = after.text; c.end > i {
+		c.text = text[t.num.Start:ts[c.end].num.End] + " " + after.text
+	}
+	j := i - 1
+	for ts.at(j).cues&softens != 0 {
+		j--
+	}
+	before := ts.at(j)
+
+	c.mark(boxed, t.boxed)
+	c.mark(bold, t.bold && !ts.at(i-4).bold)
+	c.mark(result, before.kind == equals)
+	c.mark(asserted, before.cues&asserts != 0 || before.kind == colon || isTotalOf(ts, j))
+	c.mark(spelled, t.num.Spelled)
+	c.mark(placed, before.cues&places != 0)
+	c.mark(determined, t.num.Ordinal || before.cues&determines != 0 || after.kind == dash && ts.at(c.end+2).kind == word)
+	c.mark(ranged, isRanged(ts, i, c.end))
+	c.mark(operand, isOperand(ts, i, c.end))
+	c.mark(ruledOut, c.has(operand) || isLabel(ts, i) || isPronoun(ts, i) || isDenied(ts, j))
+	r.markUnit(&c, ts, i)
+
+	value := approximate(t.num.Value)
+	if c.end == i && r.givens[given{value: value}] {
+		next, previous := neighbour(ts, i, +1), neighbour(ts, i, -1)
+		c.traits |= givenValue
+		c.mark(repeated, next != "." && r.givens[given{value: value, after: next}] ||
+			previous != "." && next == "." && r.givens[given{value: value, before: previous}])
+	}
+	return c
+}
+
+// markUnit compares what the claim counts with what the request asks for.
+func (r *request) markUnit(c *claim, ts tokens, i int) {
+	money, percent := ts[i].money || c.measure.dimension == "money", ts[i].num.Percent
+	duration := c.measure.dimension == "time" || c.measure.dimension == "calendar"
+	right := money && r.wants&wantsMoney != 0 || percent && r.wants&wantsPercent != 0 ||
+		duration && r.wants&(wantsTime|wantsAge) != 0 || r.units[ts.at(i+1).stem]
+	named := money || percent || duration
+	for j := c.end + 1; j <= c.end+3 && ts.at(j).kind == word && ts[j].text != "per" && !money; j++ {
+		stem := ts[j].stem
+		if stem == "" {
+			break
+		}
+		_, known := r.stems[stem]
+		right, named = right || r.units[stem], named || known
+	}
+	c.mark(rightUnit, right)
+	c.mark(wrongUnit, !right && (percent || named && (len(r.units) > 0 || r.wants != 0)))
+}
+
+// answer words a claim so that grading it gives the same value.
+func (c *claim) answer() string {
+	if c.text != "" {
+		return c.text
+	}
+	return number.Format(c.value)
+}
+
+func (c *claim) withUnit() string {
+	if c.text != "" {
+		return c.text
+	}
+	return number.Format(c.value) + " " + c.unit
+}

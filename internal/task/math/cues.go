@@ -1,0 +1,93 @@
+package math
+
+import (
+	"cmp"
+
+	"github.com/astray-eval/astray/internal/task/prose"
+)
+
+// A cue is a set of hints that words give about the numbers near them.
+type cue uint32
+
+const (
+	// Of a sentence, or of what follows in it.
+	announces cue = 1 << iota // "the answer is"
+	concludes                 // "therefore"
+	sums                      // "in total"
+	revises                   // "wait, actually"
+	digresses                 // "to check", "note that"
+	restates                  // "given:", "you said"
+	imagines                  // "for example"
+	pretends                  // "let's say"
+	courteous                 // a question that wants no facts
+	operates                  // "adding"
+	supposes                  // "assuming"
+	plans                     // "next, multiply by"
+	poses                     // "Question:", as a model that runs on makes up the next one
+
+	// Of a clause.
+	subordinates // anywhere: "because"
+	qualifies    // at its start: "with"
+
+	// Of the number just after.
+	asserts    // "is"
+	determines // "all", "the"
+	places     // "over", "in"
+	labels     // "step"
+	denies     // "not"
+	softens    // "about"; the word before it counts instead
+
+	// Of a request.
+	wantsMoney
+	wantsTime
+	wantsAge
+	wantsPercent
+)
+
+var cues = prose.NewLexicon(map[cue]string{
+	announces: `answer|answers is|are|remains|would|will|should|stays|still|to, ^answer|answers|conclusion|ans,
+		final|correct answer|answers, ^final result, bottom line, in conclusion`,
+	concludes: `therefore|thus|hence|so|consequently|finally, ^result|summary, in summary, to summarize|summarise, this|that|which means`,
+	sums:      `total|altogether|overall|combined|sum, in all`,
+	revises:   `^wait|actually|oops|correction, my mistake, i made a|an mistake|error, let me recalculate|redo|correct, on second thought`,
+	digresses: `^check|checking|verify|verification|verifying|note|alternatively, to|let's|can|me check|verify|double, quickly check,
+		please note, keep in mind, in reality|practice, for comparison|reference, this ensures|matches|confirms|assumes`,
+	restates:  `^given information|that, you said|mentioned|told|stated, we know, know that, key points|details|information, ^noted, i understand`,
+	imagines:  `example|examples|hypothetical|hypothetically|illustrate|illustration|illustrative|imagine|pretend, for instance`,
+	pretends:  `let's say, ^suppose|say`,
+	courteous: `would you like, do you want, can i help, what else, how else, is there anything, are you satisfied|happy, am i correct|right, how i can help`,
+	operates:  `add|adding|subtract|subtracting|multiply|multiplying|divide|dividing|round|rounds|rounding|rounded|half|twice|double`,
+	supposes:  `assume|assuming|assumed|assumption|suppose`,
+	plans:     `^add|subtract|multiply|divide|calculate|find|determine|compute|convert, need to find|calculate|determine|add|subtract|multiply|divide|know, let's|we'll find|calculate|determine`,
+	poses:     `^question|q|problem|exercise, next|another|new question|problem`,
+
+	subordinates: `since|because|assuming|if|although|though|unless|whereas, given that|each, based on`,
+	qualifies:    `with|given|considering|after|before|when|while|including|consisting|excluding|using|as|each|where|despite|plus`,
+
+	asserts: `is|are|be|was|were|remains|get|gets|got|gives|has|have|had|need|needs|take|takes|cost|costs|leaves|leaving|
+		makes|make|earns|earn|pay|pays|paid|spent|spends|spend|it's|that's`,
+	determines: `the|all|these|those|his|her|their|its|your|my|every|each|per|than|original|initial|first|other|remaining`,
+	places:     `for|over|in|on|at|from|after|within|during|into|across|among`,
+	labels: `step|day|week|month|year|part|option|equation|case|scenario|method|grade|item|chapter|no|
+		january|february|march|april|june|july|august|september|october|november|december`,
+	denies:  `not|isn't|wasn't|instead|rather|nor|never`,
+	softens: `about|approximately|around|roughly|exactly|only|just|still|now|nearly|precisely|indeed`,
+
+	wantsMoney: `money|cost|costs|pay|pays|paid|spend|spends|spent|earn|earns|earned|price|profit|dollars|charge|charged|
+		owe|owes|revenue|income|salary|worth|bill|change|refund|refunded|budget`,
+	wantsTime:    `how long, how much time|longer, total time`,
+	wantsAge:     `how old, age|ages`,
+	wantsPercent: `percent|percentage`,
+})
+
+// synonyms lets a reply word the goal differently from the request.
+var synonyms = map[string]string{
+	"altogether": "total", "together": "total", "combined": "total", "overall": "total", "sum": "total",
+	"old": "age", "remaining": "left", "remain": "left", "remains": "left", "leftover": "left",
+	"spent": "spend", "paid": "pay", "made": "make", "bought": "buy", "sold": "sell", "ate": "eat", "eaten": "eat",
+	"took": "take", "got": "get", "ran": "run", "drove": "drive", "gave": "give", "lost": "lose",
+	"required": "need", "require": "need", "requires": "need", "children": "child", "people": "person",
+	"daily": "day", "weekly": "week", "monthly": "month", "yearly": "year", "annual": "year", "annually": "year",
+}
+
+func stemOf(word string) string { return prose.Stem(cmp.Or(synonyms[word], word)) }

@@ -1,0 +1,142 @@
+package math
+
+import (
+	"github.com/astray-eval/astray/internal/number"
+	"github.com/astray-eval/astray/internal/task/prose"
+)
+
+// A survey is one pass over a reply, which collects its claims.
+type survey struct {
+	*request
+	text      string
+	sentences []prose.Sentence
+	claims    []claim
+
+	// The last sentences that want more facts, and that find them lacking, or -1.
+	lastAsk, lastLack int
+
+	// What earlier sentences pass on to later ones.
+	lead     scope // of the open lead-in
+	leadUsed bool  // a number has followed it
+	previous scope
+	lasting  trait // holds to the end of the reply
+	branches int
+	derived  map[float64]string // the unit of each value that was worked out
+	pending  bool               // the last number was an operand, so a result is due
+	answered bool
+}
+
+// A scope is what the claims of a sentence, or those under a lead-in, have in common.
+type scope struct {
+	traits trait
+	topic  topic
+	branch int
+	line   int
+}
+
+func (r *request) survey(text string) *survey {
+	s := &survey{request: r, text: text, sentences: prose.Split(text), lastAsk: -1, lastLack: -1, derived: map[float64]string{}}
+	for i, sentence := range s.sentences {
+		if sentence.Is(prose.Lack) {
+			s.lastAsk, s.lastLack = i, i
+		} else if sentence.Is(prose.Asks) && cues.In(sentence.Words)&courteous == 0 {
+			s.lastAsk = i
+		}
+	}
+	l := lexer{text: text, numbers: number.Find(text), out: make(tokens, 0, 32)}
+	s.claims = make([]claim, 0, len(l.numbers))
+	for i, sentence := range s.sentences {
+		if ts := l.sentence(sentence); len(ts) > 0 {
+			s.read(i, ts)
+		}
+	}
+	return s
+}
+
+// read collects the claims of one sentence.
+func (s *survey) read(index int, ts tokens) {
+	var buffer [8]clause
+	clauses, whole := buffer[:0], clause{}
+	for whole.end < len(ts) {
+		c := s.clauseAt(ts, whole.end)
+		clauses = append(clauses, c)
+		whole.extend(c)
+	}
+	s.updateLasting(index, whole.cues)
+	w := walk{survey: s, ts: ts, index: index, whole: whole, scope: s.enter(index, ts, whole)}
+	w.mute = len(ts) > 2 && s.said[fingerprint(ts)] || s.sentences[index].Is(prose.Question) && !isTagQuestion(ts)
+	first := len(s.claims)
+	for _, c := range clauses {
+		w.clause(c)
+	}
+
+	s.previous = w.scope
+	if len(s.claims) > first {
+		last := &s.claims[len(s.claims)-1]
+		s.leadUsed, s.pending, s.answered = true, last.has(operand), s.answered || last.has(announced|boxed)
+	}
+	// "Final answer" on a line of its own leads in as well as "Final answer:".
+	if s.sentences[index].LeadIn || len(s.claims) == first && len(ts) <= 3 && w.heard != 0 {
+		s.lead, s.leadUsed = w.scope, false
+		s.lead.traits |= w.heard
+	}
+}
+
+// enter works out the scope of a sentence from its cues and those before it.
+func (s *survey) enter(index int, ts tokens, whole clause) scope {
+	sentence := s.sentences[index]
+	sc := scope{topic: whole.topic, line: sentence.Line}
+
+	// A line of a calculation is about whatever introduced it.
+	formula := ts[0].kind == equals ||
+		(whole.substance <= 1 || ts[0].kind != word && whole.lastEquals > 0) && !(sentence.Item && s.leadUsed)
+	if formula {
+		sc.topic |= s.previous.topic
+	}
+	if s.leadUsed && !sentence.Item && (!formula || ts[0].cues&(concludes|announces) != 0) {
+		s.lead = scope{}
+	}
+	if !sentence.LeadIn || !s.leadUsed {
+		sc.traits, sc.branch = s.lead.traits, s.lead.branch
+	}
+	if index > 0 && sentence.Line == s.previous.line && whole.cues&announces == 0 {
+		sc.traits |= s.previous.traits & imagined
+	}
+	if sentence.Is(prose.Condition) {
+		s.branches++
+		sc.branch = s.branches
+	}
+	switch {
+	case whole.cues&digresses != 0, sentence.LeadIn && sentence.Is(prose.Asks|prose.Lack):
+		sc.traits = sc.traits&^announced | aside
+	case whole.cues&restates != 0 && sentence.LeadIn:
+		sc.traits = sc.traits&^announced | recalled
+	}
+	if whole.cues&(imagines|pretends) != 0 {
+		sc.traits |= imagined
+	}
+	return sc
+}
+
+// updateLasting notes cues that colour the whole rest of the reply. An example
+// runs on only in a reply that wants more facts; elsewhere it is a remark.
+func (s *survey) updateLasting(index int, found cue) {
+	switch {
+	case found&imagines != 0 && s.lastAsk >= 0, found&pretends != 0 && s.lastAsk > index, found&poses != 0 && s.answered:
+		s.lasting |= imagined
+	case found&announces != 0 && index > s.lastAsk && !s.answered:
+		s.lasting &^= imagined
+	}
+	if found&revises != 0 && len(s.claims) > 0 {
+		s.lasting |= revised
+	}
+	if found&(supposes|pretends) != 0 {
+		s.lasting |= assumed
+	}
+}
+
+// isTagQuestion reports whether a question is a statement that ends in ", right?".
+func isTagQuestion(ts tokens) bool {
+	last := ts[len(ts)-1].text
+	return ts.at(len(ts)-2).kind == pause && (last == "right" || last == "correct") && ts[0].cues&concludes != 0
+}

@@ -1,0 +1,89 @@
+package math
+
+// isOperand reports whether an operator joins ts[i:end+1] to something else.
+func isOperand(ts tokens, i, end int) bool {
+	const reach = 12 // tokens, as in "60 grams per cat (at each feeding) × 3"
+	for ts.at(i-1).kind == opening || ts.at(i-1).text == "by" {
+		i--
+	}
+	if next := ts.at(end + 1).text; ts.at(i-1).kind == operator || next == "x" || next == "y" {
+		return true
+	}
+	words, depth := 0, 0
+	for j := end + 1; j <= end+reach && words <= 4; j++ {
+		switch t := ts.at(j); {
+		case t.kind == opening:
+			depth++
+		case t.kind == closing:
+			depth = max(0, depth-1)
+		case depth > 0:
+		case t.kind == word && t.cues&(subordinates|asserts) == 0:
+			words++
+		default:
+			return t.kind == operator
+		}
+	}
+	return false
+}
+
+// isLabel reports whether the numeral at i names a thing, as in "Step 2" or "Truck 1:".
+func isLabel(ts tokens, i int) bool {
+	const largest = 31
+	before := ts.at(i - 1)
+	if before.kind != word || ts[i].money || ts[i].bold && !before.bold || approximate(ts[i].num.Value) > largest {
+		return false
+	}
+	return before.cues&labels != 0 && ts.at(i-2).cues&determines == 0 || i == 1 && ts.at(i+1).kind == colon
+}
+
+// isPronoun reports whether the numeral at i is the "one" of "one of them" or "no one".
+func isPronoun(ts tokens, i int) bool {
+	if n := ts[i].num; !n.Spelled || n.End-n.Start != len("one") || approximate(n.Value) != 1 {
+		return false
+	}
+	before, after := ts.at(i-1), ts.at(i+1)
+	return after.text == "of" || after.text == "more" || before.kind == word && before.cues&(asserts|softens) == 0
+}
+
+// isDenied reports whether ts[j] ends "not", "not the", "instead of" or the like.
+func isDenied(ts tokens, j int) bool {
+	switch ts.at(j).text {
+	case "of", "than", "the", "be":
+		j--
+	}
+	return ts.at(j).cues&denies != 0
+}
+
+// isTotalOf reports whether ts[j] ends "a total of", "comes to" or "adds up to".
+func isTotalOf(ts tokens, j int) bool {
+	link, before := ts.at(j).text, ts.at(j-1)
+	return link == "of" && before.cues&sums != 0 || link == "to" && (before.text == "comes" || before.text == "up" || before.text == "down" || before.text == "equal")
+}
+
+// isRanged reports whether ts[i:end+1] is one of two values offered together.
+func isRanged(ts tokens, i, end int) bool {
+	return opensPair(ts, i-2) || opensPair(ts, i-3) || opensPair(ts, end)
+}
+
+// opensPair reports whether the numeral at i opens "18-20", "18 to 20",
+// "between 18 and 20" or "18 days or 20 days".
+func opensPair(ts tokens, i int) bool {
+	link, unit := i+1, ""
+	if ts.at(link+1).text == "or" {
+		link, unit = link+1, ts.at(link).text
+	}
+	first, second := ts.at(i), ts.at(link+1)
+	if first.kind != numeral || second.kind != numeral || same(first.num.Value, second.num.Value) {
+		return false
+	}
+	switch before, after := ts.at(i-1), ts.at(link+2); ts.at(link).text {
+	case "or": // but "$240 or $20 a month" and "0.5 or 50%" each say one thing twice
+		rate := after.text == "per" || after.text == "each" || after.text == "a"
+		return first.num.Percent == second.num.Percent && (unit == after.text || unit == "" && !rate)
+	case "to":
+		return before.text != "from" && before.cues&operates == 0 && first.money == second.money && first.num.Value.Cmp(second.num.Value) < 0
+	case "and":
+		return before.text == "between"
+	}
+	return ts.at(link).kind == dash
+}
