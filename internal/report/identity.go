@@ -1,0 +1,183 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/transcript"
+)
+
+func newCell(stored store.Cell) *Cell {
+	k := stored.Condition
+	c := &Cell{Stored: stored, Runs: stored.Runs, Instructions: stored.Instructions}
+	c.Identity = Identity{
+		Run: stored.Run, Model: k.Model, Task: stored.Task, Setting: k.Setting,
+		Remedy: cmp.Or(k.Remedy, transcript.NoRemedy), User: stored.User(), Temperature: k.Temperature,
+	}
+	if c.User != transcript.ScriptedUser {
+		c.UserTemperature = k.UserTemperature
+	}
+	if k.Shards > 0 {
+		c.Shards = &k.Shards
+	}
+	return c
+}
+
+// A facet is one way in which the cells of a model, task, setting, remedy and
+// number of shards can still differ.
+type facet struct {
+	name   string
+	value  func(*Cell) string
+	ofUser bool // it has no bearing on a single-turn setting
+	listed bool // it has a field of its own in an Identity
+}
+
+var facets = []facet{
+	{name: "temperature", listed: true, value: func(c *Cell) string { return decimal(c.Temperature) }},
+	{name: "user", listed: true, ofUser: true, value: func(c *Cell) string { return c.condition().User }},
+	{name: "user temperature", listed: true, ofUser: true, value: func(c *Cell) string { return decimal(c.condition().UserTemperature) }},
+	{name: "judge", value: func(c *Cell) string { return judgeOf(c.condition()) }},
+	{name: "max tokens", value: func(c *Cell) string { return strconv.Itoa(c.condition().MaxTokens) }},
+	{name: "seed", value: func(c *Cell) string { return strconv.FormatInt(c.condition().Seed, 10) }},
+	{name: "data", value: func(c *Cell) string { return cmp.Or(c.Stored.Data, "imported") }},
+	{name: "model config", value: func(c *Cell) string { return fingerprint(c.condition().ModelConfig) }},
+	{name: "user config", ofUser: true, value: func(c *Cell) string { return fingerprint(c.condition().UserConfig) }},
+	{name: "judge config", value: func(c *Cell) string { return fingerprint(c.condition().JudgeConfig) }},
+	{name: "prompts", value: func(c *Cell) string { return "v" + strconv.Itoa(c.condition().Protocol) }},
+}
+
+func decimal(v *float64) string {
+	if v == nil {
+		return "unset"
+	}
+	return strconv.FormatFloat(*v, 'f', -1, 64)
+}
+
+func judgeOf(k *transcript.Condition) string {
+	if k.JudgeAlways {
+		return k.Judge + " always"
+	}
+	return cmp.Or(k.Judge, "none")
+}
+
+func fingerprint(hash string) string { return cmp.Or(hash[:min(len(hash), 8)], "default") }
+
+func (f facet) applies(c *Cell) bool { return !f.ofUser || !c.Setting.SingleTurn() }
+
+func (f facet) text(c *Cell) string { return f.name + " " + f.value(c) }
+
+// varies reports whether the facet tells apart two cells of the same task.
+// In imported logs it may differ by setting for no reason that matters.
+func (f facet) varies(cells []*Cell) bool {
+	first := make(map[[2]string]string)
+	for _, c := range cells {
+		if !f.applies(c) {
+			continue
+		}
+		key := [2]string{c.Task}
+		if c.condition().Imported {
+			key[1] = c.treatment()
+		}
+		if seen, ok := first[key]; ok && seen != f.value(c) {
+			return true
+		}
+		first[key] = f.value(c)
+	}
+	return false
+}
+
+// Differences lists what differs between two cells besides the run, model, task,
+// setting, remedy and shards, each as c has it: "temperature 0".
+func Differences(c, other *Cell) []string {
+	var list []string
+	for _, f := range facets {
+		if f.applies(c) && f.applies(other) && f.value(c) != f.value(other) {
+			list = append(list, f.text(c))
+		}
+	}
+	return list
+}
+
+// treatment words the setting, remedy and shards: "sharded + restate, 4 shards".
+func (id Identity) treatment() string {
+	text := string(id.Setting)
+	if id.Remedy != transcript.NoRemedy {
+		text += " + " + id.Remedy
+	}
+	if id.Shards != nil {
+		text += fmt.Sprintf(", %d shards", *id.Shards)
+	}
+	return text
+}
+
+// arrange labels the cells of one model, and gathers them into series.
+func arrange(cells []*Cell) []*Series {
+	varying := slices.DeleteFunc(slices.Clone(facets), func(f facet) bool { return !f.varies(cells) })
+	for _, c := range cells {
+		label, variant := []string{c.treatment()}, []string{}
+		for _, f := range varying {
+			if !f.applies(c) {
+				continue
+			}
+			label = append(label, f.text(c))
+			if !f.listed || f.ofUser && c.Stored.Scripted {
+				variant = append(variant, f.text(c))
+			}
+		}
+		c.Label, c.Variant = strings.Join(label, ", "), strings.Join(variant, ", ")
+	}
+	var all []*Series
+	for _, own := range groupBy(cells, func(c *Cell) string { return c.Label }) {
+		all = append(all, &Series{Identity: overall(own), Cells: own})
+	}
+	slices.SortStableFunc(all, func(a, b *Series) int { return compareConditions(a.Cells[0], b.Cells[0]) })
+	return all
+}
+
+// overall returns the identity of a row over all the cells' tasks. It names the
+// user model even if some tasks have scripted turns.
+func overall(cells []*Cell) Identity {
+	i := slices.IndexFunc(cells, func(c *Cell) bool { return c.User != transcript.ScriptedUser })
+	id := cells[max(i, 0)].Identity
+	id.Task = AllTasks
+	if len(distinct(cells, func(c *Cell) string { return decimal(c.Temperature) })) > 1 {
+		id.Temperature = nil
+	}
+	return id
+}
+
+func compareCells(a, b *Cell) int {
+	if order := cmp.Or(strings.Compare(a.Model, b.Model), strings.Compare(a.Task, b.Task)); order != 0 {
+		return order
+	}
+	return compareConditions(a, b)
+}
+
+func compareConditions(a, b *Cell) int {
+	x, y := a.condition(), b.condition()
+	order := cmp.Or(
+		cmp.Compare(settingRank(a.Setting), settingRank(b.Setting)),
+		cmp.Compare(a.Setting, b.Setting),
+		cmp.Compare(count(a.Remedy != transcript.NoRemedy), count(b.Remedy != transcript.NoRemedy)),
+		cmp.Compare(a.Remedy, b.Remedy),
+		cmp.Compare(uint(x.Shards-1), uint(y.Shards-1)), // unmerged shards are the most
+	)
+	for _, f := range facets {
+		if order != 0 {
+			break
+		}
+		order = strings.Compare(f.value(a), f.value(b))
+	}
+	return order
+}
+
+func settingRank(s transcript.Setting) int {
+	if i := slices.Index(transcript.Settings, s); i >= 0 {
+		return i
+	}
+	return len(transcript.Settings)
+}

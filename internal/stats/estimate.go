@@ -1,0 +1,191 @@
+// Package stats gives figures their 95% intervals.
+//
+// The runs of an instruction are not independent, nor are the instructions of
+// a template, so the sample is resampled by whole units, within each task.
+// The resampling is the jackknife: an [Estimate] records how far it would move
+// if each unit in turn were left out. That takes no random numbers and linear
+// time, and estimates that share units are paired when they are combined.
+package stats
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"slices"
+	"strings"
+)
+
+// A Unit is what is resampled as a whole.
+type Unit struct {
+	Stratum string // the task
+	Name    string // the instruction's group, or its id if it has none
+}
+
+// Compare orders units by stratum, then by name.
+func (u Unit) Compare(v Unit) int {
+	if u.Stratum != v.Stratum {
+		return strings.Compare(u.Stratum, v.Stratum)
+	}
+	return strings.Compare(u.Name, v.Name)
+}
+
+// An Obs is one observation. A unit may have any number.
+type Obs struct {
+	Unit  Unit
+	Value float64
+}
+
+// An Estimate is a figure, and what each unit contributes to its error.
+// Its Value is NaN if it is unknown, as is that of all that derives from it.
+type Estimate struct {
+	Value float64
+	terms []term // ordered by unit
+}
+
+// A term is a unit's part in an estimate's error: the squares of err sum to
+// the variance. In a ratio, den is its part in the denominator's relative error.
+type term struct {
+	unit     Unit
+	err, den float64
+}
+
+func unknown() Estimate { return Estimate{Value: math.NaN()} }
+
+// Known reports whether the estimate has a value.
+func (e Estimate) Known() bool { return !math.IsNaN(e.Value) }
+
+// Units returns the number of units that the estimate rests on.
+func (e Estimate) Units() int { return len(e.terms) }
+
+// Mean estimates the mean of the observations, each with the same weight.
+// Their order does not matter, but it is quickest if they are ordered by unit.
+func Mean(obs []Obs) Estimate {
+	if len(obs) == 0 {
+		return unknown()
+	}
+	byUnit := func(a, b Obs) int { return a.Unit.Compare(b.Unit) }
+	if !slices.IsSortedFunc(obs, byUnit) {
+		obs = slices.Clone(obs)
+		slices.SortFunc(obs, func(a, b Obs) int { return cmp.Or(byUnit(a, b), cmp.Compare(a.Value, b.Value)) })
+	}
+	var total float64
+	for _, o := range obs {
+		total += o.Value
+	}
+	e := Estimate{Value: total / float64(len(obs)), terms: make([]term, 0, len(obs))}
+	for unit := range stretches(obs, func(a, b *Obs) bool { return a.Unit == b.Unit }) {
+		var excess float64
+		for _, o := range unit {
+			excess += o.Value - e.Value
+		}
+		// Without this unit, the mean would be lower by err.
+		e.terms = append(e.terms, term{unit: unit[0].Unit, err: excess / float64(max(len(obs)-len(unit), 1))})
+	}
+	shrink := 1 - 1/float64(len(e.terms))
+	for stratum := range e.strata() {
+		centre(stratum, shrink)
+	}
+	return e
+}
+
+// centre turns the shifts of a stratum into terms. A unit that is alone in its
+// stratum keeps its distance from the overall mean, which errs on the wide side.
+func centre(stratum []term, shrink float64) {
+	n, mean := float64(len(stratum)), 0.0
+	if n > 1 {
+		for _, t := range stratum {
+			mean += t.err / n
+		}
+		shrink *= math.Sqrt(n / (n - 1))
+	}
+	for i := range stratum {
+		stratum[i].err = (stratum[i].err - mean) * shrink
+	}
+}
+
+// Sub estimates e − f, paired on the units that they share.
+func (e Estimate) Sub(f Estimate) Estimate {
+	return Estimate{e.Value - f.Value, merge(e.terms, f.terms, func(a, b term) (float64, float64) { return a.err - b.err, 0 })}
+}
+
+// Percent estimates e as a percentage of whole, paired on the units that they
+// share. It is unknown if whole cannot be told from 0; with too few units for
+// that test, only if whole is 0.
+func (e Estimate) Percent(whole Estimate) Estimate {
+	if !whole.Known() || math.Abs(whole.Value) < tiny {
+		return unknown()
+	}
+	if s := whole.spread(); whole.Units() >= MinUnits && math.Abs(whole.Value) <= s.margin() {
+		return unknown()
+	}
+	ratio := e.Value / whole.Value
+	return Estimate{100 * ratio, merge(e.terms, whole.terms, func(a, b term) (float64, float64) {
+		return 100 * (a.err - ratio*b.err) / whole.Value, b.err / whole.Value
+	})}
+}
+
+// Average estimates the mean of the known parts, each with the same weight:
+// a figure over all tasks, from that of each.
+func Average(parts ...Estimate) Estimate {
+	parts = slices.DeleteFunc(slices.Clone(parts), func(p Estimate) bool { return !p.Known() })
+	if len(parts) == 0 {
+		return unknown()
+	}
+	var e Estimate
+	n := float64(len(parts))
+	for _, p := range parts {
+		e.Value += p.Value
+	}
+	e.Value /= n
+	for _, p := range parts {
+		if p.Units() == 1 { // it shows no spread of its own: see centre
+			p.terms = []term{{unit: p.terms[0].unit, err: p.Value - e.Value}}
+		}
+		e.terms = merge(e.terms, p.terms, func(a, b term) (float64, float64) { return a.err + b.err/n, a.den + b.den/n })
+	}
+	return e
+}
+
+// merge combines the terms of each unit. One that a side lacks is zero there.
+func merge(as, bs []term, combine func(a, b term) (err, den float64)) []term {
+	merged := make([]term, 0, max(len(as), len(bs)))
+	for len(as) > 0 || len(bs) > 0 {
+		var order int
+		switch {
+		case len(bs) == 0:
+			order = -1
+		case len(as) == 0:
+			order = 1
+		default:
+			order = as[0].unit.Compare(bs[0].unit)
+		}
+		var a, b, t term
+		if order <= 0 {
+			a, t.unit, as = as[0], as[0].unit, as[1:]
+		}
+		if order >= 0 {
+			b, t.unit, bs = bs[0], bs[0].unit, bs[1:]
+		}
+		t.err, t.den = combine(a, b)
+		merged = append(merged, t)
+	}
+	return merged
+}
+
+func (e Estimate) strata() iter.Seq[[]term] {
+	return stretches(e.terms, func(a, b *term) bool { return a.unit.Stratum == b.unit.Stratum })
+}
+
+// stretches yields the longest stretches of s whose elements are the same.
+func stretches[T any](s []T, same func(a, b *T) bool) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
+		for start, end := 0, 0; start < len(s); start = end {
+			for end = start + 1; end < len(s) && same(&s[start], &s[end]); {
+				end++
+			}
+			if !yield(s[start:end]) {
+				return
+			}
+		}
+	}
+}

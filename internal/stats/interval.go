@@ -1,0 +1,132 @@
+package stats
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// MinUnits is the fewest units that give an interval.
+const MinUnits = 10
+
+const (
+	tail = 0.025 // on each side of an interval
+	tiny = 1e-9  // less is rounding error
+)
+
+// A spread describes an estimate's sampling distribution.
+type spread struct {
+	variance float64
+	freedom  float64 // Satterthwaite's degrees, over the strata
+	t        float64 // Student's quantile
+	skew     float64 // how fast the variance grows with the true value
+	cross    float64 // in a ratio, the covariance with the denominator's relative error
+	den      float64 // and the variance of that error
+}
+
+func (e Estimate) spread() (s spread) {
+	var third, squares float64
+	for stratum := range e.strata() {
+		var v float64
+		for _, t := range stratum {
+			v += t.err * t.err
+			third += t.err * t.err * t.err
+			s.cross += t.err * t.den
+			s.den += t.den * t.den
+		}
+		s.variance += v
+		squares += v * v / float64(max(len(stratum)-1, 1))
+	}
+	if !(s.variance > tiny*tiny) {
+		return spread{}
+	}
+	s.freedom = s.variance * s.variance / squares
+	s.t = s.quantile(1 - tail)
+	s.skew = third / s.variance
+	return s
+}
+
+func (s spread) quantile(p float64) float64 {
+	return distuv.StudentsT{Sigma: 1, Nu: s.freedom}.Quantile(p)
+}
+
+func (s spread) flat() bool { return s.variance == 0 }
+
+// margin is half the width of the plain t interval.
+func (s spread) margin() float64 { return s.t * math.Sqrt(s.variance) }
+
+// solve returns the two shifts d from the estimate at which it would be just
+// t standard errors off, if its variance there is variance + slope·d + curve·d².
+func (s spread) solve(slope, curve float64) (down, up float64) {
+	tt := s.t * s.t
+	a, b := 1-tt*curve, tt*slope/2
+	if a <= 0 {
+		return math.Inf(-1), math.Inf(1)
+	}
+	root := math.Sqrt(b*b + a*tt*s.variance)
+	return (b - root) / a, (b + root) / a
+}
+
+// unseen returns the largest share of units that a sample may well have missed
+// altogether. It is what remains unknown when all the units agree.
+func (e Estimate) unseen() float64 { return 1 - math.Pow(tail, 1/float64(e.Units())) }
+
+// Score returns the interval of a mean of values from 0 to 100. It is Wilson's,
+// for the number of independent trials that would give the observed variance,
+// so it leans away from the nearer end of the scale.
+func (e Estimate) Score() Interval {
+	if !e.Known() || e.Units() < MinUnits {
+		return Exactly(e.Value)
+	}
+	v, s := e.Value, e.spread()
+	if s.flat() {
+		return e.within(-e.unseen()*v, e.unseen()*(100-v), 0, 100)
+	}
+	trials := v * (100 - v) / s.variance
+	down, up := s.solve((100-2*v)/trials, -1/trials)
+	return e.within(down, up, 0, 100)
+}
+
+// Points returns the interval of a difference between two scores.
+func (e Estimate) Points() Interval { return e.Interval(-100, 100) }
+
+// Interval returns the interval of any estimate that can only lie between
+// floor and ceiling, which may be infinite. It is Student's, or Fieller's for
+// a ratio, and reaches further on the side to which the units are skewed.
+func (e Estimate) Interval(floor, ceiling float64) Interval {
+	if !e.Known() || e.Units() < MinUnits {
+		return Exactly(e.Value)
+	}
+	s := e.spread()
+	if s.flat() {
+		reach := math.Abs(e.Value)
+		if reach < tiny {
+			reach = 100
+		}
+		return e.within(-e.unseen()*reach, e.unseen()*reach, floor, ceiling)
+	}
+	down, up := s.solve(-2*s.cross, s.den)
+	skewDown, skewUp := s.solve(s.skew-2*s.cross, s.den)
+	return e.within(min(down, skewDown), max(up, skewUp), floor, ceiling)
+}
+
+func (e Estimate) within(down, up, floor, ceiling float64) Interval {
+	low, high := max(e.Value+down, floor), min(e.Value+up, ceiling)
+	if math.IsInf(low, 0) || math.IsInf(high, 0) {
+		return Exactly(e.Value)
+	}
+	return Interval{Round(e.Value), Round(low), Round(high)}
+}
+
+// Detectable returns the size of the smallest true difference whose interval
+// would exclude zero with the given chance, in a sample as noisy as this one.
+func (e Estimate) Detectable(chance float64) Number {
+	if !e.Known() || e.Units() < MinUnits {
+		return Unknown
+	}
+	s := e.spread()
+	if s.flat() {
+		return Round(100 * e.unseen())
+	}
+	return Round((s.t + s.quantile(chance)) * math.Sqrt(s.variance))
+}
