@@ -14,7 +14,7 @@ type writing struct {
 	derive func(v *values) // sets computed values; may be nil
 	checks []check
 	reply  string // one that passes every check
-	slip   string // a blank whose wrong value must not show in the reply
+	banned string // a blank whose wrong value must not show in the reply
 }
 
 // A check is one of the custom task's checks, with a pattern for its value.
@@ -22,16 +22,18 @@ type check struct{ kind, pattern string }
 
 func word(pattern string) check    { return check{"word", pattern} }
 func without(pattern string) check { return check{"not_contains", pattern} }
-func number(pattern string) check  { return check{"number", pattern} }
 
 // phrase matches a regular expression between word boundaries, in any case.
-func phrase(pattern string) check { return check{"regex", `(?i)\b(?:` + pattern + `)\b`} }
+func phrase(pattern string) check { return check{"phrase", pattern} }
+
+// amount matches a whole number of dollars, with or without ".00".
+func amount(pattern string) check { return check{"amount", pattern} }
 
 const briefly = "You are a helpful assistant. Keep every reply short."
 
 func (w writing) template(l level) *template {
 	t := newTemplate(w.name, l.cutAll(w.shards))
-	t.slip = w.slip
+	t.slip = w.banned
 	t.solve = func(v *values) string {
 		if w.derive != nil {
 			w.derive(v)
@@ -40,8 +42,8 @@ func (w writing) template(l level) *template {
 	}
 	t.finish = func(v *values, record object) {
 		checks := w.fillChecks(l, v)
-		if i := slices.IndexFunc(v.slips, func(s *values) bool { return s != nil }); i >= 0 && w.slip != "" {
-			checks = append(checks, check{"not_contains", v.slips[i].option(w.slip).text})
+		if i := slices.IndexFunc(v.slips, func(s *values) bool { return s != nil }); i >= 0 && w.banned != "" {
+			checks = append(checks, check{"not_contains", v.slips[i].option(w.banned).text})
 		}
 		record["system"] = briefly
 		record["prompt"] = v.request()
@@ -57,8 +59,7 @@ func (w writing) template(l level) *template {
 func (w writing) fillChecks(l level, v *values) []check {
 	var checks []check
 	for _, c := range w.checks {
-		// A check whose only blank belongs to the standard level is left out below it.
-		if pattern := l.cut(c.pattern); pattern != "" && pattern != phrase("").pattern {
+		if pattern := l.cut(c.pattern); pattern != "" {
 			checks = append(checks, check{c.kind, v.fill(pattern)})
 		}
 	}
@@ -67,8 +68,13 @@ func (w writing) fillChecks(l level, v *values) []check {
 
 // MarshalJSON writes a check whose blanks have been filled.
 func (c check) MarshalJSON() ([]byte, error) {
-	if c.kind == "number" || c.kind == "json" {
-		return marshal(object{c.kind: json.RawMessage(c.pattern)})
+	switch c.kind {
+	case "phrase":
+		return marshal(object{"regex": `(?i)\b(?:` + c.pattern + `)\b`})
+	case "amount":
+		return marshal(object{"regex": `(?:^|[^\d.,])` + c.pattern + `(?:\.00)?(?:$|[^\d.,]|[.,](?:$|\D))`})
+	case "json":
+		return marshal(object{"json": json.RawMessage(c.pattern)})
 	}
 	return marshal(object{c.kind: c.pattern})
 }

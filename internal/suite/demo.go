@@ -73,10 +73,10 @@ func demoWriting(l level) []*template {
 		checks: []check{phrase("{flavor}(?:.flavou?red)? {treat}s?")},
 		reply:  "I would like to order a {flavor} {treat}.",
 	}, {
-		name:   "thanks",
-		shards: []string{`Write a one-sentence note that starts with "Thank you" and my neighbor's name.`, "My neighbor is {who:@person}.", "The note is about the {thing:@thing} I was given."},
-		checks: []check{phrase(`thank you\W+(?:\w+\W+){0,2}{who}`), word("{thing}")},
-		reply:  "Thank you, {who}, for the lovely {thing}.",
+		name:   "congratulations",
+		shards: []string{`Write a one-sentence note that starts with "Congratulations" and my neighbor's name.`, "My neighbor is {who:@person}.", "Mention the new job as a {job:@job}."},
+		checks: []check{phrase(`congratulations\W+(?:\w+\W+){0,3}{who}`), word("{job}")},
+		reply:  "Congratulations, {who}, on becoming a {job}!",
 	}, {
 		name:   "appointment",
 		shards: []string{`Write a one-sentence reminder of my appointment, and put "Dr." before the doctor's name.`, "The doctor's last name is {last:@surname}.", "The appointment is on {day:@weekday}."},

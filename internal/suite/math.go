@@ -33,5 +33,8 @@ func (s sum) template(l level) *template {
 }
 
 func wordProblems(l level) []*template {
-	return demoMath(l)
+	if l == easy {
+		return templatesOf(l, easySums())
+	}
+	return templatesOf(l, standardSums())
 }

@@ -40,10 +40,12 @@ var suites = []suite{
 	{name: "demo", version: 1, fixed: true, rounds: 2, parts: []part{{"math", demoMath}, {"custom", demoWriting}}},
 	{name: "easy", version: 1, rounds: 3, level: easy, parts: mainTasks},
 	{name: "standard", version: 1, rounds: 5, level: standard, parts: mainTasks},
+	{name: "traps", version: 1, rounds: 2, parts: []part{{"custom", traps}}},
 }
 
 var mainTasks = []part{
 	{"math", wordProblems},
+	{"custom", writings},
 }
 
 // Names returns the names of the built-in suites.

@@ -23,6 +23,7 @@ type template struct {
 	shards  []string
 	replies []string // by shard: the fixed reply before it; may be short
 	blanks  []blank
+	spoken  int    // how many of the blanks, from the first, are in the user's turns
 	slip    string // if set, the only blank that gets a wrong version
 
 	// solve returns a digest of the gold answer. It may call [values.need].
@@ -81,6 +82,7 @@ func newTemplate(name string, shards []string) *template {
 	for i, pattern := range shards {
 		t.declare(i, pattern)
 	}
+	t.spoken = len(t.blanks)
 	return t
 }
 

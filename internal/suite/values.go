@@ -32,6 +32,14 @@ func (v *values) has(name string) bool { return v.template.index(name) >= 0 }
 // n returns a blank's value as a number.
 func (v *values) n(name string) int { return v.option(name).number }
 
+// optional is n, or 0 if the blank does not exist at the template's level.
+func (v *values) optional(name string) int {
+	if !v.has(name) {
+		return 0
+	}
+	return v.n(name)
+}
+
 // s returns a blank's value.
 func (v *values) s(name string) string { return v.option(name).value }
 
@@ -45,12 +53,6 @@ func (v *values) set(name string, value any) {
 
 // need rejects the instance unless ok.
 func (v *values) need(ok bool) { v.unsound = v.unsound || !ok }
-
-// positive returns n, and rejects the instance unless n is above 0.
-func (v *values) positive(n int) int {
-	v.need(n > 0)
-	return n
-}
 
 // div returns a/b, and rejects the instance unless that is a whole number above 0.
 func (v *values) div(a, b int) int {
@@ -106,14 +108,15 @@ func (v *values) with(blank, pick int) *values {
 }
 
 // addSlips finds, for each later shard, a mistaken fact that leads to another
-// gold answer. It reports whether any shard has one.
-func (v *values) addSlips(r *random) (found bool) {
-	t := v.template
+// gold answer. It returns false if the user states facts and none has one.
+func (v *values) addSlips(r *random) bool {
+	t, tried, found := v.template, false, false
 	v.slips = make([]*values, len(t.shards))
-	for i, b := range t.blanks {
+	for i, b := range t.blanks[:t.spoken] {
 		if b.shard == 0 || v.slips[b.shard] != nil || t.slip != "" && t.slip != b.name {
 			continue
 		}
+		tried = true
 		start := r.below(len(b.options))
 		for step := range b.options {
 			pick := (start + step) % len(b.options)
@@ -126,7 +129,7 @@ func (v *values) addSlips(r *random) (found bool) {
 			}
 		}
 	}
-	return found
+	return found || !tried
 }
 
 type shard struct {
