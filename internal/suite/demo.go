@@ -11,7 +11,7 @@ func demoMath(l level) []*template {
 	multiply := func(v *values) int { return v.n("a") * v.n("b") }
 	templates := templatesOf(l, []sum{
 		{"fruit-bought", []string{"How many {fruit:@fruit} does {who:@person} have now?", "{who} had {a:3..9} {fruit}.", "{who} bought {b:2..9} more {fruit}."}, add},
-		{"cookies-left", []string{"How many cookies are left?", "There were {a:8..15} cookies on the plate.", "{who:Mom|Dad|Grandpa} ate {b:2..5} of the cookies."}, subtract},
+		{"cookies-left", []string{"How many cookies are left?", "There were {a:8..15} cookies on the plate.", "We ate {b:2..5} of the cookies."}, subtract},
 		{"ticket-cost", []string{"How much do the tickets cost in total?", "Each ticket costs ${a:3..10}.", "We are buying {b:2..5} tickets."}, multiply},
 		{"class-size", []string{"How many children are in the class in total?", "There are {a:5..12} girls in the class.", "There are {b:4..10} boys in the class."}, add},
 		{"money-left", []string{"How much money does {who:@person} have left?", "{who} had ${a:10..20/5}.", "{who} spent ${b:2..7} on lunch."}, subtract},
