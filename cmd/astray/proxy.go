@@ -1,0 +1,94 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/astray-eval/astray/internal/provider"
+	"github.com/astray-eval/astray/internal/proxy"
+	"github.com/astray-eval/astray/remedy"
+)
+
+func init() { commands = append(commands, newProxyCommand) }
+
+// proxyKeyVariable holds the key; a flag would show in the list of processes.
+const proxyKeyVariable = "ASTRAY_PROXY_KEY"
+
+type proxyFlags struct {
+	model, remedy, listen string
+	maxMiB                int32
+	drain                 time.Duration
+	logContent            bool
+}
+
+func newProxyCommand(g *globals) *cobra.Command {
+	var f proxyFlags
+	cmd := &cobra.Command{
+		Use:   "proxy --model M --remedy R",
+		Short: "Serve a model, with a remedy, through OpenAI's API",
+		Long: `Proxy answers OpenAI's Chat Completions API, and applies a remedy before each
+call to the model. Give your client the printed address as its base URL.
+
+If ` + proxyKeyVariable + ` is set, clients must send it as their API key. It must be
+set to listen anywhere but on loopback.`,
+		Example: "  astray proxy --model openai/gpt-4o-mini --remedy auto",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return f.serve(cmd, g) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.model, "model", "", "the `model` to serve, as PROVIDER/NAME[@BASE_URL]")
+	flags.StringVar(&f.remedy, "remedy", "auto", "the `remedy`: "+strings.Join(remedy.Names(), ", "))
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:8400", "the `address` to listen on")
+	flags.Int32Var(&f.maxMiB, "max-request-mib", proxy.DefaultMaxBody>>20, "refuse requests larger than `N` MiB")
+	flags.DurationVar(&f.drain, "drain", 30*time.Second, "how long requests under way may take to finish on SIGTERM")
+	flags.BoolVar(&f.logContent, "log-content", false, "log messages, replies and the words of errors")
+	return cmd
+}
+
+func (f *proxyFlags) serve(cmd *cobra.Command, g *globals) (err error) {
+	wrap, err := remedy.ByName(f.remedy)
+	switch {
+	case err != nil:
+		return badInput(err)
+	case f.model == "":
+		return badInputf("say which model to serve, such as --model openai/gpt-4o-mini")
+	case f.maxMiB < 1 || f.drain < 0:
+		return badInputf("--max-request-mib must be 1 or more, and --drain 0 or more")
+	}
+	key := strings.TrimSpace(os.Getenv(proxyKeyVariable))
+	ln, err := proxy.Listen(f.listen, key != "")
+	if errors.Is(err, proxy.ErrNeedsKey) {
+		return badInputf("--listen %s: %w: set %s to what clients must send as their API key", f.listen, err, proxyKeyVariable)
+	} else if err != nil {
+		return badInputf("--listen: %w", err)
+	}
+	defer ln.Close()
+
+	opts := g.providerOptions(cmd)
+	opts.Serving = true
+	pool := provider.NewPool(opts)
+	defer func() { err = errors.Join(err, pool.Close()) }()
+	model, err := pool.Open(cmd.Context(), f.model)
+	if err != nil {
+		return badInput(err)
+	}
+	handler := proxy.New(proxy.Options{
+		Model: wrap(model), Spec: cmp.Or(opts.Models[f.model].Model, f.model), Key: key, MaxBody: int64(f.maxMiB) << 20,
+		Log: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)), LogContent: f.logContent,
+	})
+	url := fmt.Sprintf("http://%s/v1", ln.Addr())
+	notef(cmd, "Serving %s with the remedy %s at %s", f.model, f.remedy, url)
+	if _, err := fmt.Fprintln(cmd.OutOrStdout(), url); err != nil {
+		return err
+	}
+	defer context.AfterFunc(cmd.Context(), func() { notef(cmd, "Stopping: requests under way have %v to finish.", f.drain) })()
+	return proxy.Serve(cmd.Context(), ln, handler, f.drain)
+}

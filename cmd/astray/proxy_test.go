@@ -1,0 +1,98 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"net"
+	"net/http"
+	"os/exec"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/astray-eval/astray/internal/testkit"
+)
+
+// A runningProxy is astray proxy in a process of its own.
+type runningProxy struct {
+	*exec.Cmd
+	url    string
+	stderr bytes.Buffer // whole once Wait has returned
+}
+
+func startProxy(sh *shell, args ...string) *runningProxy {
+	sh.t.Helper()
+	p := &runningProxy{Cmd: sh.command(append([]string{"proxy", "--listen", "127.0.0.1:0"}, args...)...)}
+	p.Stderr = &p.stderr
+	stdout, err := p.StdoutPipe()
+	if err != nil {
+		sh.t.Fatal(err)
+	}
+	if err := p.Start(); err != nil {
+		sh.t.Fatal(err)
+	}
+	sh.t.Cleanup(func() { _ = p.Wait() }) // the test's end kills it
+	line, err := bufio.NewReader(stdout).ReadString('\n')
+	if err != nil {
+		sh.t.Fatalf("the proxy did not start: %v\n%s", p.Wait(), &p.stderr)
+	}
+	p.url = strings.TrimSpace(line)
+	return p
+}
+
+func (p *runningProxy) listening() bool {
+	conn, err := net.Dial("tcp", strings.TrimSuffix(strings.TrimPrefix(p.url, "http://"), "/v1"))
+	return err == nil && conn.Close() == nil
+}
+
+func TestProxyRefusesBadUsage(t *testing.T) {
+	sh := newShell(t)
+	model := testkit.NewServer(t, func(testkit.Call) testkit.Answer { return testkit.Answer{} }).Model("m")
+	wantText(t, sh.exits(2, "proxy").stderr, "--model")
+	wantText(t, sh.exits(2, "proxy", "--model", model, "--remedy", "cure").stderr, "cure", "user-only")
+	wantText(t, sh.exits(2, "proxy", "--model", model, "--listen", "0.0.0.0:0").stderr, "ASTRAY_PROXY_KEY")
+	wantText(t, sh.exits(2, "proxy", "--model", "nobody/m", "--listen", "127.0.0.1:0").stderr, "unknown provider")
+}
+
+func TestProxyDrainsOnSIGTERMAndLogsNoContent(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no SIGTERM")
+	}
+	started := make(chan *runningProxy, 1)
+	model := testkit.NewServer(t, func(testkit.Call) testkit.Answer {
+		p := <-started
+		if err := p.Process.Signal(syscall.SIGTERM); err != nil {
+			t.Error(err)
+		}
+		for p.listening() {
+			time.Sleep(10 * time.Millisecond)
+		}
+		return testkit.Answer{Text: "private reply"}
+	})
+	sh := newShell(t)
+	sh.env = append(sh.env, "ASTRAY_PROXY_KEY=private-key")
+	p := startProxy(sh, "--model", model.Model("m"), "--remedy", "auto")
+	started <- p
+
+	for _, try := range []struct{ key, want string }{{"wrong", "invalid_api_key"}, {"private-key", "private reply"}} {
+		req, err := http.NewRequest(http.MethodPost, p.url+"/chat/completions", strings.NewReader(`{"messages":[{"role":"user","content":"private question"}]}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		req.Header.Set("Authorization", "Bearer "+try.key)
+		resp, err := http.DefaultClient.Do(req)
+		if err != nil {
+			t.Fatal(err)
+		}
+		body, _ := io.ReadAll(resp.Body) // a short one fails below
+		_ = resp.Body.Close()
+		wantText(t, string(body), try.want)
+	}
+	if err := p.Wait(); err != nil || strings.Contains(p.stderr.String(), "private") {
+		t.Errorf("exit: %v\n%s", err, &p.stderr)
+	}
+	wantText(t, p.stderr.String(), "status=200")
+}
