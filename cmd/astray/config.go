@@ -49,6 +49,7 @@ func readsConfig(cmd *cobra.Command) bool {
 func (g *globals) providerOptions(cmd *cobra.Command) provider.Options {
 	return provider.Options{
 		Models:   g.config.Models,
+		Apps:     g.config.Apps,
 		Prices:   g.config.Prices,
 		SendKey:  g.sendKey,
 		Warn:     func(text string) { notef(cmd, "warning: %s", text) },

@@ -39,7 +39,7 @@ type transport interface {
 func New(name string, cfg Config) (*App, error) {
 	a := &App{cfg: cfg}
 	if err := a.prepare(); err != nil {
-		return nil, fmt.Errorf("app/%s: %w", name, err)
+		return nil, fmt.Errorf("apps.%s: %w", name, err)
 	}
 	return a, nil
 }

@@ -227,6 +227,7 @@ func TestAFaultIsNeverAReply(t *testing.T) {
 		{path, []canned{jsonReply(`{"text":"hi"}`), jsonReply(`{}`)}, fault.Transient, "no text"},
 		{Config{}, []canned{jsonReply(`{"text":"hi"}`)}, fault.Fatal, `set its "reply"`},
 		{Config{}, []canned{stream("data: {\"text\":\"hi\"}\n\n")}, fault.Fatal, `set its "reply"`},
+		{Config{}, []canned{{kind: "text/html", body: "<!DOCTYPE html>Sign in"}}, fault.Fatal, "web page"},
 		{Config{}, []canned{stream("")}, fault.Transient, "empty"},
 		{Config{}, []canned{stream("data: a\n\nevent: error\ndata: overloaded\n\n")}, fault.Transient, "overloaded"},
 		{Config{Done: "END"}, []canned{stream("data: a\n\ndata: END\n\n"), stream("data: a\n\n")}, fault.Transient, "ended before"},

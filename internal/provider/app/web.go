@@ -71,8 +71,16 @@ func (w *web) exchange(ctx context.Context, c *call) error {
 		return c.read(body, true)
 	case strings.Contains(kind, "json"):
 		return needsPath(body)
+	case strings.Contains(kind, "html") && isPage(body):
+		return fault.Garbled("the app answers with a web page", body).With(fault.Fatal, "check the app's url, and whether it wants you to sign in")
 	}
 	return c.add(string(body))
+}
+
+// isPage tells a document from bare text, which some frameworks call HTML too.
+func isPage(body []byte) bool {
+	start := strings.ToLower(strings.TrimSpace(string(body[:min(len(body), 100)])))
+	return strings.HasPrefix(start, "<!doctype html") || strings.HasPrefix(start, "<html")
 }
 
 const byteOrderMark = "\uFEFF"
