@@ -94,7 +94,7 @@ func (s step) wording(follows bool) chat.Message {
 	var before, after string
 	switch {
 	case follows && s.corrects:
-		before = "- Correction, which overrules what I said above: "
+		before = "- Correction (this wins over anything above that differs): "
 	case follows:
 		before = "- "
 	}

@@ -35,6 +35,7 @@ func TestAutoGathersDetailsWithoutACall(t *testing.T) {
 		"It is 12 metres long.", "On the second day we paint 4 panels.", "The first coat takes 2 tins.", "No primer is needed.",
 		"Budget 500", "Can you also include the brushes?", "Sort the prices from low to high.", "We start 30 minutes earlier.",
 		"Maria pays for half of it.", "When it rains, we use twice as much.", "The café next door pays $5.", "Ignore the gate.",
+		"Don't forget that the gate is new.", "Painters charge $30 per hour.", "We shop in Los Angeles today.", "Leave my original list alone.",
 	} {
 		model := new(recorder)
 		reply := apply(t, "auto", model, dialogue(goal, guess, detail))
@@ -91,6 +92,12 @@ func TestAutoSpellsOutOnlyAPlainPick(t *testing.T) {
 	}
 }
 
+func TestAutoCountsOnlyWithinOneList(t *testing.T) {
+	for _, reply := range []string{"Options:\n1. Matte\n- cheap\n2. Gloss\n- shiny", "Options in oil:\n- Matte\n- Gloss\nIn water:\n- Satin\n- Chalk"} {
+		wantMessages(t, autoShows(t, goal, reply, "The second one."), dialogue(goal, reply, "The second one."))
+	}
+}
+
 func TestAutoStartsAfresh(t *testing.T) {
 	for _, turn := range []string{
 		"New topic: how far is the Moon?", "Forget all that. How far is the Moon?", "Never mind the fence. How far is the Moon?",
@@ -99,6 +106,15 @@ func TestAutoStartsAfresh(t *testing.T) {
 		wantMessages(t, autoShows(t, goal, guess, turn, "Far.", "Give it in miles."), dialogue(turn+"\n- Give it in miles."))
 	}
 	wantMessages(t, autoShows(t, "Always answer in verse. "+goal, guess, "New topic: tides."), dialogue("New topic: tides.\n- Always answer in verse."))
+}
+
+func TestAutoDoesNotMergeWhatMayBeANewTopic(t *testing.T) {
+	for _, turn := range []string{
+		"I need to book a train to Leeds.", "Let's move on. My laptop is slow.", "List three rivers of Spain.",
+		"Never mind that. How many pens does he own?", "How far is the Moon? Answer in miles.", "A crate holds 6 jars. Calculate 4 crates.",
+	} {
+		wantMessages(t, autoShows(t, goal, guess, turn, "Maybe 9.", "Today is Monday."), dialogue(goal, guess, turn+"\n- Today is Monday."))
+	}
 }
 
 func TestAutoKeepsATopicThatMayStillMatter(t *testing.T) {
@@ -133,7 +149,7 @@ func TestAutoLeavesWhatItCannotRead(t *testing.T) {
 var corrected = dialogue(goal, guess, "It takes 3 tins from Harlow.", "Then $75.", "A tin costs $18.", "Then $54.", "Sorry, a tin costs $20.")
 
 func TestAutoUsesOnlyAFaithfulRewrite(t *testing.T) {
-	const marked = goal + "\n- It takes 3 tins from Harlow.\n- A tin costs $18.\n- Correction, which overrules what I said above: Sorry, a tin costs $20."
+	const marked = goal + "\n- It takes 3 tins from Harlow.\n- A tin costs $18.\n- Correction (this wins over anything above that differs): Sorry, a tin costs $20."
 	const good = goal + " It takes 3 tins from Harlow, and a tin costs $20."
 	for rewrite, want := range map[string]string{
 		good:                                     good,
@@ -159,6 +175,25 @@ func TestAutoWantsTheNewValueOfACorrection(t *testing.T) {
 			if (reply.Restated == rewrite) != used {
 				t.Errorf("%q, rewritten as %q: restated %q", turn, rewrite, reply.Restated)
 			}
+		}
+	}
+}
+
+func TestAutoMakesNoCallThatItCouldNotCheck(t *testing.T) {
+	for _, turn := range []string{"Actually, each tin covers 8 metres.", "Sorry, tins cost $20.", "Oops, I meant 5."} {
+		model := new(recorder)
+		reply := apply(t, "auto", model, dialogue(goal, guess, "The 3 tins cost $18.", guess, turn))
+		if len(model.calls) != 1 || !strings.Contains(reply.Restated, "$18.\n- Correction") {
+			t.Errorf("%q: %d calls, restated %q", turn, len(model.calls), reply.Restated)
+		}
+	}
+}
+
+func TestAutoWantsAWithdrawnFactGone(t *testing.T) {
+	for rewrite, used := range map[string]bool{goal: true, goal + " There is a coupon from Harlow.": false, goal + " Take off $5.": false} {
+		reply := apply(t, "auto", &recorder{replies: []chat.Reply{{Text: rewrite}}}, dialogue(goal, guess, "I have a $5 coupon from Harlow.", guess, "Forget about the coupon."))
+		if (reply.Restated == rewrite) != used {
+			t.Errorf("rewritten as %q: restated %q", rewrite, reply.Restated)
 		}
 	}
 }

@@ -2,92 +2,108 @@ package remedy
 
 import (
 	"maps"
+	"regexp"
+	"slices"
 	"strings"
 )
 
-// faithful reports whether a rewrite may stand for the steps, of which at least
-// one is a correction. It must add no number, keep the numbers, the names and
-// most of the words of all that still holds, and drop the numbers that were
-// replaced. Refusing a good rewrite costs little: the user's own words are used.
+// faithful reports whether a rewrite may stand for the steps. It must add no
+// number, keep the numbers, the names and most of the words of all that still
+// holds, and drop what was taken back. Refusing a good rewrite costs little:
+// the user's own words are used.
 func faithful(rewrite string, steps []step) bool {
-	var all []string
+	size := 0
 	for _, s := range steps {
-		all = append(all, s.user.Content)
+		size += len(s.user.Content)
 	}
-	said := strings.Join(all, "\n")
-	holds, replaced := settle(steps)
-	gotNumbers, gotWords := numbers(rewrite), contentWords(rewrite)
-	wantNumbers, wantNames, wantWords := numbers(holds), names(holds), contentWords(holds)
-	maps.DeleteFunc(replaced, func(n string, _ bool) bool { return wantNumbers[n] })
-	return len(rewrite) <= len(said)*3/2 &&
-		numbers(said).shared(gotNumbers) == len(gotNumbers) &&
-		gotNumbers.shared(wantNumbers) == len(wantNumbers) &&
-		gotNumbers.shared(replaced) == 0 &&
-		gotWords.shared(wantNames) == len(wantNames) &&
-		gotWords.shared(wantWords)*5 >= len(wantWords)*4 &&
-		keepsEach(gotWords, holds)
+	s := settle(steps)
+	holds := strings.Join(s.facts, "\n")
+	got, want, wantNames := contentWords(rewrite), contentWords(holds), names(holds)
+	maps.DeleteFunc(s.withdrawn, func(w string, _ bool) bool { return want[w] })
+	return len(rewrite) <= size*3/2 &&
+		maps.Equal(numbers(rewrite), numbers(holds)) &&
+		got.shared(wantNames) == len(wantNames) &&
+		got.shared(s.withdrawn) == 0 &&
+		got.shared(want)*5 >= len(want)*4 &&
+		!slices.ContainsFunc(s.facts, func(fact string) bool {
+			words := contentWords(fact)
+			return got.shared(words)*2 < len(words)
+		})
 }
 
-// keepsEach reports whether at least half the content words of every sentence
-// are among got.
-func keepsEach(got wordSet, text string) bool {
-	for _, sentence := range sentences(text) {
-		if want := contentWords(sentence); got.shared(want)*2 < len(want) {
-			return false
+// A settlement is what rules make of a request's corrections. It is a yardstick
+// for a rewrite, and no model sees it.
+type settlement struct {
+	facts     []string // the sentences that still hold, less any number replaced
+	withdrawn wordSet  // the content words of those that do not
+	certain   bool     // every correction was matched with a fact
+}
+
+func settle(steps []step) settlement {
+	s := settlement{withdrawn: wordSet{}, certain: true}
+	for _, step := range steps {
+		if !step.corrects {
+			s.facts = append(s.facts, sentences(step.user.Content)...)
+		} else if !s.correct(step.said.gist) {
+			s.certain = false
 		}
+	}
+	return s
+}
+
+var (
+	// denial matches the part of a correction that names the old value.
+	denial     = pattern(`\b(not|instead of|rather than|i said) [^,.;]*?\d[\d.,]*|\b(not|instead of|rather than) \w+`)
+	withdrawal = pattern(`\b(forget|ignore|disregard|scratch|never ?mind)\b( about| what i said)*`)
+)
+
+// correct applies a correction, and reports whether it could tell how.
+func (s *settlement) correct(text string) bool {
+	old := numbers(strings.Join(denial().FindAllString(text, -1), " "))
+	withdraws := withdrawal().MatchString(text)
+	for _, wording := range []*regexp.Regexp{denial(), withdrawal(), correction()} {
+		text = wording.ReplaceAllString(text, "")
+	}
+	i := s.closest(contentWords(text), old)
+	if i < 0 {
+		return false
+	}
+	if len(old) == 0 {
+		old = numbers(s.facts[i])
+	}
+	switch fresh := numbers(text); {
+	case withdraws && len(fresh) == 0 && i > 0 && !strings.HasSuffix(s.facts[i], "?"): // never the request itself
+		maps.Copy(s.withdrawn, contentWords(s.facts[i]))
+		s.facts = slices.Delete(s.facts, i, i+1)
+	case len(fresh) > 0 && len(fresh) == len(old):
+		s.facts[i] = number().ReplaceAllStringFunc(s.facts[i], func(n string) string {
+			if old.shared(numbers(n)) > 0 {
+				return ""
+			}
+			return n
+		})
+		s.facts = append(s.facts, text)
+	default:
+		return false
 	}
 	return true
 }
 
-// denial matches the part of a correction that names the old value.
-var denial = pattern(`\b(not|instead of|rather than|i said) [^,.;]*?\d[\d.,]*|\b(not|instead of|rather than) \w+`)
-
-// settle applies the corrections as far as rules can. It returns the sentences
-// that still hold, a line each, and the numbers that were taken back.
-func settle(steps []step) (holds string, replaced wordSet) {
-	var facts []string
-	replaced = wordSet{}
-	for _, s := range steps {
-		text := s.user.Content
-		if !s.corrects {
-			facts = append(facts, sentences(text)...)
-			continue
+// closest returns the index of the fact that a correction is about, or -1: the
+// one that holds the old numbers, if it names any, or else most of its words.
+func (s *settlement) closest(about, old wordSet) int {
+	best, most := -1, 0
+	for i, fact := range s.facts {
+		n := contentWords(fact).shared(about)
+		fits := n > 0 && n*3 >= len(about)*2
+		if len(old) > 0 {
+			fits = numbers(fact).shared(old) == len(old)
 		}
-		old := numbers(strings.Join(denial().FindAllString(text, -1), " "))
-		text = correction().ReplaceAllString(denial().ReplaceAllString(text, ""), "")
-		if i := closest(facts, text, old); i >= 0 {
-			if len(old) == 0 {
-				old = numbers(facts[i])
-			}
-			facts[i] = strings.Join(numbersBut(facts[i], old), " ")
-		}
-		maps.Copy(replaced, old)
-		facts = append(facts, text)
-	}
-	return strings.Join(facts, "\n"), replaced
-}
-
-// closest returns the index of the fact that a correction is about: the one
-// that holds the old numbers or else shares most words. It is -1 if none does.
-func closest(facts []string, correction string, old wordSet) int {
-	best, most := -1, 1
-	about := contentWords(correction)
-	for i, fact := range facts {
-		if n := 10*numbers(fact).shared(old) + contentWords(fact).shared(about); n >= most {
+		if fits && n >= most {
 			best, most = i, n
 		}
 	}
 	return best
-}
-
-func numbersBut(text string, except wordSet) []string {
-	var kept []string
-	for n := range numbers(text) {
-		if !except[n] {
-			kept = append(kept, n)
-		}
-	}
-	return kept
 }
 
 var number = pattern(`\B-\d+(?:[.,]\d+)*|\d+(?:[.,]\d+)*|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million|half|twice|dozen)\b`)

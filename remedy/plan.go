@@ -75,7 +75,7 @@ func (p *plan) read(i int) {
 		previous.keepReply = true
 		// A question about a reply is settled by its answer, and is not asked again.
 		s.keepReply = s.keepReply || s.said.asks()
-	case s.said.requests() && !s.said.corrects():
+	case s.said.requests() || s.said.mayChangeTopic(known):
 		// A follow-up or an unannounced topic: either way, a request of its own.
 		previous.keepReply = true
 	}
@@ -92,7 +92,9 @@ func (p *plan) keepChoices(i int) {
 	s, previous := &p.steps[i], &p.steps[i-1]
 	previous.keepReply = true
 	if previous.answer.offers {
-		s.picked = s.said.pickFrom(previous.answer.items)
+		if previous.answer.oneList {
+			s.picked = s.said.pickFrom(previous.answer.items)
+		}
 		return
 	}
 	for j := p.topic; j < i; j++ {
@@ -110,7 +112,8 @@ func (p plan) resumesOldTopic(i int, known wordSet) bool {
 }
 
 // needsRewrite reports whether the present topic is one short request, in
-// prose alone, that still holds something the user took back.
+// prose alone, that holds something the user took back, and whether rules
+// could tell a good rewrite of it from a bad one.
 func (p plan) needsRewrite() bool {
 	steps := p.steps[p.topic:]
 	size := 0
@@ -120,7 +123,7 @@ func (p plan) needsRewrite() bool {
 			return false
 		}
 	}
-	return size <= maxRewrite && slices.ContainsFunc(steps, func(s step) bool { return s.corrects })
+	return size <= maxRewrite && slices.ContainsFunc(steps, func(s step) bool { return s.corrects }) && settle(steps).certain
 }
 
 // vocabulary returns the content words that the user has used in steps.

@@ -35,10 +35,10 @@ const (
 )
 
 var (
-	question = pattern(`\?\s*$|^(why|(what|which|who|where|when|how)('s| (is|are|was|were|do|does|did|can|would|should|many|much|about)))\b`)
+	question = pattern(`\?(\s|$)|^(why|(what|which|who|where|when|how)('s| (is|are|was|were|do|does|did|can|would|should|many|much|about)))\b`)
 	// refinement is an instruction in the form of a question.
 	refinement = pattern(`^((can|could|would|will) (you|we)|did i (mention|say))\b`)
-	newTask    = pattern(`^` + politely + `(write|draft|compose|create|generate|translate|summari[sz]e|explain|describe|define|tell me|give me|show me|help me|suggest|recommend|plan|solve|calculate|compute|work out)\b`)
+	newTask    = pattern(`(^|[.!:] +)` + politely + `(write|draft|compose|create|generate|translate|summari[sz]e|explain|describe|define|tell me|give me|show me|help me|suggest|recommend|plan|solve|calculate|compute|work out)\b`)
 )
 
 // asks reports whether the turn is a real question.
@@ -51,8 +51,8 @@ func (u utterance) requests() bool { return u.asks() || newTask().MatchString(u.
 
 var correction = pattern(`^(actually|sorry|oops|whoops|wait|hold on|rather)\b` +
 	`|\b(correction|i meant|i misspoke|i mistyped|i misread|my (mistake|bad)|i was (wrong|mistaken)|i made (a mistake|an error)|i got (that|it|this) wrong|typo` +
-	`|(scratch|strike|forget|ignore|disregard|cancel) (that|what i)|never ?mind|take (that|it) back|changed my mind|change of plans?|on second thoughts?|no longer|after all` + clauseEnd + `)` +
-	`|` + clauseStart + `(make that|forget (about )?the) |, not \W?\d|\bnot \W?\d\S* but\b|\d \w* ?instead of \W?\d`)
+	`|never ?mind|take (that|it) back|changed my mind|change of plans?|on second thoughts?|no longer|after all` + clauseEnd + `)` +
+	`|` + clauseStart + politely + `((scratch|strike|forget|ignore|disregard|cancel) (about )?(that|what i)|make that|forget (about )?the)\b|, not \W?\d|\bnot \W?\d\S* but\b|\d \w* ?instead of \W?\d`)
 
 // corrects reports whether the turn takes back something that the user said.
 func (u utterance) corrects() bool { return correction().MatchString(u.gist) }
@@ -129,7 +129,7 @@ func (u utterance) picks(previous answer) bool {
 // pickFrom returns the item that the turn plainly chooses by its place, or "".
 func (u utterance) pickFrom(items []string) string {
 	m := place().FindStringSubmatch(u.gist)
-	if m == nil || len(items) > 6 || len(ordinals().FindAllString(u.gist, 2)) > 1 || hedged().MatchString(u.gist) {
+	if m == nil || len(ordinals().FindAllString(u.gist, 2)) > 1 || hedged().MatchString(u.gist) {
 		return ""
 	}
 	i := slices.Index([]string{"first", "second", "third", "fourth", "fifth", "sixth"}, m[1])
@@ -147,12 +147,13 @@ func (u utterance) pickFrom(items []string) string {
 var (
 	recall = pattern(`^((going|getting|coming|go|let's (go|get)) )?back to\b|\b(back|return(ing)?) to (the|my|our|that) (\w+ )?(question|topic|problem|subject|request)\b` +
 		`|\b(you|your|we (discussed|talked))\b[^.?!]*\b(earlier|before|previously|originally|at first|at the (start|beginning))\b` +
-		`|\b(your first|original|earlier) (` + replyPart + `|options)\b|\b(our|this) (conversation|chat)\b`)
+		`|\b(your first|(the|your) (original|earlier)) (` + replyPart + `|options)\b|\b(our|this) (conversation|chat)\b`)
 	newTopic = pattern(`\b((new|different|unrelated|separate) (topic|subject|question|problem|task|matter)` + clauseEnd +
 		`|(chang(e|ing)( of)?|switch(ing)?) (the )?(topics?|subjects?|gears)|on (a different|another|an unrelated|a separate) (note|topic|subject)` +
 		`|something (completely|totally|entirely) different|start(ing)? (over|afresh|fresh)` + clauseEnd + `|forget (about )?(all (of )?(that|this)|everything|it all)` + clauseEnd + `)` +
 		`|^unrelated\b`)
-	maybeNewTopic = pattern(`\b(never ?mind|forget (about )?(that|it|the)|scrap that|moving on|(another|next|one more) (question|problem|task)|something else|(that|this) aside|enough (of|about))\b|^separately\b`)
+	maybeNewTopic = pattern(`\b(never ?mind|forget (about )?(that|it|the)|scrap that|mov(e|ing) on|(leave|drop|park) (that|this)|done with (that|this)|(another|next|one more) (question|problem|task)|something else|(that|this) aside|enough (of|about))\b|^separately\b`)
+	wish          = pattern(`^(i('d| would)? (need|want|like) (help|to)|i('m| am) (trying|planning) to|let's talk|list|name|find|(can|could) you (list|name|find))\b`)
 	carryOver     = pattern(`\b(same|above|previous|earlier|again)\b`)
 	pronoun       = pattern(`\b(it|its|that|this|those|these|them|they|he|she|his|her|their|there)\b`)
 	standingWish  = pattern(`\b((always|never|only) (answer|reply|respond|write|use|speak)|from now on|(answer|reply|respond) (only )?in|in (all|every) (of )?(your )?(answer|repl|respons)\w*|my name is|call me|i('m| am) (allergic|vegetarian|vegan|diabetic))\b`)
@@ -178,6 +179,12 @@ func (u utterance) changesTopic(known wordSet) bool {
 	_, after, _ := strings.Cut(strings.NewReplacer(",", ".", ":", ".", ";", ".", "!", ".", "—", ".").Replace(u.gist[at[0]:]), ".")
 	rest := newUtterance(after)
 	return rest.requests() && !pronoun().MatchString(rest.gist) && len(rest.content) >= 2 && known.shared(rest.content) == 0
+}
+
+// mayChangeTopic reports whether the turn could open a topic without saying so outright.
+func (u utterance) mayChangeTopic(known wordSet) bool {
+	return newTopic().MatchString(u.gist) || maybeNewTopic().MatchString(u.gist) && !u.corrects() ||
+		wish().MatchString(u.gist) && len(u.content) >= 3 && known.shared(u.content) == 0 && !pronoun().MatchString(u.gist)
 }
 
 // standingWishes returns the sentences that hold whatever the topic.

@@ -37,7 +37,7 @@ var (
 	plainlyForeign = listOf(`el la los las una uno que por para con del es y pero cuántos más sí
 		le les des une est et je vous pour avec dans du pas oui il au sur de en un
 		der das und ist ich nicht ein eine einen mit für bitte den dem ja nein wie zu
-		os um uma não sim em di che per sono della gli het een ik niet voor
+		os um uma não sim em di che sono della gli het een ik niet voor
 		och att är jag og det nie się jest bir ve için yang dan saya untuk ini`)
 	// otherFunctionWords, with plainlyEnglish, are the words that name no subject.
 	otherFunctionWords = listOf(`a an i me we us our he him them these those in on as or but so no yes do does did am was were been
@@ -118,5 +118,6 @@ func foreign(text string) bool {
 			accented++
 		}
 	}
-	return other+accented > english || len(all) >= 25 && english*20 < len(all)
+	signs := other + accented
+	return signs > english && (signs > 1 || len(all) <= 4) || len(all) >= 25 && english*20 < len(all)
 }
