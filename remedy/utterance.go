@@ -152,7 +152,7 @@ var (
 		`|(chang(e|ing)( of)?|switch(ing)?) (the )?(topics?|subjects?|gears)|on (a different|another|an unrelated|a separate) (note|topic|subject)` +
 		`|something (completely|totally|entirely) different|start(ing)? (over|afresh|fresh)` + clauseEnd + `|forget (about )?(all (of )?(that|this)|everything|it all)` + clauseEnd + `)` +
 		`|^unrelated\b`)
-	maybeNewTopic = pattern(`\b(never ?mind|forget (about )?(that|it|the)|scrap that|mov(e|ing) on|(leave|drop|park) (that|this)|done with (that|this)|(another|next|one more) (question|problem|task)|something else|(that|this) aside|enough (of|about))\b|^separately\b`)
+	maybeNewTopic = pattern(`(^|[.!,] )(let's |just |please )?forget (about )?(that|it|the)\b|\b(never ?mind|scrap that|mov(e|ing) on|(leave|drop|park) (that|this)|done with (that|this)|(another|next|one more) (question|problem|task)|something else|(that|this) aside|enough (of|about))\b|^separately\b`)
 	wish          = pattern(`^(i('d| would)? (need|want|like) (help|to)|i('m| am) (trying|planning) to|let's talk|list|name|find|(can|could) you (list|name|find))\b`)
 	carryOver     = pattern(`\b(same|above|previous|earlier|again)\b`)
 	pronoun       = pattern(`\b(it|its|that|this|those|these|them|they|he|she|his|her|their|there)\b`)
