@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/astray-eval/astray/internal/experiment"
 	"github.com/astray-eval/astray/internal/safetext"
 	"github.com/astray-eval/astray/internal/store"
 )
@@ -49,7 +50,7 @@ func exitCode(err error) int {
 	if e, ok := errors.AsType[exitError](err); ok {
 		return e.code
 	}
-	if errors.Is(err, store.ErrNotFound) {
+	if _, bad := errors.AsType[experiment.InputError](err); bad || errors.Is(err, store.ErrNotFound) {
 		return 2
 	}
 	return 1

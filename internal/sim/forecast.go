@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"slices"
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/transcript"
@@ -11,92 +12,106 @@ import (
 const (
 	mostBytesPerToken   = 6
 	fewestBytesPerToken = 2
-	tokensPerMessage    = 8   // for its role and separators, at most
-	tokensPerHelper     = 600 // for a user's, judge's or remedy's own prompt, at most
+)
+
+// Tokens that a turn's roles and separators take, and a user's, judge's or
+// remedy's own prompt, at most.
+const (
+	turnOverhead   = 20
+	helperOverhead = 600
 )
 
 // Forecast bounds what a conversation will still use after the given turns, if
-// no call has to be repeated. Extra is the most calls that the remedy adds to a
-// later turn. The scene needs no cast.
-func (s Scene) Forecast(turns []transcript.Turn, extra int) (low, high transcript.Spend) {
+// no call fails. The scene needs no cast.
+func (s Scene) Forecast(turns []transcript.Turn) (low, high transcript.Spend) {
 	if Next(turns) == Done {
 		return low, high
 	}
+	for _, b := range s.bounds(turns) {
+		low, high = low.Add(b.low), high.Add(b.high)
+	}
+	return low, high
+}
+
+// ForecastRecap returns the most that a recap adds to a sharded conversation
+// that is yet to be played.
+func (s Scene) ForecastRecap() transcript.Spend {
+	all := s.bounds(nil)
+	return all[len(all)-1].high
+}
+
+type bound struct{ low, high transcript.Spend }
+
+// bounds returns what each turn of the longest possible conversation will use.
+func (s Scene) bounds(turns []transcript.Turn) []bound {
 	c, traits := s.Condition, s.Problem.Traits()
 	improvised := c.User != transcript.ScriptedUser && !Scripted(s.Problem)
-	helperLimit := max(helperTokens, c.MaxTokens)
-	whole := len(s.Problem.Concat(everyShard(s.Problem))) / fewestBytesPerToken
+	limit := max(helperTokens, c.MaxTokens)
+	extra := helperOverhead + len(s.Problem.Concat(everyShard(s.Problem)))/fewestBytesPerToken
+	// A second try repeats the first, and may be given four times the limit.
+	asked := func(history int) chat.Usage {
+		return calls(1, history+extra, limit).Add(calls(1, history+extra+limit, 4*limit))
+	}
 
+	var all []bound
 	least, most := len(s.Problem.System())/mostBytesPerToken, len(s.Problem.System())/fewestBytesPerToken
 	certain := true // that the conversation comes this far
 	for i, t := range s.longest(turns, improvised) {
-		least += len(t.User) / mostBytesPerToken
-		most += len(t.User)/fewestBytesPerToken + 2*tokensPerMessage
+		var b bound
 		if improvised && i >= max(len(turns), 1) && (t.Shards != nil || !t.Last) {
-			high.User = high.User.Add(calls(helperTries, most+whole+tokensPerHelper+helperLimit, 4*helperLimit))
+			b.high.User = asked(most)
 			most += len(t.User) + 100 // its own words may be longer
 		}
-		replyTokens := c.MaxTokens
+		least += len(t.User) / mostBytesPerToken
+		most += len(t.User)/fewestBytesPerToken + turnOverhead
+
 		if t.Reply != nil {
-			replyTokens = len(t.Reply.Text) / fewestBytesPerToken
 			least += len(t.Reply.Text) / mostBytesPerToken
+			most += len(t.Reply.Text) / fewestBytesPerToken
 		} else {
-			high.Model = high.Model.Add(calls(1, most, c.MaxTokens))
-			if c.Remedy != transcript.NoRemedy {
-				high.Model.InputTokens += whole + tokensPerHelper
-			}
-			if i > 0 {
-				high.Model = high.Model.Add(calls(extra, most+tokensPerHelper, helperLimit))
-			}
 			if certain {
-				low.Model = low.Model.Add(calls(1, least, 1))
+				b.low.Model = calls(1, least, 1)
 			}
+			b.high.Model = calls(1, most, c.MaxTokens)
+			if c.Remedy != transcript.NoRemedy { // it may add text, and one call
+				b.high.Model = b.high.Model.Add(calls(min(i, 1), most+extra, limit))
+				b.high.Model.InputTokens += extra + limit
+			}
+			most += c.MaxTokens
 		}
-		most += replyTokens
 		if t.Grade == nil && c.Judge != "" {
-			asks := 0
 			if traits.Answer != "" {
-				asks++
+				b.high.Judge = asked(most)
 			}
 			if traits.GradeByLLM {
-				asks++
+				b.high.Judge = b.high.Judge.Add(asked(most))
 			}
-			high.Judge = high.Judge.Add(calls(asks*helperTries, most+whole+tokensPerHelper+helperLimit, 4*helperLimit))
 		}
-		// Idle turns of a model user may never come, so they count only towards high.
+		all = append(all, b)
 		certain = certain && (t.Grade != nil || t.Hold && !improvised)
 	}
-	return low, high
+	return all
 }
 
 // longest returns the turns so far, followed by the most that can still come.
 func (s Scene) longest(turns []transcript.Turn, improvised bool) []transcript.Turn {
 	s.User = nil
-	all := append([]transcript.Turn(nil), turns...)
-	var spoken []transcript.Turn // as the scripted user would have had it
-	for !lastOf(spoken).Last && !lastOf(all).Last {
-		t, err := s.user().speak(context.Background(), spoken)
+	all, known := slices.Clone(turns), revealed(turns)
+	for scripted := []transcript.Turn(nil); len(all) == 0 || !all[len(all)-1].Last; {
+		t, err := s.user().speak(context.Background(), scripted)
 		if err != nil {
 			break
 		}
-		spoken = append(spoken, t)
-		known := len(revealed(spoken)) <= len(revealed(turns)) && t.Shards != nil
-		if improvised && known || !improvised && len(spoken) <= len(turns) {
+		scripted = append(scripted, t)
+		switch {
+		case !improvised && len(scripted) <= len(turns), improvised && t.Shards != nil && slices.Contains(known, t.Shards[0]):
 			continue
-		}
-		if improvised && len(spoken) > 1 && t.Shards != nil {
+		case improvised && t.Shards != nil && len(all) > 0:
 			all = append(all, make([]transcript.Turn, maxIdleTurns)...)
 		}
 		all = append(all, t)
 	}
 	return all
-}
-
-func lastOf(turns []transcript.Turn) transcript.Turn {
-	if len(turns) == 0 {
-		return transcript.Turn{}
-	}
-	return turns[len(turns)-1]
 }
 
 func calls(n, input, output int) chat.Usage {

@@ -10,3 +10,11 @@ func Stops(err error) bool {
 	var s interface{ StopsRun() bool }
 	return errors.As(err, &s) && s.StopsRun()
 }
+
+// Stop returns err as one for which [Stops] holds.
+func Stop(err error) error { return stop{err} }
+
+type stop struct{ error }
+
+func (s stop) Unwrap() error { return s.error }
+func (stop) StopsRun() bool  { return true }

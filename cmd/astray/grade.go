@@ -1,0 +1,96 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/astray-eval/astray/internal/experiment"
+	"github.com/astray-eval/astray/internal/progress"
+	"github.com/astray-eval/astray/internal/source"
+)
+
+func init() { commands = append(commands, newGradeCommand) }
+
+func newGradeCommand(g *globals) *cobra.Command {
+	var flags stageFlags
+	var data source.Options
+	var judge, when string
+	cmd := &cobra.Command{
+		Use:   "grade --data FILE REPLIES.jsonl",
+		Short: "Grade replies that you already have",
+		Long: `Grade reads lines with task_id and reply, from a file or from standard input if
+it is "-", and prints a JSON line for each, in order.`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(data.Data) == 0 {
+				return misuse(cmd, errors.New("name the records with --data"))
+			}
+			always, err := judgeAlways(when, judge)
+			if err != nil {
+				return err
+			}
+			set, err := source.Load(data)
+			if err != nil {
+				return badInput(err)
+			}
+			submissions, err := experiment.ReadSubmissions(args[0])
+			if err != nil {
+				return badInput(err)
+			}
+			if len(set.Problems) == 0 {
+				return badInput(set.Err(20))
+			}
+			return flags.with(cmd, g, "replies", func(stage *experiment.Stage, _ *progress.Meter) error {
+				grader, err := stage.Grader(cmd.Context(), set, judge, always)
+				if err != nil {
+					return err
+				}
+				return printGrades(cmd, grader, submissions, flags.concurrency)
+			})
+		},
+	}
+	sourceFlags(cmd, &data)
+	judgeFlags(cmd, &judge, &when)
+	flags.add(cmd)
+	return cmd
+}
+
+// printGrades grades several submissions at once, and prints each in its turn.
+func printGrades(cmd *cobra.Command, grader *experiment.Grader, submissions []experiment.Submission, concurrency int) error {
+	ctx, cancel := context.WithCancel(cmd.Context())
+	defer cancel()
+	pending := make(chan chan experiment.Graded, concurrency-1)
+	go func() {
+		defer close(pending)
+		for _, sub := range submissions {
+			result := make(chan experiment.Graded, 1)
+			select {
+			case pending <- result:
+				go func() { result <- grader.Grade(ctx, sub) }()
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	out := json.NewEncoder(cmd.OutOrStdout())
+	out.SetEscapeHTML(false)
+	failed, first := 0, ""
+	for result := range pending {
+		graded := <-result
+		if err := cmp.Or(ctx.Err(), out.Encode(graded)); err != nil {
+			return err
+		}
+		if graded.Error != "" {
+			failed, first = failed+1, cmp.Or(first, graded.Error)
+		}
+	}
+	if failed > 0 {
+		return fmt.Errorf("%d of %d replies could not be graded. The first error: %s", failed, len(submissions), first)
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/astray-eval/astray/internal/experiment"
+	"github.com/astray-eval/astray/internal/progress"
+	"github.com/astray-eval/astray/internal/store"
+)
+
+func init() { commands = append(commands, newRegradeCommand) }
+
+func newRegradeCommand(g *globals) *cobra.Command {
+	var flags stageFlags
+	cmd := &cobra.Command{
+		Use:   "regrade [RUN]",
+		Short: "Read and grade a run's conversations again",
+		Long: `Regrade applies today's rules and databases to stored replies, with no call to
+the model under test. A conversation that stopped early on a verdict that no
+longer holds becomes unfinished, and "astray run" continues it.`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var run store.Run
+			err := g.read(cmd, func(st *store.Store) (err error) {
+				run, err = st.Run(cmd.Context(), runArg(args))
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			return interrupted(cmd, flags.with(cmd, g, "conversations", func(stage *experiment.Stage, _ *progress.Meter) error {
+				return g.write(cmd, func(w *store.Writer) error {
+					n, err := stage.Regrade(cmd.Context(), w, run, flags.concurrency)
+					if err != nil {
+						return err
+					}
+					return printRegraded(cmd, n)
+				})
+			}))
+		},
+	}
+	flags.add(cmd)
+	return cmd
+}
+
+func printRegraded(cmd *cobra.Command, n experiment.Regraded) error {
+	fmt.Fprintf(cmd.OutOrStdout(), "Regraded %d conversations: %d changed score, %d are now unfinished.\n", n.Total, n.Changed, n.Unfinished)
+	if n.Unfinished > 0 {
+		notef(cmd, `The same "astray run" continues the unfinished ones.`)
+	}
+	if n.NoRecord > 0 {
+		notef(cmd, `%d were left as they are, for want of their instructions; import them again with --data.`, n.NoRecord)
+	}
+	if n.Failed > 0 {
+		return fmt.Errorf("%d could not be graded, and keep their old verdicts. The last error: %w", n.Failed, n.LastError)
+	}
+	return nil
+}

@@ -1,0 +1,188 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/astray-eval/astray/internal/experiment"
+	"github.com/astray-eval/astray/internal/progress"
+	"github.com/astray-eval/astray/internal/provider/local"
+	"github.com/astray-eval/astray/internal/report"
+	"github.com/astray-eval/astray/internal/runner"
+	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/remedy"
+)
+
+func init() { commands = append(commands, newRunCommand) }
+
+type runOptions struct {
+	*globals
+	stageFlags
+	design experiment.Design
+	judge  string
+	format string
+	dryRun bool
+}
+
+func newRunCommand(g *globals) *cobra.Command {
+	o := &runOptions{globals: g, design: experiment.Default()}
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Measure how much a model loses when a task comes bit by bit",
+		Long: `Run gives each model the same instructions in one message and over several
+turns, many times, stores every reply, and prints a report. The same command
+resumes a stopped run, and with more --runs or models adds only what is missing.
+
+With no --model it measures a small open model on this machine, at no cost.`,
+		Example: `  astray run
+  astray run --model openai/gpt-4o-mini --data standard --dry-run
+  astray run --model ollama/llama3.2 --data mine.csv --remedy none,auto`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return interrupted(cmd, o.with(cmd, g, "conversations", func(stage *experiment.Stage, meter *progress.Meter) error {
+				return o.run(cmd, stage, meter)
+			}))
+		},
+	}
+	d, f := &o.design, cmd.Flags()
+	f.StringArrayVar(&d.Models, "model", nil, "a `model` to measure, as PROVIDER/NAME[@BASE_URL]; may be repeated")
+	sourceFlags(cmd, &d.Source)
+	f.IntVar(&d.Source.Limit, "limit", 0, "play only the first `N` instructions of each task")
+	f.StringSliceVar(&d.Settings, "setting", d.Settings, "any of "+strings.Join(experiment.SettingNames(), ", "))
+	f.IntVar(&d.Runs, "runs", d.Runs, "conversations for each instruction and setting")
+	f.IntSliceVar(&d.Shards, "shards", d.Shards, "merge the shards into this many turns, such as 2,4,8; 0 merges none")
+	f.StringSliceVar(&d.Remedies, "remedy", d.Remedies, "any of "+strings.Join(remedy.Names(), ", "))
+	f.Float64SliceVar(&d.Temperatures, "temperature", d.Temperatures, "of the model under test; a list is swept")
+	f.IntVar(&d.MaxTokens, "max-tokens", d.MaxTokens, "of each reply; reasoning models need 10000 or more")
+	f.Int64Var(&d.Seed, "seed", 0, "of the sampling")
+	f.StringVar(&d.UserModel, "user-model", "", "a `model` to play the user (default: the shards are sent as written)")
+	f.Float64SliceVar(&d.UserTemperatures, "user-temperature", d.UserTemperatures, "of the user model; a list is swept")
+	judgeFlags(cmd, &d.JudgeModel, &o.judge)
+	f.StringVar(&d.Name, "name", "", "of the `run` (default: the data's name)")
+	f.BoolVar(&d.SkipInvalid, "skip-invalid", false, "go on without the records that cannot be used")
+	f.BoolVar(&o.dryRun, "dry-run", false, "print the calls, tokens and cost to expect, and call nothing")
+	f.StringVar(&o.format, "format", "table", "of the report: "+strings.Join(runFormats, ", "))
+	f.Lookup("temperature").DefValue, f.Lookup("user-temperature").DefValue = "1", "1"
+	o.add(cmd)
+	return cmd
+}
+
+var runFormats = []string{"table", "json", "csv", "markdown"}
+
+func (o *runOptions) run(cmd *cobra.Command, stage *experiment.Stage, meter *progress.Meter) (err error) {
+	if !slices.Contains(runFormats, o.format) {
+		return badInputf("unknown format %q; use one of %s", o.format, strings.Join(runFormats, ", "))
+	}
+	if o.design.JudgeAlways, err = judgeAlways(o.judge, o.design.JudgeModel); err != nil {
+		return err
+	}
+	if len(o.design.Models) == 0 {
+		if err := o.useDefaultModel(cmd, stage); err != nil {
+			return err
+		}
+	}
+	if !cmd.Flags().Changed("concurrency") && stage.AllLocal(o.design.Models) {
+		// llama.cpp is fastest with large batches.
+		o.concurrency, stage.Providers.Concurrency = local.DefaultSlots, local.DefaultSlots
+	}
+	plan, err := stage.Plan(cmd.Context(), o.design)
+	if err != nil {
+		return err
+	}
+	if o.dryRun {
+		return o.printEstimate(cmd, stage, plan, o.format)
+	}
+	return o.write(cmd, func(w *store.Writer) error {
+		tally, err := runner.Run(cmd.Context(), w, plan, stage, runner.Options{Concurrency: o.concurrency, Progress: showTally(meter)})
+		meter.Stop()
+		if err != nil && tally.Scored+tally.Failed == 0 {
+			return err
+		}
+		if err != nil {
+			err = fmt.Errorf("%w\nStopped with %d of %d scored; the same command resumes", err, tally.Scored, tally.Planned)
+		}
+		return errors.Join(cmp.Or(err, tally.Err()), o.printReport(cmd, w.Store, plan))
+	})
+}
+
+// useDefaultModel chooses the small local model and, for the demo suite, a
+// design that fits a laptop.
+func (o *runOptions) useDefaultModel(cmd *cobra.Command, stage *experiment.Stage) error {
+	name, d, given := local.DefaultModel, &o.design, cmd.Flags().Changed
+	if !o.dryRun {
+		if _, err := local.FindServer(); err != nil {
+			return badInput(err)
+		}
+		var err error
+		if name, err = local.Default(cmd.Context(), local.Options{Progress: stage.Providers.Progress, Warn: stage.Providers.Warn}); err != nil {
+			return err
+		}
+	}
+	d.Models = []string{"local/" + name}
+	if !slices.Equal(d.Source.Data, []string{"demo"}) {
+		return nil
+	}
+	if !given("setting") {
+		d.Settings = []string{"full", "sharded"}
+	}
+	if !given("runs") {
+		d.Runs = 2
+	}
+	if !given("max-tokens") {
+		d.MaxTokens = 200
+	}
+	return nil
+}
+
+func showTally(meter *progress.Meter) func(runner.Tally) {
+	return func(t runner.Tally) {
+		note := ""
+		if t.Failed > 0 {
+			note = fmt.Sprintf(" (%d failed)", t.Failed)
+		}
+		meter.Set(t.Scored+t.Failed, t.Planned, note)
+	}
+}
+
+// printEstimate prints what the rest of a plan will use, and makes no store.
+func (g *globals) printEstimate(cmd *cobra.Command, stage *experiment.Stage, plan *runner.Plan, format string) error {
+	st, err := store.Open(cmd.Context(), g.store)
+	if err == nil {
+		defer st.Close()
+	} else if !errors.Is(err, store.ErrNotFound) {
+		return badInput(err)
+	}
+	forecasts, err := runner.DryRun(cmd.Context(), st, plan)
+	if err != nil {
+		return err
+	}
+	estimate, err := stage.Estimate(forecasts)
+	if err != nil {
+		return err
+	}
+	if format == "json" {
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(estimate)
+	}
+	return estimate.Write(cmd.OutOrStdout())
+}
+
+// printReport prints the run's cells on the plan's data, even after Ctrl-C.
+func (o *runOptions) printReport(cmd *cobra.Command, st *store.Store, plan *runner.Plan) error {
+	ctx := context.WithoutCancel(cmd.Context())
+	run, err := st.Run(ctx, plan.Name)
+	if err != nil {
+		return err
+	}
+	r, err := report.Build(ctx, st, []store.Run{run}, report.Options{Keep: func(c store.Cell) bool { return c.Data == plan.Data }})
+	if err != nil {
+		return err
+	}
+	return report.Write(cmd.OutOrStdout(), r, o.format)
+}

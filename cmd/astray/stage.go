@@ -1,0 +1,93 @@
+package main
+
+import (
+	"errors"
+	"math"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/astray-eval/astray/internal/experiment"
+	"github.com/astray-eval/astray/internal/progress"
+	"github.com/astray-eval/astray/internal/source"
+	"github.com/astray-eval/astray/internal/suite"
+	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/catalog"
+)
+
+// gradingFlags adds the flags of every command that grades.
+func gradingFlags(cmd *cobra.Command, env *task.Env) {
+	f := cmd.Flags()
+	f.StringVar(&env.Databases, "databases", "", "the `folder` of the database task's files (default: spider, in the cache)")
+	f.DurationVar(&env.SQLTimeout, "sql-timeout", 0, "the `time` that one query may take (default 5s)")
+	f.BoolVar(&env.UnsafeCode, "unsafe-code", false, "run the model's code even where there is no sandbox")
+	f.BoolVar(&env.AllowCommands, "allow-commands", false, "run the records' command checks")
+}
+
+// stageFlags are the flags of every command that calls models and grades.
+type stageFlags struct {
+	env         task.Env
+	concurrency int
+	budget      float64
+	sendKey     bool
+}
+
+func (s *stageFlags) add(cmd *cobra.Command) {
+	f := cmd.Flags()
+	f.IntVar(&s.concurrency, "concurrency", 16, "the most calls in flight; fewer are sent if a rate limit asks for that")
+	f.Float64Var(&s.budget, "budget", 0, "stop, resumably, before spending more than this many `USD` in all")
+	f.BoolVar(&s.sendKey, "send-key", false, "send the provider's API key even to an @BASE_URL")
+	gradingFlags(cmd, &s.env)
+}
+
+// with calls use with this machine's models and graders, and stops them after.
+// Until then, what cmd writes to standard error goes above the meter's bar.
+func (s *stageFlags) with(cmd *cobra.Command, g *globals, unit string, use func(*experiment.Stage, *progress.Meter) error) error {
+	if s.concurrency < 1 || s.concurrency > experiment.MaxConcurrency {
+		return badInputf("--concurrency is %d; want 1 to %d", s.concurrency, experiment.MaxConcurrency)
+	}
+	stage := &experiment.Stage{Providers: g.providerOptions(cmd), Env: s.env}
+	stage.Providers.Concurrency, stage.Providers.SendKey = s.concurrency, s.sendKey
+	if cmd.Flags().Changed("budget") {
+		if !(s.budget >= 0) || math.IsInf(s.budget, 0) {
+			return badInputf("--budget is %v; want a number of US dollars", s.budget)
+		}
+		stage.Budget = &s.budget
+	}
+	meter := progress.New(os.Stderr, unit)
+	cmd.SetErr(meter)
+	defer meter.Stop()
+	return errors.Join(use(stage, meter), stage.Close())
+}
+
+// interrupted words the error of a command that was stopped by a signal.
+func interrupted(cmd *cobra.Command, err error) error {
+	if err != nil && cmd.Context().Err() != nil {
+		return errors.New("interrupted; all that was paid for is stored, and the same command resumes")
+	}
+	return err
+}
+
+// sourceFlags adds the flags that choose records.
+func sourceFlags(cmd *cobra.Command, o *source.Options) {
+	f := cmd.Flags()
+	f.StringArrayVar(&o.Data, "data", o.Data, "a `file`, a folder, or one of "+strings.Join(append(suite.Names(), source.Paper), ", ")+"; may be repeated")
+	f.StringSliceVar(&o.Tasks, "task", nil, "only these of "+strings.Join(catalog.Names(), ", "))
+	f.Int64Var(&o.Seed, "data-seed", 0, "of the built-in suites")
+}
+
+func judgeFlags(cmd *cobra.Command, model, when *string) {
+	cmd.Flags().StringVar(model, "judge-model", "", "a `model` to read the replies that the rules are unsure of")
+	cmd.Flags().StringVar(when, "judge", "unsure", "`when` the judge reads a reply: unsure, or always as in the paper")
+}
+
+func judgeAlways(when, model string) (bool, error) {
+	switch {
+	case when != "unsure" && when != "always":
+		return false, badInputf("--judge is %q; want unsure or always", when)
+	case when == "always" && model == "":
+		return false, badInputf("--judge always needs --judge-model")
+	}
+	return when == "always", nil
+}
