@@ -56,15 +56,19 @@ func main() {
 	flag.StringVar(&a.model, "model", "llama3.2", "the model's `name`")
 	flag.Parse()
 
-	mux := http.NewServeMux()
-	mux.Handle("POST /chat", handler(a.chat))
-	mux.Handle("POST /sessions/{id}", handler(a.session))
 	l, err := net.Listen("tcp", *listen)
 	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Printf("http://%s\n", l.Addr())
-	log.Fatal((&http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}).Serve(l))
+	log.Fatal((&http.Server{Handler: a.routes(), ReadHeaderTimeout: 10 * time.Second}).Serve(l))
+}
+
+func (a *app) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("POST /chat", handler(a.chat))
+	mux.Handle("POST /sessions/{id}", handler(a.session))
+	return mux
 }
 
 func handler(respond func(*http.Request, request) (answer, error)) http.HandlerFunc {
