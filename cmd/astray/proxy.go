@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/astray-eval/astray/internal/experiment"
 	"github.com/astray-eval/astray/internal/provider"
 	"github.com/astray-eval/astray/internal/proxy"
 	"github.com/astray-eval/astray/remedy"
@@ -76,6 +77,9 @@ func (f *proxyFlags) serve(cmd *cobra.Command, g *globals) (err error) {
 	opts.Serving = true
 	pool := provider.NewPool(opts)
 	defer func() { err = errors.Join(err, pool.Close()) }()
+	if info, err := pool.Describe(f.model); err == nil && info.Stateful && f.remedy != "none" {
+		return badInput(experiment.StatefulError(f.model, "the remedy "+f.remedy+" rewrites it"))
+	}
 	model, err := pool.Open(cmd.Context(), f.model)
 	if err != nil {
 		return badInput(err)

@@ -3,17 +3,22 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"io"
 	"net"
 	"net/http"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/astray-eval/astray/internal/testkit"
+	"github.com/astray-eval/astray/remedy"
 )
 
 // A runningProxy is astray proxy in a process of its own.
@@ -50,11 +55,14 @@ func (p *runningProxy) listening() bool {
 
 func TestProxyRefusesBadUsage(t *testing.T) {
 	sh := newShell(t)
-	model := testkit.NewServer(t, func(testkit.Call) testkit.Answer { return testkit.Answer{} }).Model("m")
+	server := testkit.NewServer(t, func(testkit.Call) testkit.Answer { return testkit.Answer{} })
+	model := server.Model("m")
 	wantText(t, sh.exits(2, "proxy").stderr, "--model")
 	wantText(t, sh.exits(2, "proxy", "--model", model, "--remedy", "cure").stderr, "cure", "user-only")
 	wantText(t, sh.exits(2, "proxy", "--model", model, "--listen", "0.0.0.0:0").stderr, "ASTRAY_PROXY_KEY")
 	wantText(t, sh.exits(2, "proxy", "--model", "nobody/m", "--listen", "127.0.0.1:0").stderr, "unknown provider")
+	sh.write("astray.yaml", `apps: {desk: {url: "`+server.URL+`/{{conversation}}", stateful: true, body: {message: "{{message}}"}, reply: reply}}`)
+	wantText(t, sh.exits(2, "proxy", "--model", "app/desk", "--listen", "127.0.0.1:0").stderr, "keeps the history itself")
 }
 
 func TestProxyDrainsOnSIGTERMAndLogsNoContent(t *testing.T) {
@@ -95,4 +103,38 @@ func TestProxyDrainsOnSIGTERMAndLogsNoContent(t *testing.T) {
 		t.Errorf("exit: %v\n%s", err, &p.stderr)
 	}
 	wantText(t, p.stderr.String(), "status=200")
+}
+
+func TestARunThroughTheProxySendsWhatTheRemedyFlagDoes(t *testing.T) {
+	const record = `{"task_id": "paint", "task": "math", "question": "3 tins cost $20 each. What is the total?", "answer": "#### 60",
+		"shards": ["What will the paint cost?", "It takes 3 tins.", "A tin costs $18.", "Sorry, a tin costs $20."]}`
+	sent := func(t *testing.T, remedyName string, proxied bool) []string {
+		server := testkit.NewServer(t, func(testkit.Call) testkit.Answer { return testkit.Answer{Text: "The answer is 7."} })
+		sh := newShell(t)
+		sh.write("data.json", "["+record+"]")
+		args := []string{"--model", server.Model("m"), "--remedy", remedyName}
+		if proxied {
+			args = []string{"--model", "openai/m@" + startProxy(sh, args...).url}
+		}
+		sh.ok(append([]string{"run", "--data", "data.json", "--setting", "sharded", "--runs", "1"}, args...)...)
+		var calls []string
+		for _, call := range server.Calls() {
+			text, err := json.Marshal(call)
+			if err != nil {
+				t.Fatal(err)
+			}
+			calls = append(calls, string(text))
+		}
+		slices.Sort(calls)
+		return calls
+	}
+	for _, name := range remedy.Names() {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			direct := sent(t, name, false)
+			if diff := cmp.Diff(direct, sent(t, name, true)); diff != "" || len(direct) < 4 {
+				t.Errorf("%d calls (-with the flag +through the proxy):\n%s", len(direct), diff)
+			}
+		})
+	}
 }
