@@ -28,7 +28,7 @@ func Classify(reply string) Kind {
 	if strings.TrimSpace(reply) == "" {
 		return Missing
 	}
-	return ClassifySentences(prose.Split(reply))
+	return ClassifySentences(prose.Split(prose.Tail(reply)))
 }
 
 // ClassifySentences is [Classify] for a reply that is not empty and is already split.

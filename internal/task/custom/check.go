@@ -118,15 +118,21 @@ func (p *problem) parseText(c *check, value json.RawMessage) error {
 			return fmt.Errorf("%q is not one number", safetext.Line(text, 40))
 		}
 		c.number = math.NewQuestion(p.prompt, p.Rec.Shards, gold)
-		c.test = numberTest(c.number)
+		c.test = p.numberTest(c.number)
 	case kindRubric:
 		c.rubric = text
 	}
 	return nil
 }
 
-func numberTest(q *math.Question) func(string) result {
+func (p *problem) numberTest(q *math.Question) func(string) result {
 	return func(answer string) result {
+		if !p.wantsNumber() { // the answer is still the whole reply
+			reading := q.Read(answer)
+			if answer = reading.Answer; reading.Kind != task.Attempt {
+				return result{note: "the reply commits to no number"}
+			}
+		}
 		if v := q.Grade(answer); v.Score < 1 {
 			return result{note: v.Why}
 		}

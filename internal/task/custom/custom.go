@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/astray-eval/astray/internal/dataset"
 	"github.com/astray-eval/astray/internal/task"
@@ -20,7 +21,7 @@ type problem struct {
 	task.Plain
 	system, prompt string
 	checks         []check
-	request        request
+	request        func() request
 }
 
 // Load is a [task.Loader].
@@ -37,7 +38,8 @@ func Load(rec *dataset.Record) (task.Problem, error) {
 	if strings.TrimSpace(f.Prompt) == "" {
 		return nil, rec.Errorf("prompt", "is missing or empty; give the whole request as one message")
 	}
-	p := &problem{Plain: task.Plain{Rec: rec}, system: f.System, prompt: f.Prompt, request: newRequest(f.Prompt, rec.Shards)}
+	p := &problem{Plain: task.Plain{Rec: rec}, system: f.System, prompt: f.Prompt}
+	p.request = sync.OnceValue(func() request { return newRequest(f.Prompt, rec.Shards) })
 	if answer, err := scalar(f.Answer); f.Checks == nil && err == nil {
 		kind, value := AnswerCheck(answer)
 		f.Checks = append(f.Checks, fmt.Appendf(nil, `{%q: %s}`, kind, task.Quote(value)))
@@ -91,7 +93,7 @@ func (p *problem) Read(reply string) task.Reading {
 	if p.wantsNumber() {
 		return p.checks[0].number.Read(reply)
 	}
-	return p.request.read(reply)
+	return p.request().read(reply)
 }
 
 // Grade scores the share of checks that the answer passes.

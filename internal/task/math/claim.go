@@ -8,7 +8,7 @@ import (
 type claim struct {
 	quantity
 	text     string // set if the value alone would not do, as for "3 hours and 47 minutes"
-	unit     string // the word after it
+	unit     string // the word after it, if that is a measure or a word of the request
 	sentence int
 	traits   trait
 	topic    float64 // how much of the goal its sentence and clause repeat, 0 to 1
@@ -17,12 +17,13 @@ type claim struct {
 }
 
 // A trait is a set of things that are true of a claim.
-type trait uint32
+type trait uint64
 
 const (
 	boxed       trait = 1 << iota
 	bold              // and not merely in a bold sentence
 	announced         // after "the answer is"
+	led               // and that was in a lead-in, not in its own sentence
 	concluded         // after "therefore"
 	summed            // its clause speaks of a total
 	asserted          // after "is", "has" or a colon
@@ -33,6 +34,7 @@ const (
 	alone             // its sentence has little else
 	rightUnit         // what the request asks for
 	wrongUnit         // a thing that the request names, but does not ask for
+	partial           // no whole number, though the request asks how many
 	givenValue        // the user gave this number
 	repeated          // and with the same word beside it
 	offTopic          // its clause names things that the goal does not
@@ -43,6 +45,7 @@ const (
 	bracketed         // in round brackets
 	aside             // in a check, a note or a plan
 	recalled          // among the facts that the reply lists as given
+	trailing          // in a clause after one that already gave a number
 	midway            // an equals sign follows
 	consumed          // a later step builds on it
 	listed            // one of a list of figures, whose order means little
@@ -66,7 +69,10 @@ func (c *claim) mark(t trait, holds bool) {
 func (r *request) claimAt(text string, ts tokens, i int) claim {
 	c := claim{quantity: readQuantity(ts, i)}
 	t, after := &ts[i], ts.at(c.end+1)
-	if c.unit = after.text; c.end > i {
+	if _, known := r.stems[after.stem]; known && after.stem != "" || c.measure.size > 0 {
+		c.unit = after.text
+	}
+	if c.end > i {
 		c.text = text[t.num.Start:ts[c.end].num.End] + " " + after.text
 	}
 	j := i - 1
@@ -113,7 +119,8 @@ func (r *request) markUnit(c *claim, ts tokens, i int) {
 		right, named = right || r.units[stem], named || known
 	}
 	c.mark(rightUnit, right)
-	c.mark(wrongUnit, !right && (percent || named && (len(r.units) > 0 || r.wants != 0)))
+	c.mark(partial, len(r.units) > 0 && !c.value.IsInt())
+	c.mark(wrongUnit, !right && (percent || named && (len(r.units) > 0 || r.wants&^begins != 0)))
 }
 
 // answer words a claim so that grading it gives the same value.

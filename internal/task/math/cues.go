@@ -26,8 +26,10 @@ const (
 	poses                     // "Question:", as a model that runs on makes up the next one
 
 	// Of a clause.
-	subordinates // anywhere: "because"
+	subordinates // "because"
 	qualifies    // at its start: "with"
+	enumerates   // and may run on: "including"
+	begins       // "initially"
 
 	// Of the number just after.
 	asserts    // "is"
@@ -47,9 +49,9 @@ const (
 var cues = prose.NewLexicon(map[cue]string{
 	announces: `answer|answers is|are|remains|would|will|should|stays|still|to, ^answer|answers|conclusion|ans,
 		final|correct answer|answers, ^final result, bottom line, in conclusion`,
-	concludes: `therefore|thus|hence|so|consequently|finally, ^result|summary, in summary, to summarize|summarise, this|that|which means`,
+	concludes: `therefore|thus|hence|so|consequently|finally, round|rounds|rounded|rounding up|down|to, ^result|summary, in summary, to summarize|summarise, this|that|which means`,
 	sums:      `total|altogether|overall|combined|sum, in all`,
-	revises:   `^wait|actually|oops|correction, my mistake, i made a|an mistake|error, let me recalculate|redo|correct, on second thought`,
+	revises:   `^wait|actually|oops|correction, ^but wait, my mistake, i made a|an mistake|error, let me recalculate|redo|correct, on second thought`,
 	digresses: `^check|checking|verify|verification|verifying|note|alternatively, to|let's|can|me check|verify|double, quickly check,
 		please note, keep in mind, in reality|practice, for comparison|reference, this ensures|matches|confirms|assumes`,
 	restates:  `^given information|that, you said|mentioned|told|stated, we know, know that, key points|details|information, ^noted, i understand`,
@@ -61,8 +63,10 @@ var cues = prose.NewLexicon(map[cue]string{
 	plans:     `^add|subtract|multiply|divide|calculate|find|determine|compute|convert, need to find|calculate|determine|add|subtract|multiply|divide|know, let's|we'll find|calculate|determine`,
 	poses:     `^question|q|problem|exercise, next|another|new question|problem`,
 
-	subordinates: `since|because|assuming|if|although|though|unless|whereas, given that|each, based on`,
-	qualifies:    `with|given|considering|after|before|when|while|including|consisting|excluding|using|as|each|where|despite|plus`,
+	subordinates: `since|because|assuming|if|although|though|unless|whereas|when|while, given that|each`,
+	qualifies:    `with|given|considering|after|before|including|consisting|excluding|using|as|each|where|despite|based|factoring|accounting`,
+	enumerates:   `including|consisting|with|accounting|factoring|considering`,
+	begins:       `start|starts|started|starting|begin|begins|began|beginning|initial|initially|original|originally, at first`,
 
 	asserts: `is|are|be|was|were|remains|get|gets|got|gives|has|have|had|need|needs|take|takes|cost|costs|leaves|leaving|
 		makes|make|earns|earn|pay|pays|paid|spent|spends|spend|it's|that's`,

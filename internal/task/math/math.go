@@ -4,7 +4,7 @@ package math
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"encoding/json"
 	"math/big"
 	"strings"
 
@@ -28,9 +28,9 @@ type problem struct {
 // Load is a [task.Loader].
 func Load(rec *dataset.Record) (task.Problem, error) {
 	var f struct {
-		Question string  `json:"question"`
-		Answer   any     `json:"answer"`
-		System   *string `json:"system"`
+		Question string          `json:"question"`
+		Answer   json.RawMessage `json:"answer"`
+		System   *string         `json:"system"`
 	}
 	if err := rec.Decode(&f); err != nil {
 		return nil, err
@@ -38,7 +38,9 @@ func Load(rec *dataset.Record) (task.Problem, error) {
 	if strings.TrimSpace(f.Question) == "" {
 		return nil, rec.Errorf("question", "is missing or empty; give the whole problem as one message")
 	}
-	gold, ok := Gold(fmt.Sprint(f.Answer))
+	answer := string(f.Answer)
+	_ = json.Unmarshal(f.Answer, &answer) // a JSON number stays as it is written
+	gold, ok := Gold(answer)
 	if !ok {
 		return nil, rec.Errorf("answer", `must end in "#### NUMBER", or be a number`)
 	}

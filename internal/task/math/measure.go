@@ -67,10 +67,17 @@ func (q quantity) is(want *big.Rat) bool {
 	return same(q.value, want) || q.largest > q.measure.size && same(q.in(q.largest), want)
 }
 
-// converts reports whether q and r are one amount in different units.
+// converts reports whether q and r are one amount in different units. A
+// decimal may have been rounded, as 227 minutes are to 3.78 hours.
 func (q quantity) converts(r quantity) bool {
-	return q.measure.size > 0 && q.measure.dimension == r.measure.dimension &&
-		q.measure.size != r.measure.size && same(q.in(r.measure.size), r.value)
+	if q.measure.dimension != r.measure.dimension || q.largest == r.largest {
+		return false
+	}
+	if q.value.IsInt() && r.value.IsInt() {
+		return same(q.in(r.measure.size), r.value)
+	}
+	ratio := approximate(q.in(r.measure.size)) / approximate(r.value)
+	return 0.98 < ratio && ratio < 1.02
 }
 
 // same is Cmp without its allocations.

@@ -49,23 +49,22 @@ func (q *Question) Read(reply string) task.Reading {
 	return reading
 }
 
-// isSure reports whether no likely misreading would change the score.
+// isSure reports whether no likely misreading would change the score. Passing
+// over the gold takes the wider lead, since rules miss more than they invent.
 func (s *survey) isSure(gold *big.Rat, commits, plain bool) bool {
-	const absent = -1000
-	right, wrong := float64(absent), float64(absent) // the best scores of the gold and of the rest
+	const absent = -1000.0
+	right, wrong := absent, absent // the best scores of the gold and of the rest
 	for i := range s.claims {
-		c := &s.claims[i]
-		score := c.score
-		if c.has(ruledOut) {
-			score -= margin
-		}
-		if c.is(gold) {
-			right = max(right, score)
-		} else if !c.has(ruledOut) {
-			wrong = max(wrong, score)
+		switch c := &s.claims[i]; {
+		case c.is(gold) && c.has(ruledOut):
+			right = max(right, c.score-margin)
+		case c.is(gold):
+			right = max(right, c.score)
+		case !c.has(ruledOut):
+			wrong = max(wrong, c.score)
 		}
 	}
-	if right == absent || right < wrong-margin {
+	if right == absent || right < wrong-wideMargin {
 		return true
 	}
 	return plain && (!commits || right >= wrong+margin)

@@ -13,10 +13,11 @@ import (
 
 // A request is what the user asked and said. It holds nothing of the gold answer.
 type request struct {
-	stems map[string]topic // of every word of substance; 0 for one in no goal
-	goals []topic          // the question, as the first shard and the whole request word it
-	units map[string]bool  // the stems after "how many"
-	wants cue
+	stems  map[string]topic // of every word of substance; 0 for one in no goal
+	goals  []topic          // the question, as the first shard and the whole request word it
+	common topic            // its stems that the facts have too, and so tell less
+	units  map[string]bool  // the stems after "how many"
+	wants  cue
 
 	givens map[given]bool
 	said   map[uint64]bool // its sentences, by fingerprint
@@ -43,10 +44,14 @@ func newRequest(full string, shards []dataset.Shard) *request {
 				r.givens[given{value: approximate(n.Value), inGoal: true}] = true
 			}
 			r.addGoal(prose.Words(s.Text))
+			continue
+		}
+		for _, w := range prose.Words(s.Text) {
+			r.common |= r.stems[stemOf(w.Text)]
 		}
 	}
 	if len(r.units) > 0 && !r.units["dollar"] {
-		r.wants = 0
+		r.wants &= begins
 	}
 	return r
 }
@@ -113,7 +118,7 @@ func (r *request) addGoal(words []prose.Word) {
 		}
 		goal |= r.stems[stem]
 	}
-	r.wants |= cues.In(words) & (wantsMoney | wantsTime | wantsAge | wantsPercent)
+	r.wants |= cues.In(words) & (wantsMoney | wantsTime | wantsAge | wantsPercent | begins)
 	r.goals = append(r.goals, goal)
 }
 
@@ -121,10 +126,14 @@ func (r *request) addGoal(words []prose.Word) {
 func (r *request) overlap(t topic) (share float64) {
 	for _, goal := range r.goals {
 		if goal != 0 {
-			share = max(share, float64(bits.OnesCount64(uint64(t&goal)))/float64(bits.OnesCount64(uint64(goal))))
+			share = max(share, r.weigh(t&goal)/r.weigh(goal))
 		}
 	}
 	return share
+}
+
+func (r *request) weigh(t topic) float64 {
+	return float64(bits.OnesCount64(uint64(t))) - float64(bits.OnesCount64(uint64(t&r.common)))/3
 }
 
 // neighbour returns the word on one side of the numeral at i, or a mark for none.

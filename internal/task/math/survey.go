@@ -35,6 +35,7 @@ type scope struct {
 }
 
 func (r *request) survey(text string) *survey {
+	text = prose.Tail(text)
 	s := &survey{request: r, text: text, sentences: prose.Split(text), lastAsk: -1, lastLack: -1, derived: map[float64]string{}}
 	for i, sentence := range s.sentences {
 		if sentence.Is(prose.Lack) {
@@ -74,6 +75,9 @@ func (s *survey) read(index int, ts tokens) {
 	if len(s.claims) > first {
 		last := &s.claims[len(s.claims)-1]
 		s.leadUsed, s.pending, s.answered = true, last.has(operand), s.answered || last.has(announced|boxed)
+	}
+	if len(s.claims) == first && whole.substance > 3 && !s.sentences[index].LeadIn {
+		s.lead.traits &^= announced // what follows "Answer:" turns out to be the working
 	}
 	// "Final answer" on a line of its own leads in as well as "Final answer:".
 	if s.sentences[index].LeadIn || len(s.claims) == first && len(ts) <= 3 && w.heard != 0 {

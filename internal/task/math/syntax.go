@@ -30,6 +30,9 @@ func isOperand(ts tokens, i, end int) bool {
 func isLabel(ts tokens, i int) bool {
 	const largest = 31
 	before := ts.at(i - 1)
+	if i == 0 {
+		return ts.at(1).kind == colon && ts.at(2).kind == word
+	}
 	if before.kind != word || ts[i].money || ts[i].bold && !before.bold || approximate(ts[i].num.Value) > largest {
 		return false
 	}
@@ -41,8 +44,12 @@ func isPronoun(ts tokens, i int) bool {
 	if n := ts[i].num; !n.Spelled || n.End-n.Start != len("one") || approximate(n.Value) != 1 {
 		return false
 	}
-	before, after := ts.at(i-1), ts.at(i+1)
-	return after.text == "of" || after.text == "more" || before.kind == word && before.cues&(asserts|softens) == 0
+	switch before, after := ts.at(i-1), ts.at(i+1); {
+	case after.text == "of", after.text == "more", after.text == "moment":
+		return true
+	default:
+		return before.kind == word && before.cues&(asserts|softens) == 0
+	}
 }
 
 // isDenied reports whether ts[j] ends "not", "not the", "instead of" or the like.
@@ -62,7 +69,24 @@ func isTotalOf(ts tokens, j int) bool {
 
 // isRanged reports whether ts[i:end+1] is one of two values offered together.
 func isRanged(ts tokens, i, end int) bool {
-	return opensPair(ts, i-2) || opensPair(ts, i-3) || opensPair(ts, end)
+	return opensPair(ts, i-2) || opensPair(ts, i-3) || opensPair(ts, end) || isInSeries(ts, i)
+}
+
+// isInSeries reports whether the numeral at i is one of "17, 18 or 19".
+func isInSeries(ts tokens, i int) bool {
+	const reach = 12
+	numerals, or := 1, false
+	for _, step := range [...]int{-1, +1} {
+		for n := 1; n <= reach; n++ {
+			t := ts.at(i + n*step)
+			if t.kind == numeral {
+				numerals++
+			} else if or = or || t.text == "or"; t.kind != pause && t.text != "or" {
+				break
+			}
+		}
+	}
+	return or && numerals > 2
 }
 
 // opensPair reports whether the numeral at i opens "18-20", "18 to 20",

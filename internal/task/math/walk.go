@@ -1,6 +1,10 @@
 package math
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/astray-eval/astray/internal/task/prose"
+)
 
 // A clause is a run of tokens from one pause to the next.
 type clause struct {
@@ -49,13 +53,23 @@ type walk struct {
 	scope scope
 	mute  bool // it is a question, or one of the user's own sentences
 
-	heard    trait // from the words so far
-	operated bool  // there has been an operator
-	depth    int   // of brackets
+	// What the sentence has had so far.
+	heard      trait // holds for the rest of it
+	local      trait // holds for the rest of the clause
+	depth      int   // of brackets
+	operated   bool  // an operator
+	verbal     bool  // a word such as "adding"
+	counted    bool  // a number
+	spoken     bool  // a number of its own, in a main clause
+	qualified  bool  // it is in a phrase such as "with 3 left over"
+	enumerates bool  // and that phrase goes on past commas
 }
 
 func (w *walk) clause(cl clause) {
-	var local trait
+	w.local = 0
+	if w.spoken {
+		w.local = trailing
+	}
 	for i := cl.start; i < cl.end; i++ {
 		switch t := &w.ts[i]; t.kind {
 		case opening:
@@ -65,51 +79,59 @@ func (w *walk) clause(cl clause) {
 		case operator:
 			w.operated = true
 		case colon, equals:
-			local = 0
+			w.local, w.qualified = 0, false
 		case word:
-			w.operated = w.operated || t.cues&operates != 0
+			w.verbal = w.verbal || t.cues&operates != 0
 			if w.depth == 0 {
-				local = w.word(t, local, i == 0 || w.ts[i-1].kind == pause)
+				w.word(i, cl)
 			}
 		case numeral:
 			c := w.claimAt(w.text, w.ts, i)
-			c.traits |= local
 			c.mark(midway, c.end < cl.lastEquals)
+			c.mark(operand|ruledOut, w.verbal && w.ts.at(i-1).text == "by")
 			w.add(c, cl)
 			w.operated = w.operated || strings.ContainsAny(w.text[t.num.Start:t.num.End], `/\`)
-			i = c.end
+			w.counted, i = true, c.end
 		}
 	}
+	w.qualified = w.qualified && w.enumerates
 }
 
-// word returns the traits of the rest of the clause after t, given those before it.
-func (w *walk) word(t *token, local trait, opensClause bool) trait {
+// word notes what the word at i says of the numbers after it.
+func (w *walk) word(i int, cl clause) {
+	t, before := &w.ts[i], w.ts.at(i-1)
+	opens := i == 0 || before.kind == pause || before.cues&concludes != 0
 	switch {
 	case t.cues&announces != 0:
-		w.heard |= announced
-		return 0
-	case t.cues&concludes != 0 && (t.text != "so" || opensClause):
-		w.heard |= concluded
-		return 0
-	case t.cues&subordinates != 0, opensClause && t.cues&qualifies != 0:
-		return local | subordinate
+		w.heard, w.local, w.qualified = w.heard|announced, 0, false
+	case t.cues&concludes != 0 && (t.text != "so" || opens):
+		w.heard, w.local, w.qualified = w.heard|concluded, 0, false
+	case t.cues&subordinates != 0 && (opens || w.counted): // but not "his age when he left was 15"
+		w.local |= subordinate
+	case t.cues&qualifies != 0 && opens && (w.spoken || cl.end < len(w.ts) && t.text != "each"):
+		w.qualified, w.enumerates = true, i > 0 && t.cues&enumerates != 0
 	case t.cues&plans != 0:
-		return local | aside
+		w.local |= aside
 	case t.cues&restates != 0:
-		return local | recalled
-	case t.cues&asserts != 0 && w.operated:
-		return local &^ aside
+		w.local |= recalled
 	case t.text == "then":
-		return local &^ subordinate
+		w.local &^= subordinate
+	case t.cues&asserts != 0:
+		w.qualified = w.qualified && w.spoken
+		if w.operated || w.verbal {
+			w.local &^= aside
+		}
 	}
-	return local
 }
 
 // add completes a claim with what its clause and sentence say of it.
 func (w *walk) add(c claim, cl clause) {
 	sentence := w.sentences[w.index]
 	c.sentence, c.branch = w.index, w.scope.branch
-	c.traits |= w.scope.traits | w.lasting | w.heard
+	c.traits |= w.scope.traits | w.lasting | w.heard | w.local
+	c.mark(subordinate, w.qualified)
+	c.mark(led, c.has(announced) && w.heard&announced == 0)
+	c.mark(aside, sentence.Is(prose.Request) && !w.spoken && !c.has(announced))
 	inherited := w.scope.topic &^ w.whole.topic
 	c.topic = (w.overlap(w.scope.topic) + w.overlap(cl.topic|inherited)) / 2
 	if cl.substance <= 1 { // "The cost, with tax, is $18."
@@ -117,15 +139,16 @@ func (w *walk) add(c claim, cl clause) {
 	}
 	c.mark(alone, w.whole.substance <= 1 && w.whole.lastEquals == 0 && len(w.ts) <= 4 && !sentence.Item)
 	c.mark(boxed, c.has(alone) && strings.HasSuffix(strings.TrimRight(w.text[:sentence.Start], " "), "####"))
+	c.mark(announced, w.index == 0 && len(w.ts) == 1)
 	c.mark(summed, cl.cues&sums != 0)
-	c.mark(offTopic, cl.others > 0)
+	c.mark(offTopic, cl.others > 0 || cl.cues&^w.wants&begins != 0)
 	c.mark(conditional, c.branch > 0)
 	c.mark(listed, sentence.Item && !w.operated)
 	c.mark(bracketed, w.depth > 0)
 	c.mark(ruledOut, w.mute)
 	if w.operated {
 		c.traits &^= recalled
-		if sentence.Item && w.heard&announced == 0 {
+		if sentence.Item && c.has(led) {
 			c.traits &^= announced // the lead-in announced a whole calculation
 		}
 	}
@@ -133,6 +156,7 @@ func (w *walk) add(c claim, cl clause) {
 		c.traits &^= imagined
 	}
 	w.trace(&c, cl)
+	w.spoken = w.spoken || !c.has(incidental|givenValue|midway)
 	w.claims = append(w.claims, c)
 }
 
@@ -140,9 +164,10 @@ func (w *walk) add(c claim, cl clause) {
 // to the goal alone, it is no echo even where it equals a number of the user's.
 func (w *walk) trace(c *claim, cl clause) {
 	value := approximate(c.value)
-	fresh := !c.has(ruledOut) && (c.has(result) && (w.operated || w.pending) || c.has(asserted) && w.operated)
+	fresh := w.worksOut(c)
 	if fresh {
 		w.derived[value] = c.unit
+		c.traits &^= trailing
 	}
 	unit, known := w.derived[value]
 	c.mark(derived, known)
@@ -156,4 +181,15 @@ func (w *walk) trace(c *claim, cl clause) {
 	case w.overlap(cl.topic) >= 0.75 && !c.has(offTopic|placed|wrongUnit) && !w.givens[given{value: value, inGoal: true}]:
 		c.traits &^= repeated
 	}
+}
+
+// worksOut reports whether the claim is the outcome of a calculation, in signs or in words.
+func (w *walk) worksOut(c *claim) bool {
+	switch {
+	case c.has(ruledOut):
+		return false
+	case c.has(result):
+		return w.operated || w.verbal || w.pending
+	}
+	return c.has(asserted) && (w.operated && !c.has(repeated) || w.verbal && !c.has(givenValue))
 }

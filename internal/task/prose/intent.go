@@ -29,9 +29,9 @@ var intents = NewLexicon(map[Intent]string{
 		if you can|could ` + giveVerbs + `, ^tell|give me, just tell|give me,
 		let me know what|which|how|who|when|where|the|your|more|those|these,
 		need|needs|helpful|like|have to know, need|require more|additional|some|further ` + factNouns + `|more|additional,
-		need a few|bit|little|couple more|details|of, need the following, ^once i|we know|have,
+		need a few|bit|little|couple more|details|of, need the following, would|i'll|i'd|still need ` + factNouns + `, ^once i|we know|have,
 		i|i'll|i'd need the|a|an|your|you|some|more, i would|will|still|just|also need the|a|an|your|you|some|more,
-		i'm|we're missing, i'm|we're still missing, what else`,
+		i'm|we're missing, i'm|we're still missing, what else, be more specific, tell me more`,
 	Offer: `let me know if|whether|should, feel free, hesitate to, anything else, hope this|that, would you like me,
 		do you want me, want me to, shall i, does this|that help|answer|look|sound|work|seem, make sense,
 		is this|that correct|right|clear|helpful|okay|ok|what, any other|further|more questions, if you have any|more|other,
@@ -46,7 +46,7 @@ var intents = NewLexicon(map[Intent]string{
 	Refusal: `i cannot|can't|won't help|assist|do|write|comply|fulfil|fulfill|create|support|engage|share,
 		unable|able to help|assist|comply|fulfil|fulfill with|that|this, i will not, i must|respectfully decline,
 		i'm|am unable|not to|able, i refuse`,
-	Condition: `^if|assuming|otherwise|alternatively|option|scenario|case|possibility|interpretation`,
+	Condition: `^if|assuming|otherwise|alternatively|option|scenario|case|possibility|interpretation, ^even|but|or|and if, ^however if`,
 })
 
 func intent(words []Word, question bool) Intent {

@@ -57,6 +57,10 @@ func Split(text string) []Sentence {
 	return sentences
 }
 
+// Tail returns the last 256 KiB of a reply, some 60,000 tokens. Reading no more
+// than that bounds the memory that a runaway reply can take.
+func Tail(reply string) string { return reply[max(0, len(reply)-256<<10):] }
+
 // Words returns the words of text.
 func Words(text string) []Word { return appendWords(nil, lowerASCII(text), 0) }
 
