@@ -60,12 +60,13 @@ func (p *Pool) complete(t *target) (err error) {
 	if err := t.check(t.provider); err != nil {
 		return err
 	}
-	var appPrint string
+	var ownPrint string // of an app, or of a model's file
 	switch {
 	case t.provider == "local":
-		t.Local, err = true, local.CheckName(t.name)
+		t.Local = true
+		ownPrint, err = local.Fingerprint(t.name)
 	case t.provider == "app":
-		t.Stateful, appPrint, err = p.describeApp(t.name)
+		t.Stateful, ownPrint, err = p.describeApp(t.name)
 	case t.baseURL == "":
 		t.envURL, err = envURL(t.provider)
 	}
@@ -88,7 +89,7 @@ func (p *Pool) complete(t *target) (err error) {
 		Extra       map[string]any `json:"extra,omitempty"`
 		ContextSize int            `json:"context_size,omitempty"`
 		App         string         `json:"app,omitempty"`
-	}{t.String(), t.envURL, t.ReasoningEffort, t.Extra, t.ContextSize, appPrint})
+	}{t.String(), t.envURL, t.ReasoningEffort, t.Extra, t.ContextSize, ownPrint})
 	sum := sha256.Sum256(settings)
 	t.Fingerprint = hex.EncodeToString(sum[:8])
 	return err

@@ -2,6 +2,7 @@ package local
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -28,6 +29,32 @@ func CheckName(name string) error {
 	}
 	_, err := parseRef(name)
 	return err
+}
+
+// Fingerprint is [CheckName] that also tells apart two models that were saved
+// at one path, as successive fine-tunes are. It is empty for a model on the hub.
+func Fingerprint(name string) (string, error) {
+	if err := CheckName(name); err != nil || !isPath(name) {
+		return "", err
+	}
+	f, err := os.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = f.Close() }()
+	size, err := f.Seek(0, io.SeekEnd)
+	if err != nil {
+		return "", err
+	}
+	// Training changes weights throughout, so there is no need to read gigabytes.
+	const samples, sampleBytes = 512, 4 << 10
+	h := sha256.New()
+	for i := range int64(samples) {
+		if _, err := io.Copy(h, io.NewSectionReader(f, size*i/samples, sampleBytes)); err != nil {
+			return "", err
+		}
+	}
+	return fmt.Sprintf("%d-%x", size, h.Sum(nil)[:8]), nil
 }
 
 // obtain returns the path of the named model's GGUF file, downloading it if need be.

@@ -90,6 +90,23 @@ func TestBadNames(t *testing.T) {
 	}
 }
 
+func TestAnotherModelAtTheSamePathHasAnotherFingerprint(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "model.gguf")
+	fingerprint := func(weights string) string {
+		if err := os.WriteFile(path, []byte("GGUF"+strings.Repeat(" ", 1<<20)+weights), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		got, err := Fingerprint(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return got
+	}
+	if a, again, b := fingerprint("a"), fingerprint("a"), fingerprint("b"); a != again || a == b {
+		t.Errorf("fingerprints %s, %s and %s", a, again, b)
+	}
+}
+
 func TestDefault(t *testing.T) {
 	t.Setenv("ASTRAY_LLAMA_SERVER", os.Args[0]) // found, never run
 	for want, repos := range map[string]map[string]tinymodel.Files{
