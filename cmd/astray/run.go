@@ -68,17 +68,15 @@ With no --model it measures a small open model on this machine, at no cost.`,
 	f.StringVar(&d.Name, "name", "", "of the `run` (default: the data's name)")
 	f.BoolVar(&d.SkipInvalid, "skip-invalid", false, "go on without the records that cannot be used")
 	f.BoolVar(&o.dryRun, "dry-run", false, "print the calls, tokens and cost to expect, and call nothing")
-	f.StringVar(&o.format, "format", "table", "of the report: "+strings.Join(runFormats, ", "))
+	f.StringVar(&o.format, "format", "table", "of the report: "+strings.Join(report.Formats, ", "))
 	f.Lookup("temperature").DefValue, f.Lookup("user-temperature").DefValue = "1", "1"
 	o.add(cmd)
 	return cmd
 }
 
-var runFormats = []string{"table", "json", "csv", "markdown"}
-
 func (o *runOptions) run(cmd *cobra.Command, stage *experiment.Stage, meter *progress.Meter) (err error) {
-	if !slices.Contains(runFormats, o.format) {
-		return badInputf("unknown format %q; use one of %s", o.format, strings.Join(runFormats, ", "))
+	if !slices.Contains(report.Formats, o.format) {
+		return badInputf("unknown format %q; use one of %s", o.format, strings.Join(report.Formats, ", "))
 	}
 	if o.design.JudgeAlways, err = judgeAlways(o.judge, o.design.JudgeModel); err != nil {
 		return err
@@ -175,12 +173,7 @@ func (g *globals) printEstimate(cmd *cobra.Command, stage *experiment.Stage, pla
 
 // printReport prints the run's cells on the plan's data, even after Ctrl-C.
 func (o *runOptions) printReport(cmd *cobra.Command, st *store.Store, plan *runner.Plan) error {
-	ctx := context.WithoutCancel(cmd.Context())
-	run, err := st.Run(ctx, plan.Name)
-	if err != nil {
-		return err
-	}
-	r, err := report.Build(ctx, st, []store.Run{run}, report.Options{Keep: func(c store.Cell) bool { return c.Data == plan.Data }})
+	r, err := report.OnData(context.WithoutCancel(cmd.Context()), st, plan.Name, plan.Data)
 	if err != nil {
 		return err
 	}

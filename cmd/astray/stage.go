@@ -30,14 +30,12 @@ type stageFlags struct {
 	env         task.Env
 	concurrency int
 	budget      float64
-	sendKey     bool
 }
 
 func (s *stageFlags) add(cmd *cobra.Command) {
 	f := cmd.Flags()
-	f.IntVar(&s.concurrency, "concurrency", 16, "the most calls in flight; fewer are sent if a rate limit asks for that")
+	f.IntVar(&s.concurrency, "concurrency", experiment.DefaultConcurrency, "the most calls in flight; fewer are sent if a rate limit asks for that")
 	f.Float64Var(&s.budget, "budget", 0, "stop, resumably, before spending more than this many `USD` in all")
-	f.BoolVar(&s.sendKey, "send-key", false, "send the provider's API key even to an @BASE_URL")
 	gradingFlags(cmd, &s.env)
 }
 
@@ -48,7 +46,7 @@ func (s *stageFlags) with(cmd *cobra.Command, g *globals, unit string, use func(
 		return badInputf("--concurrency is %d; want 1 to %d", s.concurrency, experiment.MaxConcurrency)
 	}
 	stage := &experiment.Stage{Providers: g.providerOptions(cmd), Env: s.env}
-	stage.Providers.Concurrency, stage.Providers.SendKey = s.concurrency, s.sendKey
+	stage.Providers.Concurrency = s.concurrency
 	if cmd.Flags().Changed("budget") {
 		if !(s.budget >= 0) || math.IsInf(s.budget, 0) {
 			return badInputf("--budget is %v; want a number of US dollars", s.budget)

@@ -26,7 +26,10 @@ func JSON[T any](ctx context.Context, m chat.Model, req chat.Request, tries int,
 		if err != nil {
 			return zero, err
 		}
-		text, _ := SplitReasoning(reply.Text)
+		text := reply.Text
+		if !json.Valid([]byte(text)) { // else a <think> tag is part of a value
+			text, _ = SplitReasoning(text)
+		}
 		var v T
 		if fault = decode(text, &v); fault == nil {
 			fault = check(v)

@@ -21,6 +21,9 @@ import (
 	"github.com/astray-eval/astray/remedy"
 )
 
+// DefaultConcurrency is the number of calls in flight unless the user gives one.
+const DefaultConcurrency = 16
+
 // Limits on an experiment, far above any real one.
 const (
 	MaxRuns        = 100_000

@@ -1,0 +1,147 @@
+// Package astray measures how much a language model loses when a request
+// reaches it over several turns instead of in one message.
+//
+// [Run] measures a model that astray can open by name, or any [chat.Model] of
+// your own, and returns a [Report]. The astray command does the same, and reads
+// the stores that Run writes.
+package astray
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/experiment"
+	"github.com/astray-eval/astray/internal/report"
+	"github.com/astray-eval/astray/internal/runner"
+	"github.com/astray-eval/astray/internal/source"
+	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/task"
+)
+
+// A Model is a model to call.
+type Model struct {
+	// Name is a name as --model takes it, such as "openai/gpt-4o-mini", or any
+	// name for Chat. Stored conversations are reused for the same Name.
+	Name string
+	// Chat, if not nil, is called as it is: with no retries and no price.
+	Chat chat.Model
+}
+
+// Options say what to measure. Each field but Models may be left zero, for the
+// default of the command's flag of the same name.
+type Options struct {
+	Models []Model
+	User   Model // plays the user; if zero, shards are sent as they are written
+	Judge  Model // reads the replies that the rules are unsure of
+
+	Data      []string // files, folders and named data sets
+	DataSeed  int64
+	Tasks     []string
+	Limit     int // instructions of each task
+	Databases string
+
+	Settings    []string
+	Remedies    []string
+	Runs        int
+	Temperature *float64
+	MaxTokens   int
+	Seed        int64
+
+	Concurrency int
+	Budget      float64 // in US dollars; 0 for no limit
+
+	// Store is the SQLite file that keeps every reply, so that calling Run again
+	// resumes. If it is empty, nothing is kept.
+	Store string
+	Name  string // of the run in the store
+
+	Warn func(message string) // may be called concurrently
+}
+
+// Run plays the conversations that the store lacks, and reports on the run.
+//
+// If the run stops early, or any conversation ends in an error, Run returns
+// that error together with the report on what was scored. The report is nil
+// only if nothing was.
+func Run(ctx context.Context, o Options) (_ *Report, err error) {
+	stage, err := o.stage()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, stage.Close()) }()
+	plan, err := stage.Plan(ctx, o.design())
+	if err != nil {
+		return nil, err
+	}
+	if o.Store == "" {
+		dir, err := os.MkdirTemp("", "astray-")
+		if err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(dir)
+		o.Store = filepath.Join(dir, "astray.db")
+	}
+	w, err := store.Create(ctx, o.Store)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, w.Close()) }()
+
+	tally, stopped := runner.Run(ctx, w, plan, stage, runner.Options{Concurrency: stage.Providers.Concurrency})
+	if stopped = cmp.Or(stopped, tally.Err()); tally.Scored == 0 {
+		return nil, stopped
+	}
+	r, err := report.OnData(context.WithoutCancel(ctx), w.Store, plan.Name, plan.Data)
+	if err != nil {
+		return nil, errors.Join(stopped, err)
+	}
+	return newReport(r), stopped
+}
+
+func (o Options) stage() (*experiment.Stage, error) {
+	stage := &experiment.Stage{Own: make(map[string]chat.Model), Env: task.Env{Databases: o.Databases}}
+	stage.Providers.Concurrency = min(cmp.Or(max(o.Concurrency, 0), experiment.DefaultConcurrency), experiment.MaxConcurrency)
+	stage.Providers.Warn = o.Warn
+	if o.Budget != 0 {
+		stage.Budget = &o.Budget
+	}
+	for _, m := range append([]Model{o.User, o.Judge}, o.Models...) {
+		switch {
+		case m.Chat == nil:
+		case m.Name == "" || stage.Own[m.Name] != nil:
+			return nil, fmt.Errorf("each Model with a Chat needs a Name of its own, and %q is not one", m.Name)
+		case o.Budget != 0:
+			return nil, fmt.Errorf("a Budget cannot cap %s, whose price is unknown", m.Name)
+		default:
+			stage.Own[m.Name] = m.Chat
+		}
+	}
+	return stage, nil
+}
+
+func (o Options) design() experiment.Design {
+	d := experiment.Default()
+	for _, m := range o.Models {
+		d.Models = append(d.Models, m.Name)
+	}
+	d.Name, d.Seed, d.UserModel, d.JudgeModel = o.Name, o.Seed, o.User.Name, o.Judge.Name
+	d.Source = source.Options{Data: orDefault(o.Data, d.Source.Data), Seed: o.DataSeed, Tasks: orDefault(o.Tasks, nil), Limit: o.Limit}
+	d.Settings, d.Remedies = orDefault(o.Settings, d.Settings), orDefault(o.Remedies, d.Remedies)
+	d.Runs, d.MaxTokens = cmp.Or(o.Runs, d.Runs), cmp.Or(o.MaxTokens, d.MaxTokens)
+	if o.Temperature != nil {
+		d.Temperatures = []float64{*o.Temperature}
+	}
+	return d
+}
+
+func orDefault(given, standard []string) []string {
+	if len(given) == 0 {
+		return standard
+	}
+	return given
+}

@@ -1,0 +1,51 @@
+package astray_test
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/astray-eval/astray"
+	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/testkit"
+)
+
+func TestRunReportsBesideItsErrorAndResumes(t *testing.T) {
+	broken := chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
+		if strings.Contains(req.Messages[1].Content, "stamps") {
+			return chat.Reply{}, errors.New("out of order")
+		}
+		return forgetful(ctx, req)
+	})
+	o := astray.Options{
+		Models:   []astray.Model{{Name: "m", Chat: broken}},
+		Data:     []string{"testdata/sums.jsonl"},
+		Settings: []string{"full"},
+		Runs:     1,
+		Store:    filepath.Join(t.TempDir(), "s.db"),
+	}
+	report, err := astray.Run(t.Context(), o)
+	if err == nil || !strings.Contains(err.Error(), "2 of 3 scored") || report.Cells[0].Errors != 1 {
+		t.Fatalf("got %+v and %v, want one error of three", report, err)
+	}
+	o.Models[0].Chat = forgetful
+	report, err = astray.Run(t.Context(), o)
+	if err != nil || report.Cells[0].Conversations != 3 || report.Usage.Calls != 3 {
+		t.Fatalf("got %+v and %v, want three scored in three calls", report, err)
+	}
+}
+
+func TestOpenCallsTheNamedModel(t *testing.T) {
+	server := testkit.NewServer(t, func(c testkit.Call) testkit.Answer { return testkit.Answer{Text: c.Model + " heard " + c.Heard()} })
+	client, err := astray.Open(t.Context(), server.Model("m"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close()
+	reply, err := client.Complete(t.Context(), chat.Request{Messages: []chat.Message{{Role: chat.User, Content: "hi"}}})
+	if err != nil || reply.Text != "m heard hi" {
+		t.Fatalf("got %q and %v", reply.Text, err)
+	}
+}

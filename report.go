@@ -1,0 +1,69 @@
+package astray
+
+import (
+	"io"
+
+	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/report"
+	"github.com/astray-eval/astray/internal/stats"
+)
+
+// A Report holds the figures of a run. Scores are from 0 to 100.
+type Report struct {
+	Cells []Cell
+	Drops []Drop
+	Usage chat.Usage // of all models, over the whole run
+
+	whole *report.Report
+}
+
+// A Cell is the figures of one model on one task, in one setting.
+type Cell struct {
+	Model, Task, Setting, Remedy string
+
+	Conversations int // that were scored
+	Errors        int // that could not be played or graded
+
+	Performance   Figure // the mean score
+	Aptitude      Figure // an instruction's 90th percentile, averaged
+	Unreliability Figure // its 90th less its 10th percentile, averaged
+}
+
+// A Drop is what a multi-turn setting loses against the setting full. The
+// Task "all" is the mean over tasks.
+type Drop struct {
+	Model, Task, Setting, Remedy string
+
+	Percent Figure // of the score in full
+	Points  Figure
+}
+
+// A Figure is a value and the bounds of its 95% interval. What is unknown is
+// NaN, as the bounds are with fewer than ten instructions.
+type Figure struct{ Value, Low, High float64 }
+
+// Write writes the report as the command does, in the format "table", "json",
+// "csv" or "markdown". The JSON has every figure.
+func (r *Report) Write(w io.Writer, format string) error { return report.Write(w, r.whole, format) }
+
+func newReport(whole *report.Report) *Report {
+	r := &Report{whole: whole, Usage: whole.Runs[0].Spend.Total()}
+	for _, c := range whole.Cells {
+		r.Cells = append(r.Cells, Cell{
+			Model: c.Model, Task: c.Task, Setting: string(c.Setting), Remedy: c.Remedy,
+			Conversations: c.Conversations, Errors: c.Errors,
+			Performance: figure(c.Performance), Aptitude: figure(c.Aptitude), Unreliability: figure(c.Unreliability),
+		})
+	}
+	for _, d := range whole.Drops {
+		r.Drops = append(r.Drops, Drop{
+			Model: d.Model, Task: d.Task, Setting: string(d.Setting), Remedy: d.Remedy,
+			Percent: figure(d.Percent), Points: figure(d.Points),
+		})
+	}
+	return r
+}
+
+func figure(i stats.Interval) Figure {
+	return Figure{float64(i.Value), float64(i.Low), float64(i.High)}
+}
