@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/astray-eval/astray/internal/number"
 	"github.com/astray-eval/astray/internal/safetext"
@@ -29,8 +28,7 @@ const (
 	kindCommand     = "command"
 )
 
-// Kinds lists every kind of check.
-var Kinds = []string{kindContains, kindNotContains, kindWord, kindRegex, kindEquals, kindNumber, kindJSON, kindRubric, kindCommand}
+var checkKinds = []string{kindContains, kindNotContains, kindWord, kindRegex, kindEquals, kindNumber, kindJSON, kindRubric, kindCommand}
 
 // A check is one thing that a reply must do.
 type check struct {
@@ -48,19 +46,6 @@ type result struct {
 	note string // what the check's name leaves unsaid, or empty
 }
 
-var plainNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[-−]?(0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?$`)
-})
-
-// AnswerCheck returns the check that a bare answer stands for: "number" for a
-// plain number, which 0042 is not, and otherwise "word".
-func AnswerCheck(answer string) (kind, value string) {
-	if answer = strings.TrimSpace(answer); plainNumber().MatchString(answer) {
-		return kindNumber, answer
-	}
-	return kindWord, answer
-}
-
 func (p *problem) parseCheck(raw json.RawMessage) (check, error) {
 	var object map[string]json.RawMessage
 	if json.Unmarshal(raw, &object) != nil {
@@ -70,11 +55,11 @@ func (p *problem) parseCheck(raw json.RawMessage) (check, error) {
 	maps.DeleteFunc(object, func(_ string, v json.RawMessage) bool { return string(v) == "null" })
 	kinds := slices.Sorted(maps.Keys(object))
 	if len(kinds) != 1 {
-		return check{}, fmt.Errorf("has the keys %q; a check has exactly one, out of %s", kinds, strings.Join(Kinds, ", "))
+		return check{}, fmt.Errorf("has the keys %q; a check has exactly one, out of %s", kinds, strings.Join(checkKinds, ", "))
 	}
 	c, value := check{kind: kinds[0]}, object[kinds[0]]
-	if !slices.Contains(Kinds, c.kind) {
-		return check{}, fmt.Errorf("unknown kind %q; use one of %s", c.kind, strings.Join(Kinds, ", "))
+	if !slices.Contains(checkKinds, c.kind) {
+		return check{}, fmt.Errorf("unknown kind %q; use one of %s", c.kind, strings.Join(checkKinds, ", "))
 	}
 	var err error
 	switch c.kind {

@@ -29,7 +29,6 @@ func Load(rec *dataset.Record) (task.Problem, error) {
 	var f struct {
 		Prompt string            `json:"prompt"`
 		System string            `json:"system"`
-		Answer json.RawMessage   `json:"answer"`
 		Checks []json.RawMessage `json:"checks"`
 	}
 	if err := rec.Decode(&f); err != nil {
@@ -40,10 +39,6 @@ func Load(rec *dataset.Record) (task.Problem, error) {
 	}
 	p := &problem{Plain: task.Plain{Rec: rec}, system: f.System, prompt: f.Prompt}
 	p.request = sync.OnceValue(func() request { return newRequest(f.Prompt, rec.Shards) })
-	if answer, err := scalar(f.Answer); f.Checks == nil && err == nil {
-		kind, value := AnswerCheck(answer)
-		f.Checks = append(f.Checks, fmt.Appendf(nil, `{%q: %s}`, kind, task.Quote(value)))
-	}
 	if len(f.Checks) == 0 {
 		return nil, rec.Errorf("checks", `is missing or empty; give at least one, such as [{"contains": "Friday"}], or an "answer" in its place`)
 	}

@@ -52,7 +52,7 @@ var cues = prose.NewLexicon(map[cue]string{
 	concludes: `therefore|thus|hence|so|consequently|finally, round|rounds|rounded|rounding up|down|to, ^result|summary, in summary, to summarize|summarise, this|that|which means`,
 	sums:      `total|altogether|overall|combined|sum, in all`,
 	revises:   `^wait|actually|oops|correction, ^but wait, my mistake, i made a|an mistake|error, let me recalculate|redo|correct, on second thought`,
-	digresses: `^check|checking|verify|verification|verifying|note|alternatively, to|let's|can|me check|verify|double, quickly check,
+	digresses: `^check|checking|verify|verification|verifying|note|alternatively|indeed, to|let's|can|me check|verify|double, quickly check,
 		please note, keep in mind, in reality|practice, for comparison|reference, this ensures|matches|confirms|assumes`,
 	restates:  `^given information|that, you said|mentioned|told|stated, we know, know that, key points|details|information, ^noted, i understand`,
 	imagines:  `example|examples|hypothetical|hypothetically|illustrate|illustration|illustrative|imagine|pretend, for instance`,
@@ -70,7 +70,7 @@ var cues = prose.NewLexicon(map[cue]string{
 
 	asserts: `is|are|be|was|were|remains|get|gets|got|gives|has|have|had|need|needs|take|takes|cost|costs|leaves|leaving|
 		makes|make|earns|earn|pay|pays|paid|spent|spends|spend|it's|that's`,
-	determines: `the|all|these|those|his|her|their|its|your|my|every|each|per|than|original|initial|first|other|remaining`,
+	determines: `the|all|these|those|his|her|their|its|your|my|every|each|per|than|original|initial|first`,
 	places:     `for|over|in|on|at|from|after|within|during|into|across|among`,
 	labels: `step|day|week|month|year|part|option|equation|case|scenario|method|grade|item|chapter|no|
 		january|february|march|april|june|july|august|september|october|november|december`,
@@ -81,7 +81,7 @@ var cues = prose.NewLexicon(map[cue]string{
 		owe|owes|revenue|income|salary|worth|bill|change|refund|refunded|budget`,
 	wantsTime:    `how long, how much time|longer, total time`,
 	wantsAge:     `how old, age|ages`,
-	wantsPercent: `percent|percentage`,
+	wantsPercent: `percent|percentage|chance|probability|likelihood`,
 })
 
 // synonyms lets a reply word the goal differently from the request.

@@ -40,7 +40,7 @@ func Load(rec *dataset.Record) (task.Problem, error) {
 	}
 	answer := string(f.Answer)
 	_ = json.Unmarshal(f.Answer, &answer) // a JSON number stays as it is written
-	gold, ok := Gold(answer)
+	gold, ok := parseGold(answer)
 	if !ok {
 		return nil, rec.Errorf("answer", `must end in "#### NUMBER", or be a number`)
 	}
@@ -52,9 +52,9 @@ func Load(rec *dataset.Record) (task.Problem, error) {
 	}, nil
 }
 
-// Gold returns the number after the last "####" of a worked answer, or the
+// parseGold returns the number after the last "####" of a worked answer, or the
 // answer itself if it is only a number.
-func Gold(answer string) (*big.Rat, bool) {
+func parseGold(answer string) (*big.Rat, bool) {
 	if i := strings.LastIndex(answer, "####"); i >= 0 {
 		answer = answer[i+len("####"):]
 	}

@@ -83,6 +83,12 @@ func TestReadFindsTheCommittedNumber(t *testing.T) {
 		{"She bought 24.\nThe number of apples when she gets home is 19.", "19"},
 		{"She bought 24.\nBased on that Mia has 19 apples left.", "19"},
 
+		{"**Mia has 19 apples left.**\n\nSummary:\n- Bought: 24\n- Given: 5", "19"},
+		{"She had 24, and the remaining 19 apples are left.", "19"},
+		{"x = 19\nCheck: 19 + 5 = 24", "19"},
+		{"She has 38 halves (19 apples).", "19"},
+		{"Total: 24 - 5 = 19 apples.\nI don't know if she ate any.", "19"},
+
 		// Offers and assumptions leave it standing.
 		{"It's 19. Would you like to see the steps?", "19"},
 		{"19. Anything else?", "19"},
@@ -190,6 +196,8 @@ func TestScore(t *testing.T) {
 		{share, "34", "The fair costs $102.\nTherefore, each friend pays $34.", 1},
 		{share, "34", "The bill, including 3 tickets, $20 of food and $9 of rides, is $102. Each friend pays $34.", 1},
 		{trucks, "3", "You need 3 trucks.\nThey carry up to 3 × 27 = 81 stones.", 1},
+		{[]string{"How much does she save?"}, "15", "She pays $85 instead of $100, saving $15.", 1},
+		{[]string{"How much does he pay annually?"}, "240", "He pays **$20 per month**, or **$240 per year**.", 1},
 		{trucks, "3", "3 trucks carry all 80 stones", 1},
 		{trucks, "80", "3 trucks carry all 80 stones", 0},
 		{trucks, "3", "80 / 27 = 2.96, which rounds up to 3.", 1},

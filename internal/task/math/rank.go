@@ -28,7 +28,7 @@ var weights = byBit(map[trait]float64{
 	consumed:    -3,
 	wrongUnit:   -3,
 	determined:  -3,
-	aside:       -3,
+	aside:       -3.5,
 	recalled:    -3,
 	repeated:    -3.5,
 	bracketed:   -4,
@@ -134,6 +134,8 @@ func (s *survey) commits(best *claim) (yes, plain bool) {
 	case framed:
 	case best.has(givenValue) && !best.has(derived) && (best.has(repeated) || !aboutGoal && (asks || !best.has(concluded|bold|result))):
 		return false, asks || best.score < settled-margin
+	case asks && best.has(derived) && best.has(rightUnit) && best.has(summed) && !best.has(offTopic):
+		return true, false
 	case s.lastLack >= best.sentence && best.topic < onTopic,
 		asks && (best.topic < onTopic/2 || best.topic < onTopic && best.has(offTopic)):
 		return false, false

@@ -93,8 +93,9 @@ func (s *survey) enter(index int, ts tokens, whole clause) scope {
 
 	// A line of a calculation is about whatever introduced it.
 	formula := ts[0].kind == equals ||
-		(whole.substance <= 1 || ts[0].kind != word && whole.lastEquals > 0) && !(sentence.Item && s.leadUsed)
-	if formula {
+		(whole.substance <= 1 || ts[0].kind != word && whole.lastEquals > 0) && (!sentence.Item || !s.leadUsed)
+	labelled := ts[0].stem != "" && ts.at(1).kind == colon && ts[0].cues&(announces|sums) == 0
+	if formula && !labelled {
 		sc.topic |= s.previous.topic
 	}
 	if s.leadUsed && !sentence.Item && (!formula || ts[0].cues&(concludes|announces) != 0) {

@@ -56,6 +56,7 @@ type walk struct {
 	// What the sentence has had so far.
 	heard      trait // holds for the rest of it
 	local      trait // holds for the rest of the clause
+	covered    topic // by its earlier clauses
 	depth      int   // of brackets
 	operated   bool  // an operator
 	verbal     bool  // a word such as "adding"
@@ -67,7 +68,7 @@ type walk struct {
 
 func (w *walk) clause(cl clause) {
 	w.local = 0
-	if w.spoken {
+	if w.spoken && cl.topic&^w.covered == 0 {
 		w.local = trailing
 	}
 	for i := cl.start; i < cl.end; i++ {
@@ -95,6 +96,7 @@ func (w *walk) clause(cl clause) {
 		}
 	}
 	w.qualified = w.qualified && w.enumerates
+	w.covered |= cl.topic
 }
 
 // word notes what the word at i says of the numbers after it.
@@ -134,7 +136,7 @@ func (w *walk) add(c claim, cl clause) {
 	c.mark(aside, sentence.Is(prose.Request) && !w.spoken && !c.has(announced))
 	inherited := w.scope.topic &^ w.whole.topic
 	c.topic = (w.overlap(w.scope.topic) + w.overlap(cl.topic|inherited)) / 2
-	if cl.substance <= 1 { // "The cost, with tax, is $18."
+	if cl.substance <= 1 || w.ts.at(cl.start+1).text == "or" && cl.topic&^w.covered != 0 { // it shares the sentence's subject
 		c.topic = w.overlap(w.scope.topic)
 	}
 	c.mark(alone, w.whole.substance <= 1 && w.whole.lastEquals == 0 && len(w.ts) <= 4 && !sentence.Item)
@@ -145,6 +147,9 @@ func (w *walk) add(c claim, cl clause) {
 	c.mark(conditional, c.branch > 0)
 	c.mark(listed, sentence.Item && !w.operated)
 	c.mark(bracketed, w.depth > 0)
+	if n := len(w.claims); n > 0 && w.claims[n-1].sentence == w.index {
+		c.reword(&w.claims[n-1], w.ts)
+	}
 	c.mark(ruledOut, w.mute)
 	if w.operated {
 		c.traits &^= recalled
@@ -192,4 +197,15 @@ func (w *walk) worksOut(c *claim) bool {
 		return w.operated || w.verbal || w.pending
 	}
 	return c.has(asserted) && (w.operated && !c.has(repeated) || w.verbal && !c.has(givenValue))
+}
+
+// reword lets c share the standing of the claim just before it, if it puts that
+// another way: "96 pints (12 gallons)", "$20 a month, or $240 a year".
+func (c *claim) reword(first *claim, ts tokens) {
+	const reach = 6 // tokens
+	link := ts.at(c.end - 1)
+	better := link.text == "or" || link.kind == opening && c.unit != "" && c.has(rightUnit) && !first.has(rightUnit)
+	if better && c.end-first.end <= reach && !first.has(incidental|givenValue|placed) {
+		c.traits = c.traits&^(bracketed|trailing) | first.traits&(asserted|result|bold)
+	}
 }
