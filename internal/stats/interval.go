@@ -2,6 +2,7 @@ package stats
 
 import (
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -46,8 +47,18 @@ func (e Estimate) spread() (s spread) {
 	return s
 }
 
+// quantiles holds Student's, by chance and degrees of freedom: finding one
+// takes longer than all else in an interval.
+var quantiles sync.Map
+
 func (s spread) quantile(p float64) float64 {
-	return distuv.StudentsT{Sigma: 1, Nu: s.freedom}.Quantile(p)
+	key := [2]float64{p, math.Round(10*s.freedom) / 10}
+	q, ok := quantiles.Load(key)
+	if !ok {
+		q = distuv.StudentsT{Sigma: 1, Nu: key[1]}.Quantile(p)
+		quantiles.Store(key, q)
+	}
+	return q.(float64)
 }
 
 func (s spread) flat() bool { return s.variance == 0 }
@@ -84,6 +95,13 @@ func (e Estimate) Score() Interval {
 	}
 	trials := v * (100 - v) / s.variance
 	down, up := s.solve((100-2*v)/trials, -1/trials)
+	// Near an end, the variance comes from a few units far from it, which a
+	// small sample often lacks. Allow for one that it does.
+	if outlier := (100 - 2*v) / float64(e.Units()); outlier < 0 {
+		down = -math.Hypot(down, outlier)
+	} else {
+		up = math.Hypot(up, outlier)
+	}
 	return e.within(down, up, 0, 100)
 }
 
@@ -118,15 +136,16 @@ func (e Estimate) within(down, up, floor, ceiling float64) Interval {
 	return Interval{Round(e.Value), Round(low), Round(high)}
 }
 
-// Detectable returns the size of the smallest true difference whose interval
-// would exclude zero with the given chance, in a sample as noisy as this one.
-func (e Estimate) Detectable(chance float64) Number {
+// Detectable returns the size of the smallest true difference that would, with
+// the given chance, be measured as more than threshold and with an interval that
+// excludes zero, in a sample as noisy as this one.
+func (e Estimate) Detectable(threshold, chance float64) Number {
 	if !e.Known() || e.Units() < MinUnits {
 		return Unknown
 	}
 	s := e.spread()
 	if s.flat() {
-		return Round(100 * e.unseen())
+		return Round(max(threshold, 100*e.unseen()))
 	}
-	return Round((s.t + s.quantile(chance)) * math.Sqrt(s.variance))
+	return Round(max(threshold, s.margin()) + s.quantile(chance)*math.Sqrt(s.variance))
 }
