@@ -2,6 +2,7 @@ package layout
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -57,6 +58,7 @@ func (t *Table) markdown() string {
 // brackets stay readable: they are a link only if a parenthesis follows.
 func escape(s string) string {
 	runes := []rune(oneLine(s))
+	lead := slices.IndexFunc(runes, func(r rune) bool { return !unicode.IsDigit(r) })
 	var b strings.Builder
 	for i, r := range runes {
 		before, after := ' ', ' '
@@ -73,12 +75,21 @@ func escape(s string) string {
 		case strings.ContainsRune("\\`*|~&#", r),
 			r == '_' && !(isWordy(before) && isWordy(after)),
 			r == '(' && before == ']',
-			i == 0 && (r == '>' || r == '['):
+			i == lead && opensBlock(r, after, lead > 0):
 			b.WriteByte('\\')
 		}
 		b.WriteRune(r)
 	}
 	return b.String()
+}
+
+// opensBlock reports whether r, first in a line or after a number that is,
+// would begin a list, quote, rule or link definition.
+func opensBlock(r, after rune, numbered bool) bool {
+	if numbered {
+		return (r == '.' || r == ')') && after == ' '
+	}
+	return r == '>' || r == '[' || (r == '-' || r == '+') && !unicode.IsDigit(after)
 }
 
 func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
