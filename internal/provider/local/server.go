@@ -5,12 +5,14 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -60,20 +62,33 @@ func Start(ctx context.Context, name string, opts Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	slots := min(cmp.Or(max(opts.Slots, 0), DefaultSlots), MaxSlots)
+	s, err := launch(ctx, program, model, slots, "q8_0")
+	if _, crashed := errors.AsType[crash](err); crashed {
+		s, err = launch(ctx, program, model, slots, "f16") // not every model can have a quantized cache
+	}
+	if err != nil {
+		return nil, fmt.Errorf("loading %s: %w", name, err)
+	}
+	return s, nil
+}
+
+func launch(ctx context.Context, program, model string, slots int, cacheType string) (*Server, error) {
 	port, err := freePort()
 	if err != nil {
 		return nil, err
 	}
 	root := "http://127.0.0.1:" + port
 	s := &Server{URL: root + "/v1", Key: rand.Text()}
-	cmd := command(program, model, port, s.Key, min(cmp.Or(max(opts.Slots, 0), DefaultSlots), MaxSlots))
+	cmd := command(program, model, port)
+	cmd.Env = slices.Concat(tuning(slots, cacheType), os.Environ(), []string{"LLAMA_API_KEY=" + s.Key})
 	if s.process, err = child.Start(cmd); err != nil {
 		return nil, err
 	}
 	count, err := s.await(ctx, root)
 	if err != nil {
 		s.process.Stop()
-		return nil, fmt.Errorf("loading %s: %w", name, err)
+		return nil, err
 	}
 	s.slots = newSlots(count, poolSize(cmd))
 	return s, nil
@@ -93,26 +108,32 @@ func freePort() (string, error) {
 	return strconv.Itoa(l.Addr().(*net.TCPAddr).Port), l.Close()
 }
 
-// command puts in flags what a measurement depends on. Tuning goes in the
-// environment, where the user's own values win and where a version of
-// llama.cpp ignores what it does not know.
-func command(program, model, port, key string, slots int) *exec.Cmd {
-	cmd := exec.Command(program, "--model", model, "--host", "127.0.0.1", "--port", port,
+// command puts in flags what a measurement depends on.
+func command(program, model, port string) *exec.Cmd {
+	return exec.Command(program, "--model", model, "--host", "127.0.0.1", "--port", port,
 		"--temp", "1", "--top-k", "0", "--top-p", "1", "--min-p", "0",
 		"--no-context-shift", "--no-webui")
-	cmd.Env = []string{
+}
+
+// tuning returns the settings that go in the environment, where the user's own
+// values win and where a version of llama.cpp ignores what it does not know.
+func tuning(slots int, cacheType string) []string {
+	env := []string{
 		"LLAMA_ARG_N_PARALLEL=" + strconv.Itoa(slots),
 		"LLAMA_ARG_CTX_SIZE=" + strconv.Itoa(max(minPool, slots*poolPerSlot)),
 		"LLAMA_ARG_KV_UNIFIED=1",
 		"LLAMA_ARG_CACHE_RAM=0", // or it empties a slot between two turns
+		// With an unquantized cache, a step of 64 tokens or more takes a CPU kernel
+		// that multiplies each with the other conversations' context too.
+		"LLAMA_ARG_CACHE_TYPE_K=" + cacheType,
+		"LLAMA_ARG_CACHE_TYPE_V=" + cacheType,
 	}
 	// llama.cpp counts physical cores, which is one for two virtual ones, and
 	// overlooks a container's limit.
 	if cpus := runtime.GOMAXPROCS(0); cpus <= 4 || cpus < runtime.NumCPU() {
-		cmd.Env = append(cmd.Env, "LLAMA_ARG_THREADS="+strconv.Itoa(cpus))
+		env = append(env, "LLAMA_ARG_THREADS="+strconv.Itoa(cpus))
 	}
-	cmd.Env = append(append(cmd.Env, os.Environ()...), "LLAMA_API_KEY="+key)
-	return cmd
+	return env
 }
 
 // poolSize returns the tokens of context that cmd's slots have in all.

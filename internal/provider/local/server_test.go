@@ -147,6 +147,14 @@ func TestCallsThatOutgrowTheSharedContextGetThroughWhenRetried(t *testing.T) {
 	t.Logf("the guesses were doubled %d times", s.caution.Load())
 }
 
+func TestStartsWhereTheCacheCannotBeQuantized(t *testing.T) {
+	t.Setenv("LLAMA_ARG_FLASH_ATTN", "off") // which a quantized cache needs
+	_, model := startTiny(t, 1)
+	if _, err := model.Complete(t.Context(), say("hello", 1)); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestADeadServerStopsTheRunWithItsLog(t *testing.T) {
 	s, model := startTiny(t, 1)
 	s.process.Stop()
