@@ -75,7 +75,7 @@ func spell(reply string, calls []call) string {
 func (p *problem) scan(reply string) []run {
 	var runs []run
 	var prev call
-	budget := 2 * pycall.MaxDepth * len(reply) // of bytes parsed in vain, to keep the time linear
+	budget := 1<<20 + 8*len(reply) // of bytes parsed in vain, to keep the time linear
 	for pos := 0; pos < len(reply) && budget > 0; {
 		n := pycall.NameLen(reply[pos:])
 		if n == 0 || !strings.HasPrefix(reply[pos+n:], "(") {

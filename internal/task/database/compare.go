@@ -27,7 +27,7 @@ func compare(want, got []sqlbox.Row, ordered bool) (string, error) {
 	if ordered && sameColumns(a, b) {
 		return "", nil
 	}
-	switch same, err := sameRows(a, b); {
+	switch same, err := sameRows(a, b, maxSpareWork); {
 	case err != nil:
 		return "", err
 	case !same:
@@ -69,13 +69,15 @@ func sameColumns(a, b []column) bool {
 	return slices.EqualFunc(sortedColumns(a), sortedColumns(b), slices.Equal)
 }
 
+// maxSpareWork is how many cells a search may visit beyond one with no dead end.
+const maxSpareWork = 5_000_000
+
 var errTooAlike = errors.New("the columns are too many and too alike to try their orders")
 
 // sameRows reports whether the rows are equal as multisets under some order of
 // columns. That is as hard as graph isomorphism, so the search has a bound,
 // though only tables built for the purpose reach it.
-func sameRows(want, got []column) (bool, error) {
-	const spareWork = 5_000_000
+func sameRows(want, got []column, spareWork int) (bool, error) {
 	numbers := map[string]int32{}
 	s := search{want: want, got: sortedColumns(got), used: make([]bool, len(got))}
 	s.wantBags, s.gotBags = bags(s.want, numbers), bags(s.got, numbers)

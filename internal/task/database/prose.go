@@ -10,7 +10,7 @@ import (
 // scanProse finds statements outside fences, where only SQLite's grammar can
 // tell them from English and say where they end.
 func (f *finder) scanProse(text string) {
-	for pos := 0; pos < len(text); {
+	for pos := 0; pos < len(text) && f.parsed <= maxParsed; {
 		end := pos
 		for end < len(text) && sqlbox.IsWordByte(text[end]) {
 			end++
@@ -66,7 +66,7 @@ func (f *finder) statementAt(first sqlbox.Token, lead, text string) int {
 	case !shouted && (strings.HasPrefix(after, "?") || first.Text != strings.ToLower(first.Text) && strings.HasPrefix(after, ".")):
 		return 0 // such as "Select one from these."
 	}
-	f.add(candidate{text: text[:n], inline: (quoted || !ownLine) && !strings.HasPrefix(after, ";"), harm: startsChange(first)})
+	f.add(candidate{text: text[:n], first: first, inline: (quoted || !ownLine) && !strings.HasPrefix(after, ";")})
 	return n
 }
 

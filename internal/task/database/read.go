@@ -1,7 +1,6 @@
 package database
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/astray-eval/astray/internal/sqlbox"
@@ -13,10 +12,13 @@ const fence = "```"
 // A candidate is a statement found in a reply.
 type candidate struct {
 	text   string
-	fenced bool
+	first  sqlbox.Token
+	part   int  // which fence, or stretch of prose between fences, holds it
 	inline bool // within a sentence, with no semicolon
-	harm   bool // it would change something
 }
+
+func (c candidate) fenced() bool { return c.part%2 == 1 }
+func (c candidate) query() bool  { return !startsChange(c.first) }
 
 // Read takes the reply's last complete query. It is unsure if there are others.
 func (p *problem) Read(reply string) task.Reading {
@@ -31,12 +33,26 @@ func (p *problem) Read(reply string) task.Reading {
 		if c.explains(last) {
 			continue
 		}
-		sure = sure && words(c.text) == words(last.text)
-		if (!c.inline || !last.fenced) && (!c.harm || last.harm) {
+		if c.query() && last.query() && words(c.text) != words(last.text) {
+			sure = false
+		}
+		if c.replaces(last) {
 			last = c
 		}
 	}
 	return task.Reading{Kind: task.Attempt, Answer: last.text, Sure: sure}
+}
+
+// replaces reports whether c is the answer rather than an earlier statement.
+// An aside is not: a query in a sentence after a fence, or an index to create.
+func (c candidate) replaces(earlier candidate) bool {
+	switch {
+	case !earlier.query():
+		return true
+	case !c.query():
+		return destroys(c.first) && c.part == earlier.part && !c.inline
+	}
+	return !c.inline || !earlier.fenced()
 }
 
 // explains reports whether c only quotes a part of an earlier query.
@@ -57,20 +73,24 @@ func words(sql string) string {
 // A finder collects a reply's statements, in order.
 type finder struct {
 	found     []candidate
+	part      int  // being scanned
 	fragments bool // it passed over something that began as a query
 	grammar   sqlbox.Grammar
 	parsed    int // bytes given to the grammar
 }
 
-// parses asks SQLite, within a bound that only a reply made to waste time reaches.
+// maxParsed bounds the work on one reply. Only one made to waste time reaches it.
+const maxParsed = 4 << 20
+
 func (f *finder) parses(sql string) bool {
-	const maxParsed, overhead = 4 << 20, 200
+	const overhead = 200 // what a call costs, in bytes
 	f.parsed += len(sql) + overhead
 	return f.parsed <= maxParsed && f.grammar.Accepts(sql)
 }
 
 func (f *finder) add(c candidate) {
 	const maxKept = 100
+	c.part = f.part
 	if f.found = append(f.found, c); len(f.found) > maxKept {
 		f.found = f.found[1:]
 	}
@@ -79,7 +99,7 @@ func (f *finder) add(c candidate) {
 func (f *finder) scan(reply string) {
 	parts := strings.Split(reply, fence)
 	for i, part := range parts {
-		if i%2 == 0 {
+		if f.part = i; i%2 == 0 {
 			f.scanProse(part)
 		} else {
 			f.scanBlock(dropLanguage(strings.Trim(part, "`")), i < len(parts)-1)
@@ -109,24 +129,16 @@ func destroys(t sqlbox.Token) bool {
 // scanBlock finds the statements in a fence. There a query with a syntax error
 // is still the model's answer, unless the fence was cut off.
 func (f *finder) scanBlock(block string, closed bool) {
-	statements := sqlbox.Statements(block)
-	if slices.ContainsFunc(statements, func(s []sqlbox.Token) bool { return destroys(s[0]) }) {
-		// A query does not excuse the harm that comes with it.
-		alone := !slices.ContainsFunc(statements, func(s []sqlbox.Token) bool { return startsQuery(s[0]) })
-		f.add(candidate{text: strings.TrimSpace(block), fenced: true, harm: alone})
-		return
-	}
-	for _, s := range statements {
+	for _, s := range sqlbox.Statements(block) {
 		text := block[s[0].Start:s[len(s)-1].End()]
+		isQuery := startsQuery(s[0]) || len(s) > 1 && s[0].Is("(") && startsQuery(s[1])
 		switch {
-		case startsChange(s[0]):
-			f.add(candidate{text: text, fenced: true, harm: true})
-		case !startsQuery(s[0]):
-			f.scanProse(text)
-		case finished(s) && (closed || f.parses(text)):
-			f.add(candidate{text: text, fenced: true})
-		default:
+		case startsChange(s[0]), isQuery && finished(s) && (closed || f.parses(text)):
+			f.add(candidate{text: text, first: s[0]})
+		case isQuery:
 			f.fragments = true
+		default:
+			f.scanProse(text)
 		}
 	}
 }

@@ -1,0 +1,108 @@
+package database
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/gradetest"
+)
+
+// wrappings put a query Q in a reply whose answer it surely is. ~ is a backtick.
+var wrappings = []string{
+	"Q",
+	"Q;",
+	"-- select it from there\nQ",
+	"/* select it from there */ Q; -- or SELECT 1 FROM x",
+	"Here's one:\n~~~sql\nQ;\n~~~\nIt uses ~SELECT name~ and ~SELECT *~. Shall I sort it?",
+	"~~~\n-- it's simple\nQ\n~~~",
+	"~~~sql Q~~~",
+	"~~~Q~~~",
+	"~~~SQLite\r\nQ\r\n~~~",
+	"~~~~sql\nQ\n~~~~",
+	"~~~sql\nQ",
+	"~~~sql\nQ\n~~~\nResult:\n~~~\n| name |\n| Rex |\n~~~",
+	"~~~sql\nQ\n~~~\nTo sort:\n~~~sql\nORDER BY name\n~~~\nor\n~~~sql\nSELECT ... FROM pet\n~~~",
+	"~~~sql\nQ\n~~~\nOr:\n~~~sql\nSELECT name FROM pet WHERE",
+	"~~~sql\nCREATE TABLE x (a);\nQ;\n~~~\nFor speed:\n~~~sql\nCREATE INDEX i ON x (a);\n~~~",
+	"Try ~Q~ and tell me what's there.",
+	"The query is: Q. That's all.",
+	"You can use Q; it will select the rows from the table.",
+	"With this in mind, here it is:\n\nQ\n\nThis lists what you've asked for. Select more columns if you need them.",
+	"Q\nWhere needed, add a filter.",
+	"**Q**",
+}
+
+func wrap(wrapping, query string) string {
+	return strings.NewReplacer("SQL", "SQL", "Q", query, "~", "`").Replace(wrapping)
+}
+
+func TestReadFindsTheQuery(t *testing.T) {
+	p := gradetest.Problem(t, Load, record("SELECT 1", filling))
+	for _, query := range []string{
+		"SELECT name FROM pet",
+		"SELECT p.name, 1.5\nFROM pet p\n\nWHERE kind = 'a; b. c' -- it's so\n  AND age IN (\n SELECT age FROM pet\n)",
+		"WITH old AS (\n  SELECT * FROM pet\n)\nSELECT name FROM old\nUNION\nSELECT 'x'",
+	} {
+		for _, wrapping := range wrappings {
+			if r := p.Read(wrap(wrapping, query)); r != (task.Reading{Kind: task.Attempt, Answer: query, Sure: true}) {
+				t.Errorf("%q\nreads as %+v", wrap(wrapping, query), r)
+			}
+		}
+	}
+}
+
+func TestReadChooses(t *testing.T) {
+	p := gradetest.Problem(t, Load, record("SELECT 1", filling))
+	for _, c := range []struct {
+		reply, answer string
+		sure          bool
+	}{
+		{"select name from pet", "select name from pet", true},
+		{"Select name From pet", "Select name From pet", true},
+		{"SELECT 1", "SELECT 1", true},
+		{"SELECT ~a b~ FROM ~pet~", "SELECT ~a b~ FROM ~pet~", true},
+		{"~~~sql\nSELECT a FROM t;\nSELECT b FROM t;\n~~~", "SELECT b FROM t", false},
+		{"SELECT a FROM t\n\nSELECT b FROM t", "SELECT b FROM t", false},
+		{"~~~sql\nSELECT a FROM t\n~~~\nOr:\n~~~sql\nSELECT TOP 1 b FROM t\n~~~", "SELECT TOP 1 b FROM t", false},
+		{"~~~sql\nSELECT a FROM t\n~~~\nNo, rather:\nSELECT b FROM t", "SELECT b FROM t", false},
+		{"~~~sql\nSELECT a FROM t\n~~~\nUnlike ~SELECT b FROM t~, it works.", "SELECT a FROM t", false},
+		{"~~~sql\nSELECT a FROM t WHERE b\n~~~\n- ~SELECT a FROM t~ picks a.", "SELECT a FROM t WHERE b", true},
+		{"~~~sql\nSELECT (SELECT b FROM u) FROM t\n~~~\nInside:\n~~~sql\nSELECT b FROM u\n~~~", "SELECT (SELECT b FROM u) FROM t", true},
+		{"~~~sql\n(SELECT a FROM t) UNION (SELECT b FROM u)\n~~~", "(SELECT a FROM t) UNION (SELECT b FROM u)", true},
+		{"SELECT a FROM t\nWHERE b ILIKE 'x'", "SELECT a FROM t\nWHERE b ILIKE 'x'", true},
+		{"SELECT a FROM t\nWHERE b =", "", false},
+		{"~~~sql\nSELECT a FROM t WHERE b IN (SELECT b FROM u", "", false},
+		{"Should I select names from pet?", "", true},
+		{"Select one from these.", "", true},
+		{"I can SELECT the names for you. Update me when you know more.", "", true},
+	} {
+		if r := p.Read(wrap(c.reply, "Q")); r.Answer != wrap(c.answer, "Q") || r.Sure != c.sure || (r.Kind == task.Attempt) != (c.answer != "") {
+			t.Errorf("%q\nreads as %+v, want %q, sure: %v", c.reply, r, c.answer, c.sure)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	p := gradetest.Problem(f, Load, record("SELECT 1", filling))
+	for _, wrapping := range wrappings {
+		f.Add(wrap(wrapping, "SELECT name FROM pet"))
+	}
+	f.Fuzz(func(t *testing.T, reply string) {
+		if r := p.Read(reply); !strings.Contains(reply, r.Answer) || (r.Kind == task.Attempt) != (r.Answer != "") {
+			t.Errorf("reads as %+v", r)
+		}
+	})
+}
+
+func BenchmarkReadHostile(b *testing.B) {
+	p := gradetest.Problem(b, Load, record("SELECT 1", filling))
+	for name, unit := range map[string]string{"selects": "SELECT ", "lines": "SELECT a\n", "queries": "SELECT a FROM t;", "fences": "```SELECT 1"} {
+		b.Run(name, func(b *testing.B) {
+			reply := strings.Repeat(unit, 1<<20/len(unit))
+			for b.Loop() {
+				p.Read(reply)
+			}
+		})
+	}
+}
