@@ -1,0 +1,31 @@
+"""Prints where this Python really is, and the files that it needs."""
+
+import json
+import os
+import sys
+
+# The standard library's modules that bring shared libraries with them.
+LINKED = "_bz2 _ctypes _decimal _hashlib _lzma _sqlite3 _ssl _uuid binascii math pyexpat zlib"
+
+
+def libraries() -> set[str]:
+    for module in LINKED.split():
+        try:
+            __import__(module)
+        except ImportError:
+            continue
+    try:
+        with open("/proc/self/maps") as maps:
+            paths = {line[line.index("/") : -1] for line in maps if "/" in line}
+    except OSError:
+        return set()
+    return {path for path in paths if ".so" in os.path.basename(path)}
+
+
+found = {
+    "version": sys.version_info[:2],
+    "executable": os.path.realpath(getattr(sys, "_base_executable", sys.executable)),
+    "prefix": os.path.realpath(sys.base_prefix),
+    "files": sorted({os.path.realpath(path) for path in sys.path} | libraries()),
+}
+print(json.dumps(found))

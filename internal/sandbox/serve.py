@@ -1,0 +1,39 @@
+"""Answers each line of standard input with handle(line), from the script in argv[2].
+
+argv[1] is the CPU time for one line, in seconds.
+"""
+
+import _signal  # type: ignore[import-not-found]  # "signal" takes milliseconds to import
+import _thread
+import os
+import sys
+
+
+def serve(cpu: float, script: str) -> None:
+    scope: dict[str, object] = {"__name__": "script"}
+    exec(compile(script, "<script>", "exec"), scope)
+    handle = scope["handle"]
+    assert callable(handle)
+
+    # The standard streams now lead nowhere, so no print can pass for a reply.
+    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):
+        os.dup2(nowhere, stream)
+    os.environ.clear()
+    del sys.argv[1:]
+    _thread.stack_size(16 << 20)
+
+    reply = "ready"
+    while True:
+        replies.write(reply.encode("utf-8", "replace") + b"\n")
+        replies.flush()
+        if not (request := requests.readline()):
+            return
+        if hasattr(_signal, "setitimer"):
+            # SIGPROF has no handler, so it ends the process whatever that is doing.
+            _signal.setitimer(_signal.ITIMER_PROF, cpu)
+        reply = handle(request[:-1].decode())
+
+
+serve(float(sys.argv[1]), sys.argv[2])
