@@ -128,7 +128,7 @@ func messages() []writing {
 			"<<Say to return it to our {city:@city} branch.>>",
 		},
 		derive: func(v *values) {
-			week := strings.Split(pools["day"], "|")
+			week := pool("day")
 			v.set("due", week[(slices.Index(week, v.s("day"))+v.n("days")+v.optional("more"))%len(week)])
 		},
 		checks: []check{word("{who}"), word("{due}"), word("<<{city}>>")},

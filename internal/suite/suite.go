@@ -46,6 +46,8 @@ var suites = []suite{
 var mainTasks = []part{
 	{"math", wordProblems},
 	{"custom", writings},
+	{"actions", errands},
+	{"database", questions},
 }
 
 // Names returns the names of the built-in suites.
