@@ -1,5 +1,5 @@
 // Convert writes the safetensors model in a folder to standard output as GGUF.
-// It serves check_conversion.py; astray converts what it downloads by itself.
+// It serves check.py; astray converts what it downloads by itself.
 //
 //	go run ./scripts/convert [-exact] FOLDER > model.gguf
 package main
