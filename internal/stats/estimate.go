@@ -8,7 +8,6 @@
 package stats
 
 import (
-	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -60,32 +59,11 @@ func (e Estimate) Units() int { return len(e.terms) }
 // Mean estimates the mean of the observations, each with the same weight.
 // Their order does not matter, but it is quickest if they are ordered by unit.
 func Mean(obs []Obs) Estimate {
-	if len(obs) == 0 {
-		return unknown()
-	}
-	byUnit := func(a, b Obs) int { return a.Unit.Compare(b.Unit) }
-	if !slices.IsSortedFunc(obs, byUnit) {
-		obs = slices.Clone(obs)
-		slices.SortFunc(obs, func(a, b Obs) int { return cmp.Or(byUnit(a, b), cmp.Compare(a.Value, b.Value)) })
-	}
-	var total float64
+	s := Sample{sums: make([]sum, 0, len(obs))}
 	for _, o := range obs {
-		total += o.Value
+		s.sums = append(s.sums, sum{o.Unit, o.Value, 1})
 	}
-	e := Estimate{Value: total / float64(len(obs)), terms: make([]term, 0, len(obs))}
-	for unit := range stretches(obs, func(a, b *Obs) bool { return a.Unit == b.Unit }) {
-		var excess float64
-		for _, o := range unit {
-			excess += o.Value - e.Value
-		}
-		// Without this unit, the mean would be lower by err.
-		e.terms = append(e.terms, term{unit: unit[0].Unit, err: excess / float64(max(len(obs)-len(unit), 1))})
-	}
-	shrink := 1 - 1/float64(len(e.terms))
-	for stratum := range e.strata() {
-		centre(stratum, shrink)
-	}
-	return e
+	return s.Mean()
 }
 
 // centre turns the shifts of a stratum into terms. A unit that is alone in its

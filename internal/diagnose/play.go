@@ -1,0 +1,86 @@
+package diagnose
+
+import (
+	"slices"
+
+	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/transcript"
+)
+
+// A play is a scored conversation without its text.
+type play struct {
+	id     int64
+	number int
+	score  float64 // from 0 to 100
+	marks  []transcript.Mark
+	*subject
+}
+
+func (p play) failed() bool { return p.score < 100 }
+
+func isAttempt(m transcript.Mark) bool { return m.Kind == task.Attempt && !m.Fixed }
+
+// firstAttempt returns the index of the first attempt, or -1.
+func (p play) firstAttempt() int { return slices.IndexFunc(p.marks, isAttempt) }
+
+// lastAttempt returns the index of the last attempt, or -1.
+func (p play) lastAttempt() int {
+	for i, m := range slices.Backward(p.marks) {
+		if isAttempt(m) {
+			return i
+		}
+	}
+	return -1
+}
+
+// revealed returns the number of shards that the first n turns revealed.
+func (p play) revealed(n int) (shards int) {
+	for _, m := range p.marks[:n] {
+		shards += int(m.Shards)
+	}
+	return shards
+}
+
+// paced reports whether it is known how much had been revealed at each turn.
+func (p play) paced() bool { return p.instruction.Shards > 0 && p.revealed(len(p.marks)) > 0 }
+
+// early reports whether the user had more to say after the turn at that index.
+func (p play) early(turn int) bool {
+	if p.paced() {
+		return p.revealed(turn+1) < p.instruction.Shards
+	}
+	return turn < len(p.marks)-1
+}
+
+// misled reports whether the user broke its rules, or left a shard unsaid.
+func (p play) misled() bool {
+	return p.paced() && p.early(len(p.marks)-1) || slices.ContainsFunc(p.marks, func(m transcript.Mark) bool { return m.UserFault })
+}
+
+// repeats reports whether the last answer had been given before.
+func (p play) repeats() bool {
+	last := p.lastAttempt()
+	for _, m := range p.marks[:max(last, 0)] {
+		if isAttempt(m) && m.AnswerLen > 0 && m.AnswerHash == p.marks[last].AnswerHash {
+			return true
+		}
+	}
+	return false
+}
+
+// varies reports whether there are two different answers.
+func (p play) varies() bool {
+	first := p.firstAttempt()
+	return slices.ContainsFunc(p.marks, func(m transcript.Mark) bool { return isAttempt(m) && m.AnswerHash != p.marks[first].AnswerHash })
+}
+
+// wordiness returns the mean length of the model's replies.
+func (p play) wordiness() float64 {
+	var length, replies float64
+	for _, m := range p.marks {
+		if !m.Fixed {
+			length, replies = length+float64(m.ReplyLen), replies+1
+		}
+	}
+	return length / max(replies, 1)
+}
