@@ -48,6 +48,9 @@ var mainTasks = []part{
 	{"custom", writings},
 	{"actions", errands},
 	{"database", questions},
+	{"code", exercises},
+	{"data2text", tables},
+	{"summary", summaries},
 }
 
 // Names returns the names of the built-in suites.

@@ -172,8 +172,11 @@ func (t *template) instance(picks []int, salt uint64) *values {
 	return v
 }
 
+// A description is what a template is built from.
+type description interface{ template(level) *template }
+
 // templatesOf builds a template from each of a task's descriptions.
-func templatesOf[T interface{ template(level) *template }](l level, descriptions []T) []*template {
+func templatesOf[T description](l level, descriptions []T) []*template {
 	templates := make([]*template, len(descriptions))
 	for i, d := range descriptions {
 		templates[i] = d.template(l)

@@ -2,6 +2,7 @@ package suite
 
 import (
 	"fmt"
+	"hash/fnv"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,9 +34,23 @@ func (v *values) has(name string) bool { return v.template.index(name) >= 0 }
 func (v *values) n(name string) int { return v.option(name).number }
 
 // optional is n, or 0 if the blank does not exist at the template's level.
-func (v *values) optional(name string) int {
+func (v *values) optional(name string) int { return v.or(name, 0) }
+
+// or is n, or otherwise if the blank does not exist at the template's level.
+func (v *values) or(name string, otherwise int) int {
 	if !v.has(name) {
-		return 0
+		return otherwise
+	}
+	return v.n(name)
+}
+
+// is reports whether the blank exists and has the given value.
+func (v *values) is(name, value string) bool { return v.has(name) && v.s(name) == value }
+
+// literal returns a blank that is a number or Python's None.
+func (v *values) literal(name string) any {
+	if v.is(name, "None") {
+		return nil
 	}
 	return v.n(name)
 }
@@ -71,11 +86,9 @@ func (v *values) random() *random { return newRandom(strconv.FormatUint(v.salt, 
 
 // key tells instances of one template apart.
 func (v *values) key() uint64 {
-	var key uint64
-	for i, p := range v.picks {
-		key = key*uint64(len(v.template.blanks[i].options)) + uint64(p)
-	}
-	return key
+	h := fnv.New64a()
+	fmt.Fprint(h, v.picks, v.gold)
+	return h.Sum64()
 }
 
 // fill returns a pattern with its blanks filled in.
