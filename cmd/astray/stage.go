@@ -18,11 +18,16 @@ import (
 
 // gradingFlags adds the flags of every command that grades.
 func gradingFlags(cmd *cobra.Command, env *task.Env) {
+	graderFlags(cmd, env)
+	cmd.Flags().BoolVar(&env.AllowCommands, "allow-commands", false, "run the records' command checks")
+}
+
+// graderFlags adds those that a worker, which trusts no record, has too.
+func graderFlags(cmd *cobra.Command, env *task.Env) {
 	f := cmd.Flags()
 	f.StringVar(&env.Databases, "databases", "", "the `folder` of the database task's files (default: spider, in the cache)")
 	f.DurationVar(&env.SQLTimeout, "sql-timeout", 0, "the `time` that one query may take (default 5s)")
 	f.BoolVar(&env.UnsafeCode, "unsafe-code", false, "run the model's code even where there is no sandbox")
-	f.BoolVar(&env.AllowCommands, "allow-commands", false, "run the records' command checks")
 }
 
 // stageFlags are the flags of every command that calls models and grades.
@@ -42,8 +47,8 @@ func (s *stageFlags) add(cmd *cobra.Command) {
 // with calls use with this machine's models and graders, and stops them after.
 // Until then, what cmd writes to standard error goes above the meter's bar.
 func (s *stageFlags) with(cmd *cobra.Command, g *globals, unit string, use func(*experiment.Stage, *progress.Meter) error) error {
-	if s.concurrency < 1 || s.concurrency > experiment.MaxConcurrency {
-		return badInputf("--concurrency is %d; want 1 to %d", s.concurrency, experiment.MaxConcurrency)
+	if err := checkConcurrency(s.concurrency); err != nil {
+		return err
 	}
 	stage := &experiment.Stage{Providers: g.providerOptions(cmd), Env: s.env}
 	stage.Providers.Concurrency = s.concurrency
@@ -57,6 +62,13 @@ func (s *stageFlags) with(cmd *cobra.Command, g *globals, unit string, use func(
 	cmd.SetErr(meter)
 	defer meter.Stop()
 	return errors.Join(use(stage, meter), stage.Close())
+}
+
+func checkConcurrency(n int) error {
+	if n < 1 || n > experiment.MaxConcurrency {
+		return badInputf("--concurrency is %d; want 1 to %d", n, experiment.MaxConcurrency)
+	}
+	return nil
 }
 
 // interrupted words the error of a command that was stopped by a signal.

@@ -74,6 +74,9 @@ type InputError struct{ error }
 
 func (e InputError) Unwrap() error { return e.error }
 
+// BadInput returns err as an [InputError].
+func BadInput(err error) error { return InputError{err} }
+
 // Plan loads and checks the data, and lays out the design's conversations. It
 // calls no model.
 func (s *Stage) Plan(ctx context.Context, d Design) (*runner.Plan, error) {
@@ -96,9 +99,15 @@ func (s *Stage) PlanFor(ctx context.Context, d Design, set *source.Set) (*runner
 	if !d.Unchecked {
 		env := s.Env
 		env.Judge = s.lazy(d.JudgeModel)
-		if err := set.Check(ctx, env); err != nil {
+		examine := s.Examine
+		if examine == nil {
+			examine = source.Examine
+		}
+		findings, err := examine(ctx, env, set.Problems)
+		if err != nil {
 			return nil, err
 		}
+		set.Sift(findings)
 	}
 	if err := set.Err(20); err != nil && (!d.SkipInvalid || len(set.Problems) == 0) {
 		if len(set.Problems) > 0 {

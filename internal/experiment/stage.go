@@ -14,6 +14,7 @@ import (
 	"github.com/astray-eval/astray/internal/provider/local"
 	"github.com/astray-eval/astray/internal/runner"
 	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/source"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/remedy"
@@ -27,16 +28,23 @@ type Stage struct {
 	Env       task.Env              // without a judge
 	Budget    *float64              // in US dollars, for the whole run; nil for none
 
+	// A stage that plans for other machines has these.
+	Elsewhere map[string]provider.Info // the models that only they know
+	Examine   func(context.Context, task.Env, []task.Problem) ([]source.Finding, error)
+
 	mu   sync.Mutex
 	pool *provider.Pool // made at first use
 }
 
 // Describe says what is known of a model before any call.
-func (s *Stage) Describe(spec string) (provider.Info, error) {
+func (s *Stage) Describe(spec string) (info provider.Info, err error) {
 	if _, ok := s.Own[spec]; ok {
 		return provider.Info{Spec: spec}, nil
 	}
-	info, err := provider.NewPool(s.Providers).Describe(spec)
+	info, known := s.Elsewhere[spec]
+	if !known {
+		info, err = provider.NewPool(s.Providers).Describe(spec)
+	}
 	if err == nil && s.Budget != nil && info.Price == nil {
 		err = fmt.Errorf(`--budget needs a price for %s: add it under "prices" in astray.yaml`, info.Spec)
 	}

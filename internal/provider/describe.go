@@ -20,6 +20,9 @@ type Info struct {
 	Price    *price.Price // nil if unknown
 	// Fingerprint changes with any configuration that alters results, and never with a secret.
 	Fingerprint string
+	// Identity is like Fingerprint, but leaves out where the model is served.
+	Identity string
+	Limit    float64 // requests a second; 0 if none is configured
 }
 
 // A target is a model with all that is configured for it.
@@ -61,6 +64,7 @@ func (p *Pool) complete(t *target) (err error) {
 		return err
 	}
 	var ownPrint string // of an app, or of a model's file
+	t.Limit = t.RequestsPerSecond
 	switch {
 	case t.provider == "local":
 		t.Local = true
@@ -81,6 +85,22 @@ func (p *Pool) complete(t *target) (err error) {
 			return fmt.Errorf("prices: %w", err)
 		}
 	}
+	if t.Fingerprint, err = t.hash(t.String(), t.envURL, ownPrint); err != nil {
+		return err
+	}
+	name := t.model()
+	if t.provider == "app" {
+		anywhere := p.opts.Apps[t.name]
+		anywhere.URL = ""
+		ownPrint = anywhere.Fingerprint()
+	} else if ownPrint != "" {
+		name = "" // a file's path
+	}
+	t.Identity, err = t.hash(name, "", ownPrint)
+	return err
+}
+
+func (t *target) hash(spec, envURL, ownPrint string) (string, error) {
 	// Empty fields are left out, so that adding one orphans no stored result.
 	settings, err := json.Marshal(struct {
 		Spec        string         `json:"spec"`
@@ -89,10 +109,9 @@ func (p *Pool) complete(t *target) (err error) {
 		Extra       map[string]any `json:"extra,omitempty"`
 		ContextSize int            `json:"context_size,omitempty"`
 		App         string         `json:"app,omitempty"`
-	}{t.String(), t.envURL, t.ReasoningEffort, t.Extra, t.ContextSize, ownPrint})
+	}{spec, envURL, t.ReasoningEffort, t.Extra, t.ContextSize, ownPrint})
 	sum := sha256.Sum256(settings)
-	t.Fingerprint = hex.EncodeToString(sum[:8])
-	return err
+	return hex.EncodeToString(sum[:8]), err
 }
 
 func (p *Pool) price(t *target) *price.Price {

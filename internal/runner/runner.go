@@ -32,6 +32,7 @@ type Engine interface {
 // A Job is one conversation to play on from where it stands.
 type Job struct {
 	Run          store.Run
+	Key          store.Key
 	Scene        sim.Scene // with no cast
 	Instruction  string    // the hash of its problem
 	Conversation *transcript.Conversation
@@ -194,7 +195,7 @@ func (r *runner) play(ctx context.Context, s slot, base func() (*store.Conversat
 		err = extend(c, base)
 	}
 	if err == nil {
-		err = r.engine.Play(ctx, Job{r.run, r.scene(s), r.instructions[s.problem].Hash, &c.Conversation, save, r.stopped})
+		err = r.engine.Play(ctx, Job{r.run, c.Key, r.scene(s), r.instructions[s.problem].Hash, &c.Conversation, save, r.stopped})
 	}
 	switch {
 	case err == nil:

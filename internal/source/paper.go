@@ -65,10 +65,10 @@ func Pull(ctx context.Context, progress io.Writer) (string, error) {
 
 // absentDatabases reports whether the database task is to be left out, and
 // says so: it came with the paper's data unasked, and Spider is not installed.
-func (s *Set) absentDatabases(errs []error) bool {
-	for _, err := range errs {
-		if s.optionalDatabases && errors.Is(err, database.ErrNoDatabase) {
-			s.Warnings = append(s.Warnings, fmt.Sprintf("the database task is left out: %v", err))
+func (s *Set) absentDatabases(findings []Finding) bool {
+	for _, f := range findings {
+		if s.optionalDatabases && errors.Is(f.Err, database.ErrNoDatabase) {
+			s.Warnings = append(s.Warnings, fmt.Sprintf("the database task is left out: %v", f.Err))
 			return true
 		}
 	}

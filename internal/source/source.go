@@ -144,40 +144,55 @@ func (s *Set) reject(rec *dataset.Record, err error) {
 	s.Invalid = append(s.Invalid, placed)
 }
 
-// Check moves to Invalid each problem that could not be graded rightly. It calls
-// no model, and fails only if ctx is cancelled.
-func (s *Set) Check(ctx context.Context, env task.Env) error {
-	warnings, errs := make([][]string, len(s.Problems)), make([]error, len(s.Problems))
+// A Finding is the result of a problem's check.
+type Finding struct {
+	Warnings []string
+	Err      error
+}
+
+// Examine checks each problem. It calls no model, and fails only if ctx is cancelled.
+func Examine(ctx context.Context, env task.Env, problems []task.Problem) ([]Finding, error) {
+	findings := make([]Finding, len(problems))
 	var g errgroup.Group
 	g.SetLimit(runtime.GOMAXPROCS(0))
-	for i, p := range s.Problems {
+	for i, p := range problems {
 		g.Go(func() error {
 			if ctx.Err() == nil {
-				warnings[i], errs[i] = p.Check(ctx, env)
+				findings[i].Warnings, findings[i].Err = p.Check(ctx, env)
 			}
 			return ctx.Err()
 		})
 	}
-	if err := g.Wait(); err != nil {
-		return err
+	return findings, g.Wait()
+}
+
+// Check examines the problems on this machine, and sifts them.
+func (s *Set) Check(ctx context.Context, env task.Env) error {
+	findings, err := Examine(ctx, env, s.Problems)
+	if err == nil {
+		s.Sift(findings)
 	}
-	absent := s.absentDatabases(errs)
+	return err
+}
+
+// Sift moves to Invalid each problem that, by its finding, could not be graded rightly.
+func (s *Set) Sift(findings []Finding) {
+	absent := s.absentDatabases(findings)
 	var good []task.Problem
 	for i, p := range s.Problems {
 		rec := p.Record()
 		switch {
 		case absent && rec.Task == "database":
-		case errs[i] != nil:
-			s.reject(rec, errs[i])
+		case findings[i].Err != nil:
+			s.reject(rec, findings[i].Err)
 		default:
 			good = append(good, p)
-			for _, w := range warnings[i] {
+			for _, w := range findings[i].Warnings {
 				s.Warnings = append(s.Warnings, rec.Errorf("", "%s", w).Error())
 			}
 		}
 	}
 	s.Problems = good
-	return nil
 }
 
 // Err returns an error that lists up to most of the invalid records, or nil.

@@ -31,3 +31,23 @@ func (w *Writer) PutMemo(kind, key string, v any) error {
 		return t.exec(`INSERT OR REPLACE INTO memos VALUES (?, ?, ?)`, kind, key, string(value))
 	})
 }
+
+// Memos returns all the values of a kind, by key.
+func Memos[T any](ctx context.Context, s *Store, kind string) (map[string]T, error) {
+	all := make(map[string]T)
+	_, err := collect(ctx, s, func(rows *sql.Rows) (key string, err error) {
+		var value []byte
+		var v T
+		if err = rows.Scan(&key, &value); err == nil {
+			err = json.Unmarshal(value, &v)
+		}
+		all[key] = v
+		return key, err
+	}, `SELECT key, value FROM memos WHERE kind = ?`, kind)
+	return all, err
+}
+
+// DeleteMemo removes the value under kind and key, if there is one.
+func (w *Writer) DeleteMemo(kind, key string) error {
+	return w.commit(func(t *tx) error { return t.exec(`DELETE FROM memos WHERE kind = ? AND key = ?`, kind, key) })
+}

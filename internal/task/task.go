@@ -89,6 +89,12 @@ type Citer interface {
 	Citations(answer string) []int
 }
 
+// A Commander is a Problem whose grading runs programs that its record names.
+type Commander interface {
+	// Commands returns each program with its arguments.
+	Commands() [][]string
+}
+
 // Plain words a record whose shards are sentences. Problems embed it.
 type Plain struct{ Rec *dataset.Record }
 

@@ -29,6 +29,15 @@ func parseCommand(raw json.RawMessage) ([]string, error) {
 	return args, nil
 }
 
+func (p *problem) Commands() (commands [][]string) {
+	for _, c := range p.checks {
+		if c.kind == kindCommand {
+			commands = append(commands, c.command)
+		}
+	}
+	return commands
+}
+
 func findProgram(args []string) error {
 	if _, err := exec.LookPath(args[0]); err != nil {
 		return fmt.Errorf("%w; install it, or give its path", err)
