@@ -118,12 +118,13 @@ func Backoff(first time.Duration, failures int) time.Duration {
 }
 
 // Delay returns how long to wait after err, the last of a number of failures:
-// what the server asked for, or else a back-off.
+// a back-off, or what the server asked for if that is more.
 func Delay(err error, failures int) time.Duration {
-	if e := As(err); e != nil && e.Wait > 0 {
-		return e.Wait
+	backoff := Backoff(FirstDelay, failures)
+	if e := As(err); e != nil {
+		return max(e.Wait, backoff)
 	}
-	return Backoff(FirstDelay, failures)
+	return backoff
 }
 
 // Sleep waits for d, or until ctx ends and returns its cause.

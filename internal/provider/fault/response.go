@@ -53,7 +53,7 @@ var statusOfKind = map[string]int{
 	"authentication_error": 401, "invalid_api_key": 401, "billing_error": 402, "permission_error": 403,
 	"not_found_error": 404, "model_not_found": 404,
 	"rate_limit_error": 429, "rate_limit_exceeded": 429, "insufficient_quota": 429,
-	"api_error": 500, "server_error": 500, "overloaded_error": 529,
+	"timeout_error": 504, "api_error": 500, "server_error": 500, "overloaded_error": 529,
 }
 
 // parse fills in what Body says, in any of the providers' shapes.

@@ -22,8 +22,8 @@ type Options struct {
 	Halt              *Halt         // nil lets calls go on after a fatal error
 	Warn              func(string)
 
-	Once    bool // a request is never sent twice
-	Serving bool // a client is waiting: retry briefly, and leave rate limits to it
+	Once    bool // the server keeps the history, so it must never get a turn twice
+	Serving bool // a client is waiting: leave to it whatever the server answers
 }
 
 // An Endpoint is one model at one server, and what calls have shown of its
@@ -87,13 +87,10 @@ func (e *Endpoint) attempt(ctx context.Context, m chat.Model, req chat.Request) 
 		}
 	}
 	sent, err := e.pacer.wait(ctx, e.Halt)
-	if err := cmp.Or(err, e.Halt.Err(), ctx.Err()); err != nil {
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return chat.Reply{}, err
 	}
-	reply, err := m.Complete(ctx, req)
-	if fault.Stops(err) {
-		err = e.note(err) // before the slot is free for another call
-	}
+	reply, err := e.Gate(m).Complete(ctx, req)
 	switch f := fault.As(err); {
 	case err == nil:
 		e.noteServed(sent.at, m, req)

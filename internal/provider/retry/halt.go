@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/provider/fault"
 )
 
@@ -49,6 +50,21 @@ func (e *Endpoint) note(err error) error {
 		e.Halt.stop(err)
 	}
 	return err
+}
+
+// Gate returns next, which sends nothing once the run has stopped. Wrap does
+// that too: this is for behind a wrapper in which calls may wait.
+func (e *Endpoint) Gate(next chat.Model) chat.Model {
+	return chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
+		if err := e.Halt.Err(); err != nil {
+			return chat.Reply{}, err
+		}
+		reply, err := next.Complete(ctx, req)
+		if fault.Stops(err) {
+			err = e.note(err)
+		}
+		return reply, err
+	})
 }
 
 // sleep waits for d, unless the run stops first.

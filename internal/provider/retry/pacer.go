@@ -25,6 +25,9 @@ type pacer struct {
 	last time.Time // when the latest call was due
 	hold time.Time // nothing is sent before it
 
+	proven float64 // the rate of the last quiet epoch, until it is tried again
+	target float64 // the rate doubles quickly while it is below this
+
 	sends   int
 	recent  []*send // the last second's, and at least minSample
 	epoch   epoch
@@ -49,16 +52,19 @@ type epoch struct {
 }
 
 // A streak is a series of cuts with no quiet epoch between them.
-type streak struct{ cuts, sent, refused int }
+type streak struct {
+	cuts, sent, refused int
+	rate                float64 // after the second cut, which a real limit is close to
+}
 
 const (
 	minSample   = 20   // sends, to judge a share by
 	minRefusals = 3    // to cut by
 	tolerated   = 0.03 // the share of refusals that is not worth a cut
-	margin      = 0.97 // of what got through
-	firstStep   = 0.01
-	fastStep    = 1.0 // for when the limit is far off, or unknown
-	futileCuts  = 6
+	margin      = 0.94 // of what got through
+	firstStep   = 0.004
+	windowPause = 250 * time.Millisecond
+	futileCuts  = 5
 )
 
 func newPacer(ceiling, scale float64) *pacer {
@@ -114,22 +120,26 @@ func (p *pacer) admit(now time.Time) (*send, time.Duration) {
 // review ends the epoch if it has lasted long enough to judge.
 func (p *pacer) review(now time.Time) {
 	e, elapsed := p.epoch, now.Sub(p.epoch.start)
-	hurried := p.step >= fastStep && e.refused == 0 && e.sent >= 2 && elapsed >= time.Second/4
-	if !hurried && (e.sent < minSample || elapsed < time.Second) {
+	sending := float64(e.sent) / elapsed.Seconds()
+	binding := sending > p.rate/2 // otherwise it is not the rate that holds calls back
+	flowing := e.sent >= 2 && (e.refused == 0 && elapsed >= time.Second/4 || p.latestRefused(2) == 0 && elapsed >= time.Second)
+	switch {
+	case p.rate < p.target && binding && flowing:
+		p.rate, p.proven = min(2*p.rate, p.target, p.ceiling), 0
+	case e.sent < minSample || elapsed < time.Second:
 		return
-	}
-	switch sending := float64(e.sent) / elapsed.Seconds(); {
 	case p.tooMany(now):
 		p.cut(now, sending*(1-float64(e.refused)/float64(e.sent)))
 		return
-	case e.refused > 1: // at the limit, but not worth a cut
-		p.step = firstStep
-	case sending > p.rate/2: // otherwise it is not the rate that holds calls back
-		p.rate = min(p.rate*(1+p.step), p.ceiling)
-		p.step = min(2*p.step, fastStep)
-	}
-	if e.refused == 0 {
-		p.streak = streak{}
+	case float64(e.refused) > 0.01*float64(e.sent): // at the limit, but not worth a cut
+		if p.step > firstStep && p.rate < p.ceiling {
+			p.rate, p.step = p.rate/(1+p.step/2), firstStep // undo the last rise
+		}
+	default:
+		p.proven, p.streak = min(sending, p.rate), streak{}
+		if binding {
+			p.rate, p.step = min(p.rate*(1+p.step), p.ceiling), min(2*p.step, 1)
+		}
 	}
 	p.epoch = epoch{start: now}
 }
@@ -157,7 +167,7 @@ func (p *pacer) refused(s *send, wait time.Duration) {
 	if p.epoch.refused++; p.epoch.refused == 1 {
 		p.epoch.firstRefused = s.number
 	}
-	paced, walled := p.rate < p.ceiling, p.walled()
+	paced, walled := p.rate < p.ceiling, p.latestRefused(10) >= 8 // which chance does not do
 	if walled {
 		p.hold, p.streak, p.noise = now.Add(wait), streak{}, 0
 	}
@@ -170,18 +180,20 @@ func (p *pacer) refused(s *send, wait time.Duration) {
 		p.cut(now, p.rate*(1-float64(p.epoch.refused-1)/float64(between)))
 	default: // in a row, as at the end of a window
 		p.cut(now, p.throughput(now))
+		if pause := now.Add(windowPause); p.hold.Before(pause) && p.latestRefused(minRefusals) == minRefusals {
+			p.hold = pause
+		}
 	}
 }
 
-// walled reports whether nearly all of the latest calls were refused, which chance does not do.
-func (p *pacer) walled() bool {
-	refused := 0
-	for _, s := range p.recent[max(len(p.recent)-10, 0):] {
+// latestRefused returns how many of the latest n calls were refused.
+func (p *pacer) latestRefused(n int) (refused int) {
+	for _, s := range p.recent[max(len(p.recent)-n, 0):] {
 		if s.refused {
 			refused++
 		}
 	}
-	return refused >= 8
+	return refused
 }
 
 // throughput returns how many of the recent calls got through a second.
@@ -198,24 +210,43 @@ func (p *pacer) throughput(now time.Time) float64 {
 // guess sets a first rate from a burst. A small burst says little of the rate behind it.
 func (p *pacer) guess(now time.Time) {
 	p.rate = max(min(p.rate, margin*p.throughput(now)), min(1, p.ceiling), p.floor)
-	if p.step = firstStep; p.rate < minSample {
-		p.step = fastStep
+	if p.step, p.target = firstStep, p.proven; p.rate < minSample && p.proven == 0 {
+		p.target = p.ceiling
 	}
 }
 
 // cut lowers the rate to just below what got through, by half at most.
 func (p *pacer) cut(now time.Time, through float64) {
-	rate := margin * through
-	if p.step = firstStep; p.rate < p.ceiling && rate < p.rate/2 {
-		rate, p.step = p.rate/2, fastStep
+	rate, first := margin*through, p.rate == p.ceiling
+	if !first && rate < p.rate/2 {
+		rate, p.streak = p.rate/2, streak{}
 	}
-	p.rate = max(min(rate, p.rate), p.floor)
-	p.streak = streak{p.streak.cuts + 1, p.streak.sent + p.epoch.sent, p.streak.refused + p.epoch.refused}
-	if share := float64(p.streak.refused) / float64(max(p.streak.sent, 1)); p.streak.cuts >= futileCuts && share < 0.4 {
+	p.rate, p.step = max(min(rate, p.rate), p.floor), firstStep
+	// When all is refused for a time, as at the end of a minute's allowance,
+	// the old rate may well hold again afterwards.
+	switch {
+	case first && rate < minSample, p.latestRefused(minSample) == minSample && p.proven == 0:
+		p.target = p.ceiling
+	case p.latestRefused(10) >= 8:
+		p.target = p.proven
+	default:
+		p.target = 0
+	}
+	if share, futile := p.streak.add(p.epoch, p.rate); futile {
 		p.rate, p.noise, p.noiseTo, p.streak = p.ceiling, 2*share, now.Add(time.Minute), streak{}
 	}
 	p.cutAt, p.blind, p.epoch = p.sends, false, epoch{start: now}
 	if p.hold.After(now) {
 		p.epoch.start = p.hold
 	}
+}
+
+// add counts a cut to rate, and reports whether some share of calls is refused at any rate.
+func (s *streak) add(e epoch, rate float64) (share float64, futile bool) {
+	s.sent, s.refused = s.sent+e.sent, s.refused+e.refused
+	if s.cuts++; s.cuts == 2 {
+		s.rate = rate
+	}
+	share = float64(s.refused) / float64(max(s.sent, 1))
+	return share, s.cuts >= futileCuts && rate < 0.7*s.rate && share < 0.4
 }

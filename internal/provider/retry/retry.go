@@ -2,9 +2,11 @@
 package retry
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/astray-eval/astray/chat"
@@ -27,9 +29,8 @@ const (
 
 	longestWait = 15 * time.Minute // a longer Retry-After stops the run instead
 
-	// With a client waiting, a failure is better reported than outlasted.
+	// With a client waiting, only a lost connection is tried again, and briefly.
 	servingTries = 3
-	servingWait  = 2 * time.Second
 )
 
 // Wrap returns next, retried and held to the endpoint's limits. Nothing is
@@ -47,6 +48,7 @@ type call struct {
 	next chat.Model
 
 	usage    chat.Usage // of probes and failed attempts
+	underway bool       // it is not a conversation's first turn
 	streamed bool
 	failures int
 	began    time.Time // of the first failure
@@ -57,6 +59,7 @@ type call struct {
 }
 
 func (c *call) run(ctx context.Context, req chat.Request) (chat.Reply, error) {
+	c.underway = slices.ContainsFunc(req.Messages, func(m chat.Message) bool { return m.Role == chat.Assistant })
 	if stream := req.Stream; stream != nil {
 		req.Stream = func(text string) error {
 			c.streamed = true
@@ -70,14 +73,14 @@ func (c *call) run(ctx context.Context, req chat.Request) (chat.Reply, error) {
 			reply.Usage = c.usage
 			return reply, nil
 		}
-		if err := c.recover(ctx, err); err != nil {
+		if err := c.persist(ctx, err); err != nil {
 			return chat.Reply{Usage: c.usage}, c.note(err)
 		}
 	}
 }
 
-// recover waits until the call should be tried again, or returns the error that ends it.
-func (c *call) recover(ctx context.Context, err error) error {
+// persist waits until the call should be tried again, or returns the error that ends it.
+func (c *call) persist(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -88,16 +91,20 @@ func (c *call) recover(ctx context.Context, err error) error {
 	if c.failures++; c.failures == 1 {
 		c.began = time.Now()
 	}
-	wait := c.delay(f)
+	final := c.Once && (!f.Unsent || c.underway) // a later turn might reach a server that has forgotten the first
 	switch {
-	case c.Once, c.Serving && (c.failures >= servingTries || wait > servingWait):
+	case c.Serving && (final || f.Status != 0 || f.TimedOut() || c.failures >= servingTries):
 		return err
-	case !c.Serving:
+	case c.Serving:
+	case final:
+		c.noteOutage(f, time.Since(c.health().failing))
+		return cmp.Or(c.hopeless(f), err)
+	default:
 		if err := c.judge(ctx, f); err != nil {
 			return err
 		}
 	}
-	return c.Halt.sleep(ctx, wait)
+	return c.Halt.sleep(ctx, c.delay(f))
 }
 
 func (c *call) delay(f *fault.Error) time.Duration {
@@ -108,17 +115,26 @@ func (c *call) delay(f *fault.Error) time.Duration {
 	return max(f.Wait, backoff) // "retry at once" must not become a busy loop
 }
 
-// judge returns an error if the call should not be tried again.
-func (c *call) judge(ctx context.Context, f *fault.Error) error {
+// hopeless returns a fatal error if the endpoint is not worth waiting for.
+func (c *call) hopeless(f *fault.Error) error {
 	const resume = "run the same command later to resume"
-	state, failing := c.health(), time.Since(c.began)
-	switch {
+	switch state := c.health(); {
 	case f.Wait > longestWait:
 		return f.With(fault.Fatal, fmt.Sprintf("the server asks for a wait of %v: %s", f.Wait.Round(time.Second), resume))
+	case (c.failures > 1 || c.Once) && state.failures > maxStrikes && time.Since(state.failing) > c.Patience:
+		return f.With(fault.Fatal, fmt.Sprintf("no call has succeeded for %v: %s", c.Patience, resume))
+	}
+	return nil
+}
+
+// judge returns an error if the call should not be tried again.
+func (c *call) judge(ctx context.Context, f *fault.Error) error {
+	if err := c.hopeless(f); err != nil {
+		return err
+	}
+	switch state, failing := c.health(), time.Since(c.began); {
 	case !state.answered && !f.TimedOut() && (c.failures >= maxStrikes || c.failures > 1 && failing > 4*time.Second):
 		return f.With(fault.Fatal, c.Unreachable)
-	case c.failures > 1 && state.failures > maxStrikes && time.Since(state.failing) > c.Patience:
-		return f.With(fault.Fatal, fmt.Sprintf("no call has succeeded for %v: %s", c.Patience, resume))
 	case f.Class == fault.Throttled && failing > c.Patience && c.failures > 3*maxStrikes && state.served.After(c.began):
 		return f.With(fault.Rejected, "this request alone is always over the rate limit")
 	case f.Class == fault.Throttled || f.Unsent:
