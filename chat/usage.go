@@ -13,6 +13,9 @@ type Usage struct {
 	OutputTokens     int `json:"output_tokens,omitempty"` // reasoning included
 
 	USD float64 `json:"usd,omitempty"`
+	// AtRiskUSD is what a budget has set aside for calls that may have been
+	// billed without saying how much, such as one whose connection broke.
+	AtRiskUSD float64 `json:"at_risk_usd,omitempty"`
 }
 
 // Add returns the sum of u and v.
@@ -25,5 +28,6 @@ func (u Usage) Add(v Usage) Usage {
 	u.CacheWriteTokens += v.CacheWriteTokens
 	u.OutputTokens += v.OutputTokens
 	u.USD += v.USD
+	u.AtRiskUSD += v.AtRiskUSD
 	return u
 }

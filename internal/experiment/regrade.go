@@ -46,7 +46,7 @@ func (s *Stage) Regrade(ctx context.Context, w *store.Writer, run store.Run, con
 	if err != nil {
 		return Regraded{}, err
 	}
-	s.models(spent.Total().USD)
+	s.models(spent.Charged())
 
 	r := &regrader{stage: s, w: w, conditions: conditions}
 	g, ctx := errgroup.WithContext(ctx)

@@ -12,6 +12,7 @@ import (
 	"github.com/astray-eval/astray/internal/provider/budget"
 	"github.com/astray-eval/astray/internal/provider/fault"
 	"github.com/astray-eval/astray/internal/provider/local"
+	"github.com/astray-eval/astray/internal/provider/retry"
 	"github.com/astray-eval/astray/internal/runner"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/source"
@@ -131,7 +132,7 @@ func (s *Stage) Cast(ctx context.Context, c transcript.Condition) (sim.Cast, err
 
 // Start opens every model of the plan, so that a missing key shows before any call.
 func (s *Stage) Start(ctx context.Context, plan *runner.Plan, spent transcript.Spend) error {
-	s.models(spent.Total().USD)
+	s.models(spent.Charged())
 	for _, c := range plan.Conditions {
 		if _, err := s.Cast(ctx, c); err != nil {
 			return err
@@ -139,10 +140,6 @@ func (s *Stage) Start(ctx context.Context, plan *runner.Plan, spent transcript.S
 	}
 	return nil
 }
-
-// maxRestarts is how often a stateful app's conversation starts again. With the
-// back-off between, that outlasts an outage of two minutes.
-const maxRestarts = 30
 
 // Play takes a conversation to its end.
 func (s *Stage) Play(ctx context.Context, job runner.Job) (err error) {
@@ -160,15 +157,10 @@ func (s *Stage) Play(ctx context.Context, job runner.Job) (err error) {
 			return scene.Do(ctx, step, turns)
 		},
 	}
-	for failures := 1; ; failures++ {
-		err := driver.Play(job.Conversation)
-		if !scene.Stateful || !fault.Retryable(err) || failures > maxRestarts {
-			return err
-		}
-		if err := fault.Sleep(ctx, fault.Delay(err, failures)); err != nil {
-			return err
-		}
+	if scene.Stateful {
+		return retry.Restart(ctx, func() error { return driver.Play(job.Conversation) })
 	}
+	return driver.Play(job.Conversation)
 }
 
 // Close stops the servers and apps that the stage started.

@@ -78,7 +78,7 @@ func (d Driver) Play(c *transcript.Conversation) error {
 			}
 			c.Turns = append(c.Turns, out.Turn)
 		}
-		if out.Spend.Total().Calls > 0 {
+		if out.Spend != (transcript.Spend{}) {
 			err = errors.Join(err, d.Save(unsaved))
 			unsaved = max(len(c.Turns)-1, 0)
 		}

@@ -53,6 +53,11 @@ func encodeDigest(spend transcript.Spend, marks []transcript.Mark) []byte {
 		}
 		put(bits)
 	}
+	if spend.Total().AtRiskUSD > 0 { // which is rare
+		for _, u := range roles(&spend) {
+			put(math.Float64bits(u.AtRiskUSD))
+		}
+	}
 	return b
 }
 
@@ -87,6 +92,11 @@ func decodeDigest(b []byte) (spend transcript.Spend, marks []transcript.Mark, er
 		bits := get()
 		for i, set := range flags(m) {
 			*set = bits&(1<<i) != 0
+		}
+	}
+	if len(b) > 0 {
+		for _, u := range roles(&spend) {
+			u.AtRiskUSD = math.Float64frombits(get())
 		}
 	}
 	return spend, marks, err

@@ -133,3 +133,6 @@ func (s Spend) Add(t Spend) Spend {
 
 // Total returns the usage of all roles.
 func (s Spend) Total() chat.Usage { return s.Model.Add(s.User).Add(s.Judge) }
+
+// Charged returns the dollars that count against a budget.
+func (s Spend) Charged() float64 { return s.Total().USD + s.Total().AtRiskUSD }

@@ -24,8 +24,7 @@ const (
 // Guard returns next, kept within b. Next must price its replies with p.
 //
 // A call whose cost stays unknown is charged all that it reserved. That sum
-// is also put in its Usage.USD, with Priced left at 0, so that a resumed run
-// can count it.
+// is put in its Usage.AtRiskUSD, so that a resumed run can count it too.
 func (b *Budget) Guard(next chat.Model, p price.Price) chat.Model {
 	if p.Free() {
 		return next
@@ -68,17 +67,13 @@ func (g *guard) Complete(ctx context.Context, req chat.Request) (chat.Reply, err
 	}
 
 	reply, err := g.next.Complete(ctx, req)
-	cost := reply.Usage.USD
-	switch {
-	case err == nil && reply.Usage.Priced == 0:
-		cost, reply.Usage.USD = reserved, reserved
-	case err != nil && mayBeBilled(err):
-		cost = reserved
+	if reply.Usage.Priced == 0 && (err == nil || mayBeBilled(err)) {
+		reply.Usage.AtRiskUSD = reserved
 	}
 	if err == nil {
 		g.learn(input, req.MaxTokens, reply.Usage)
 	}
-	g.budget.settle(reserved, cost)
+	g.budget.settle(reserved, reply.Usage.USD+reply.Usage.AtRiskUSD)
 	return reply, err
 }
 
@@ -95,7 +90,10 @@ func (g *guard) learn(input, output int, u chat.Usage) {
 // mayBeBilled reports whether the provider may have done the work of a call that failed.
 func mayBeBilled(err error) bool {
 	e := fault.As(err)
-	return e == nil || e.Begun || !e.Unsent && e.Status < 300
+	if e == nil {
+		return !fault.Stops(err)
+	}
+	return e.Begun || !e.Unsent && e.Status < 300
 }
 
 // mostInput bounds a request's tokens: no tokenizer makes more than one of a byte.
