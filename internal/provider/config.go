@@ -29,8 +29,8 @@ type Options struct {
 	// it is $ASTRAY_PATIENCE, or else three minutes. Less than that shortens
 	// every back-off in proportion.
 	Patience time.Duration
-	// Serving suits a server, whose clients are waiting: retries are few and
-	// brief, errors keep the upstream's status, and none stops later calls.
+	// Serving suits a server, whose clients are waiting: only a lost connection
+	// is retried, errors keep the upstream's status, and none stops later calls.
 	Serving bool
 
 	Warn     func(string) // may be called concurrently
@@ -47,7 +47,7 @@ type ModelConfig struct {
 	RequestsPerSecond float64       `yaml:"requests_per_second"` // 0 finds the limit by itself
 	Timeout           time.Duration `yaml:"timeout"`             // of one attempt; 0 for DefaultTimeout
 	ContextSize       int           `yaml:"context_size"`        // ollama/ only
-	APIVersion        string        `yaml:"api_version"`         // azure/ and google/ only
+	APIVersion        string        `yaml:"api_version"`         // anthropic/, azure/ and google/ only
 }
 
 // DefaultTimeout bounds one attempt at a call.
@@ -71,8 +71,8 @@ func (c ModelConfig) check(provider string) error {
 		return errors.New("context_size must be a number of tokens")
 	case c.ContextSize > 0 && provider != "ollama":
 		return errors.New("context_size is for ollama/ models only")
-	case c.APIVersion != "" && provider != "azure" && provider != "google":
-		return errors.New("api_version is for azure/ and google/ models only")
+	case c.APIVersion != "" && provider != "anthropic" && provider != "azure" && provider != "google":
+		return errors.New("api_version is for anthropic/, azure/ and google/ models only")
 	case c.APIKeyEnv != "" && !isVariable(c.APIKeyEnv):
 		return errors.New("api_key_env must be the name of an environment variable, not the key itself")
 	case provider == "app" && (c.ReasoningEffort != "" || c.Extra != nil || c.APIKeyEnv != ""):

@@ -103,20 +103,25 @@ func (p *Pool) open(ctx context.Context, t target) (chat.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := redact.Wrap(metered(b.model, t, b.keyAdvice), b.secrets)
-	if p.opts.Budget != nil {
-		m = p.opts.Budget.Guard(m, *t.Price)
-	}
-	if p.endpoints[t.String()] == nil {
-		p.endpoints[t.String()] = retry.New(retry.Options{
+	endpoint := p.endpoints[t.String()]
+	if endpoint == nil {
+		endpoint = retry.New(retry.Options{
 			Name: t.Spec, Unreachable: b.unreachable, Concurrency: p.opts.Concurrency, RequestsPerSecond: t.RequestsPerSecond,
 			Patience: patience, Halt: p.halt, Warn: p.opts.Warn, Once: t.Stateful, Serving: p.opts.Serving,
 		})
+		p.endpoints[t.String()] = endpoint
 	}
-	m = p.endpoints[t.String()].Wrap(m)
+	m := redact.Wrap(p.metered(b.model, t, b.keyAdvice), b.secrets)
+	if p.opts.Budget != nil {
+		m = p.opts.Budget.Guard(endpoint.Gate(m), *t.Price)
+	}
+	m = endpoint.Wrap(m)
 	if t.provider != "app" {
 		warn := func(text string) { p.opts.Warn(t.Spec + " " + text) }
 		m = watchTruncation(negotiate(m, warn), warn)
+		if !p.opts.Serving {
+			m = watchReasoning(m, warn)
+		}
 	}
 	return m, nil
 }
@@ -191,13 +196,14 @@ func timed(next chat.Model, timeout time.Duration) chat.Model {
 	})
 }
 
-// metered counts and prices the replies of next, a content filter's refusal among them.
-func metered(next chat.Model, t target, keyAdvice string) chat.Model {
+// metered counts and prices the replies of next. A content filter's refusal is
+// one of them, unless a client is waiting for its status.
+func (p *Pool) metered(next chat.Model, t target, keyAdvice string) chat.Model {
 	return chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
 		reply, err := next.Complete(ctx, req)
 		switch f := fault.As(err); {
 		case err == nil:
-		case f != nil && f.Class == fault.Filtered:
+		case f != nil && f.Class == fault.Filtered && (f.Begun || !p.opts.Serving):
 			reply = chat.Reply{Finish: chat.Refused}
 			if !f.Begun { // the model never ran, so no tokens is the true count
 				reply.Usage.Metered = 1

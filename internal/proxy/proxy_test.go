@@ -109,7 +109,7 @@ func TestUpstreamErrorsKeepTheirStatus(t *testing.T) {
 	var status, calls atomic.Int32
 	url := start(t, "none", proxy.Options{}, func(w http.ResponseWriter, _ *http.Request) {
 		calls.Add(1)
-		w.Header().Set("Retry-After", "30")
+		w.Header().Set("Retry-After", "1")
 		w.WriteHeader(int(status.Load()))
 		_, _ = io.WriteString(w, `{"error":{"message":"not now","type":"some_type","code":"some_code","param":"p"}}`)
 	})
@@ -118,11 +118,18 @@ func TestUpstreamErrorsKeepTheirStatus(t *testing.T) {
 			status.Store(int32(code))
 			resp := open(t, url+completions, body)
 			wantJSON(t, expect(t, resp, code), `{"error":{"message":"not now","type":"some_type","code":"some_code","param":"p"}}`)
-			if n := calls.Swap(0); n != 1 || resp.Header.Get("Retry-After") != "30" {
+			if n := calls.Swap(0); n != 1 || resp.Header.Get("Retry-After") != "1" {
 				t.Errorf("status %d: %d calls, headers %v", code, n, resp.Header)
 			}
 		}
 	}
+}
+
+func TestUnknownFieldsOfAChoiceComeBack(t *testing.T) {
+	url := start(t, "none", proxy.Options{}, func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"choices":[{"finish_reason":"stop","logprobs":{"content":[]},"message":{"content":"hi","annotations":[7]}}]}`)
+	})
+	expect(t, open(t, url+completions, hello), 200, `"logprobs":{"content":[]}`, `"annotations":[7]`, `"content":"hi"`)
 }
 
 func TestBrokenUpstreams(t *testing.T) {

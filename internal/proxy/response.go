@@ -65,7 +65,15 @@ func (r *response) whole(reply chat.Reply) {
 	if reply.Reasoning != "" {
 		message["reasoning_content"] = reply.Reasoning
 	}
-	body := r.ending(reply, object{"index": 0, "message": message, "logprobs": nil, "finish_reason": finishReason(reply)})
+	choice := object{"index": 0, "message": message, "finish_reason": finishReason(reply)}
+	var upstream []chat.Fields
+	if json.Unmarshal(reply.Extra["choices"], &upstream) == nil && len(upstream) > 0 {
+		var said chat.Fields
+		_ = json.Unmarshal(upstream[0]["message"], &said) // a choice need not have one
+		withUnknown(message, said)
+		withUnknown(choice, upstream[0])
+	}
+	body := r.ending(reply, withUnknown(choice, chat.Fields{"logprobs": nil}))
 	body["object"] = "chat.completion"
 	if reply.Usage.Metered > 0 {
 		body["usage"] = encodeUsage(reply.Usage)

@@ -20,6 +20,8 @@ import (
 )
 
 const (
+	// The SDK's own version, 2026-10-21, refuses every temperature.
+	defaultVersion   = "2023-06-01"
 	defaultMaxTokens = 4096 // the API insists on a limit, and every model takes this one
 	// A longer reply may take over ten minutes, which the API allows only a stream.
 	maxUnstreamed = 21_333
@@ -36,10 +38,11 @@ func New(cfg wire.Config) chat.Model {
 		option.WithBaseURL(strings.TrimSuffix(cfg.BaseURL, "/v1") + "/"),
 		option.WithHTTPClient(cfg.HTTP),
 		option.WithMaxRetries(0),
+		option.WithHeader("Anthropic-Version", cmp.Or(cfg.APIVersion, defaultVersion)),
 		option.WithRequestTimeout(24 * time.Hour), // so that the caller's is the one that counts
 	}
 	if cfg.Key != "" {
-		opts = append(opts, option.WithAPIKey(cfg.Key))
+		opts = append(opts, option.WithHeader("X-Api-Key", cfg.Key)) // which every imitator reads too
 	}
 	for name, value := range cfg.Header {
 		opts = append(opts, option.WithHeader(name, value))

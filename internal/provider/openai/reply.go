@@ -44,6 +44,7 @@ type assembly struct {
 	text, reasoning strings.Builder
 	calls           []*partialCall
 	refused, chosen bool
+	pieces          bool // of a stream
 }
 
 type partialCall struct {
@@ -64,7 +65,7 @@ func readWhole(data []byte, stream func(string) error) (chat.Reply, error) {
 }
 
 func readStream(resp *http.Response, stream func(string) error) (chat.Reply, error) {
-	a := assembly{stream: stream}
+	a := assembly{stream: stream, pieces: true}
 	events := ssestream.NewDecoder(resp)
 	for events.Next() {
 		data := bytes.TrimSpace(events.Event().Data)
@@ -122,11 +123,15 @@ func (a *assembly) add(data []byte) error {
 	return nil
 }
 
-// addUnknown keeps the top-level fields that a Reply has no place for.
+// addUnknown keeps the top-level fields that a Reply has no place for. A whole
+// response's choices stay too, for the unknown fields inside them.
 func (a *assembly) addUnknown(data []byte) {
 	_ = json.Unmarshal(data, &a.reply.Extra) // add has found it to be an object
-	for _, known := range []string{"id", "object", "created", "model", "choices", "usage", "error"} {
+	for _, known := range []string{"id", "object", "created", "model", "usage", "error"} {
 		delete(a.reply.Extra, known)
+	}
+	if a.pieces {
+		delete(a.reply.Extra, "choices")
 	}
 }
 

@@ -29,7 +29,7 @@ type Config struct {
 
 	ReasoningEffort string
 	Extra           map[string]any // merged into every request's body
-	APIVersion      string         // Azure and Google
+	APIVersion      string         // Anthropic, Azure and Google
 	ContextSize     int            // Ollama
 }
 
