@@ -86,7 +86,7 @@ func refusef(format string, args ...any) error {
 
 // Run compares the two sides. A failed gate is a result, not an error.
 func Run(ctx context.Context, st *store.Store, o Options) (*Result, error) {
-	all, err := catalogue(ctx, st)
+	all, err := report.ReadCatalogue(ctx, st)
 	if err != nil {
 		return nil, err
 	}
@@ -94,27 +94,27 @@ func Run(ctx context.Context, st *store.Store, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	changed, err := overlap(ctx, st, base.run, next.run)
+	changed, err := overlap(ctx, st, base.Run, next.Run)
 	if err != nil {
 		return nil, err
 	}
-	bases, err := base.read(ctx, st)
+	before, err := base.Read(ctx, st)
 	if err != nil {
 		return nil, err
 	}
-	nexts, err := next.read(ctx, st)
+	after, err := next.Read(ctx, st)
 	if err != nil {
 		return nil, err
 	}
-	pairs := pairModels(bases, nexts)
+	pairs := pairModels(before.Models, after.Models)
 	if len(pairs) == 0 {
-		return nil, refusef("the two sides have no model in common; name one of each as RUN:MODEL, from %s", describe([]selection{base, next}))
+		return nil, refusef("the two sides have no model in common; name one of each as RUN:MODEL, from %s", report.Catalogue{base, next})
 	}
 	r := of(pairs, o.MaxRegression)
 	if changed > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("Left out: %s with the same id but different content on the two sides.", report.Plural(changed, "instruction")))
 	}
-	for _, m := range slices.Concat(bases, nexts) {
+	for _, m := range slices.Concat(before.Models, after.Models) {
 		if !slices.ContainsFunc(pairs, func(p [2]*report.Model) bool { return p[0] == m || p[1] == m }) {
 			r.Warnings = append(r.Warnings, fmt.Sprintf("Left out: %s, which the other side lacks.", sideOf(m)))
 		}

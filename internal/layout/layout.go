@@ -29,6 +29,7 @@ const (
 	Warning
 	Note // small print
 	Tabular
+	Quote // someone else's words, whose lines are kept
 )
 
 // A Table is rows of cells under a head. Its first Keys columns say what a row

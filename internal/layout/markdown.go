@@ -30,6 +30,8 @@ func (b Block) markdown() string {
 		return "**" + text + "**"
 	case Warning:
 		return "> **Warning:** " + text
+	case Quote:
+		return "    " + strings.ReplaceAll(safetext.Terminal(b.Text), "\n", "\n    ")
 	case Tabular:
 		if text == "" {
 			return b.Table.markdown()

@@ -7,6 +7,8 @@ import (
 
 	"charm.land/lipgloss/v2"
 	"golang.org/x/term"
+
+	"github.com/astray-eval/astray/internal/safetext"
 )
 
 // A Screen is where text is shown.
@@ -72,6 +74,9 @@ func (s Screen) paint(style lipgloss.Style, text string) string {
 }
 
 func (s Screen) block(b Block) []string {
+	if b.Kind == Quote {
+		return s.quote(b.Text)
+	}
 	text, indent := oneLine(b.Text), ""
 	if b.Kind == Warning {
 		text, indent = "Warning: "+text, "  "
@@ -82,6 +87,20 @@ func (s Screen) block(b Block) []string {
 	}
 	if b.Kind == Tabular {
 		lines = append(lines, s.table(b.Table)...)
+	}
+	return lines
+}
+
+// quote sets a bar before each line, and folds only those that are too long.
+func (s Screen) quote(text string) (lines []string) {
+	for line := range strings.SplitSeq(safetext.Terminal(text), "\n") {
+		folded := []string{line}
+		if lipgloss.Width(line) > s.Width-2 {
+			folded = wrap(line, s.Width-2, "")
+		}
+		for _, part := range folded {
+			lines = append(lines, strings.TrimRight(s.paint(faint, "│")+" "+part, " \t"))
+		}
 	}
 	return lines
 }
