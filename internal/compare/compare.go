@@ -106,15 +106,26 @@ func Run(ctx context.Context, st *store.Store, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	pairs := pairModels(before.Models, after.Models)
+	r, err := Models(before.Models, after.Models, o.MaxRegression)
+	if errors.Is(err, errNoModel) {
+		return nil, fmt.Errorf("%w as RUN:MODEL, from %s", err, report.Catalogue{base, next})
+	}
+	if err == nil && changed > 0 {
+		r.Warnings = slices.Insert(r.Warnings, 0, fmt.Sprintf("Left out: %s with the same id but different content on the two sides.", report.Plural(changed, "instruction")))
+	}
+	return r, err
+}
+
+var errNoModel = refusef("the two sides have no model in common; name one of each")
+
+// Models is [Run] for two sides whose reports are at hand.
+func Models(bases, nexts []*report.Model, maxRegression *float64) (*Result, error) {
+	pairs := pairModels(bases, nexts)
 	if len(pairs) == 0 {
-		return nil, refusef("the two sides have no model in common; name one of each as RUN:MODEL, from %s", report.Catalogue{base, next})
+		return nil, errNoModel
 	}
-	r := of(pairs, o.MaxRegression)
-	if changed > 0 {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("Left out: %s with the same id but different content on the two sides.", report.Plural(changed, "instruction")))
-	}
-	for _, m := range slices.Concat(before.Models, after.Models) {
+	r := of(pairs, maxRegression)
+	for _, m := range slices.Concat(bases, nexts) {
 		if !slices.ContainsFunc(pairs, func(p [2]*report.Model) bool { return p[0] == m || p[1] == m }) {
 			r.Warnings = append(r.Warnings, fmt.Sprintf("Left out: %s, which the other side lacks.", sideOf(m)))
 		}

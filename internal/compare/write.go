@@ -17,16 +17,17 @@ var Formats = []string{"table", "json", "markdown"}
 func Write(w io.Writer, r *Result, format string) error {
 	switch format {
 	case "table":
-		return r.page().WriteText(w)
+		return r.Page().WriteText(w)
 	case "markdown":
-		return r.page().WriteMarkdown(w)
+		return r.Page().WriteMarkdown(w)
 	case "json":
 		return report.WriteJSON(w, r)
 	}
 	return fmt.Errorf("unknown format %q; use one of %s", format, strings.Join(Formats, ", "))
 }
 
-func (r *Result) page() layout.Page {
+// Page lays the result out for reading.
+func (r *Result) Page() layout.Page {
 	var p layout.Page
 	for _, c := range r.Comparisons {
 		p.Addf(layout.Title, "%s → %s", c.Base, c.New)

@@ -29,7 +29,8 @@ type Cell struct {
 
 	estimates figureEstimates
 	effort    effort
-	anError   string // the least, so that order does not matter
+	spend     transcript.Spend // of all the cells of its condition and task, in the first of them
+	anError   string           // the least, so that order does not matter
 }
 
 // Counts say what became of the planned conversations.

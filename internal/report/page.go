@@ -25,13 +25,31 @@ func (r *Report) Page() layout.Page {
 			p.Add(layout.Heading, "Models side by side")
 			p.AddTable("", modelsTable(run.Models))
 		}
-		p.AddTable("", usageTable(run.Spend))
-		run.addNotes(&p)
+		p = append(p, run.Footnotes()...)
 	}
 	if r.Paper != nil {
 		r.Paper.addTo(&p)
 	}
 	return p
+}
+
+// Page returns the model's part of [Report.Page].
+func (m *Model) Page() (p layout.Page) {
+	m.addTo(&p)
+	return p
+}
+
+// Footnotes returns the run's usage and protocol, as [Report.Page] has them.
+func (run *Run) Footnotes() (p layout.Page) {
+	p.AddTable("", usageTable(run.Spend))
+	run.addNotes(&p)
+	return p
+}
+
+// Page returns the paper's part of [Report.Page].
+func (p *Paper) Page() (page layout.Page) {
+	p.addTo(&page)
+	return page
 }
 
 func (m *Model) addTo(p *layout.Page) {

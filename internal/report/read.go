@@ -43,7 +43,8 @@ func (run *Run) read(ctx context.Context, st *store.Store, id int64, o Options) 
 	g.SetLimit(min(runtime.GOMAXPROCS(0), maxReaders))
 	for i, cells := range families {
 		g.Go(func() (err error) {
-			totals[i], err = readFamily(ctx, st, cells, instructions)
+			totals[i], err = readFamily(ctx, st, cells, instructions, o)
+			cells[0].spend = totals[i].spend
 			return err
 		})
 	}
@@ -69,7 +70,7 @@ func readInstructions(ctx context.Context, st *store.Store, run int64) (map[int6
 }
 
 // readFamily fills the cells, and tallies each of their conversations once.
-func readFamily(ctx context.Context, st *store.Store, cells []*Cell, instructions map[int64]*store.Instruction) (tally, error) {
+func readFamily(ctx context.Context, st *store.Store, cells []*Cell, instructions map[int64]*store.Instruction, o Options) (tally, error) {
 	var total tally
 	var unfinished int
 	seen := make(map[int64]bool)
@@ -81,6 +82,9 @@ func readFamily(ctx context.Context, st *store.Store, cells []*Cell, instruction
 		// These joined the cell after the reading began.
 		results = slices.DeleteFunc(results, func(r store.Result) bool { return instructions[r.Instruction] == nil })
 		own := c.fill(results, instructions)
+		if o.Visit != nil {
+			o.Visit(c, results)
+		}
 		if len(cells) == 1 {
 			return own, nil
 		}

@@ -98,6 +98,10 @@ type Series struct {
 type Options struct {
 	// Keep, if not nil, picks the cells to report on. A drop needs its full cell.
 	Keep func(store.Cell) bool
+
+	// Visit, if not nil, sees the results from which each cell is measured,
+	// by instruction and number. Calls may be concurrent.
+	Visit func(*Cell, []store.Result)
 }
 
 // Build reads the runs and computes their report. The figures depend on the

@@ -69,11 +69,38 @@ func (s *Series) Depth() int {
 	return 0
 }
 
+// A Sweep is series that differ along one axis alone.
+type Sweep struct {
+	Axis   string // such as "shards"
+	Label  string // what the series have in common
+	Series []*Series
+	Values []string // of each series, on the axis
+}
+
+// Sweeps returns the model's sweeps, over all tasks.
+func (m *Model) Sweeps() (all []Sweep) {
+	for _, a := range axes {
+		for _, line := range groupBy(m.Series, func(s *Series) string { return a.rest(s.Identity) }) {
+			sweep := Sweep{Axis: a.name, Label: a.rest(line[0].Identity), Series: line}
+			for _, s := range line {
+				sweep.Values = append(sweep.Values, a.value(s.Identity))
+			}
+			if len(line) > 1 {
+				all = append(all, sweep)
+			}
+		}
+	}
+	return all
+}
+
+// rest returns a label without the axis.
+func (a axis) rest(id Identity) string {
+	return strings.Replace(id.Label, a.inName(a.value(id)), "", 1)
+}
+
 // table has a row for each set of points that differ along the axis alone.
 func (a axis) table(points []point, figure func(point) stats.Interval) layout.Table {
-	rest := func(p point) [2]string {
-		return [2]string{p.Task, strings.Replace(p.Label, a.inName(a.value(p.Identity)), "", 1)}
-	}
+	rest := func(p point) [2]string { return [2]string{p.Task, a.rest(p.Identity)} }
 	value := func(p point) string { return a.value(p.Identity) }
 	lines := slices.DeleteFunc(groupBy(points, rest), func(line []point) bool { return len(line) < 2 })
 	values := distinct(slices.Concat(lines...), value)

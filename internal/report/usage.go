@@ -44,3 +44,15 @@ func usageOf(u chat.Usage) Usage {
 	}
 	return usage
 }
+
+// Spent returns what the model under test consumed in all of a model's cells,
+// or in all those of a task. Each conversation counts once.
+func Spent(cells []*Cell) (u chat.Usage) {
+	for _, c := range cells {
+		u = u.Add(c.spend.Model)
+	}
+	return u
+}
+
+// Cost words what some calls cost: "$1.20", "at least $1.20" or "unknown".
+func Cost(u chat.Usage) string { return partly(u.Priced, max(u.Calls, 1), "$"+dollars(u.USD)) }

@@ -149,3 +149,18 @@ func (e Estimate) Detectable(threshold, chance float64) Number {
 	}
 	return Round(max(threshold, s.margin()) + s.quantile(chance)*math.Sqrt(s.variance))
 }
+
+// Sign returns the sign of a difference in points, or 0 if it cannot be told
+// from zero when it is one of so many comparisons (Bonferroni's rule).
+func (e Estimate) Sign(comparisons int) int {
+	if s := e.spread(); !s.flat() && math.Abs(e.Value) <= s.quantile(1-tail/float64(comparisons))*math.Sqrt(s.variance) {
+		return 0
+	}
+	switch i := e.Points(); {
+	case i.Low > 0:
+		return 1
+	case i.High < 0:
+		return -1
+	}
+	return 0
+}

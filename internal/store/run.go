@@ -73,3 +73,11 @@ func (w *Writer) StartRun(name string, notes Notes) (Run, error) {
 	}
 	return w.Run(context.Background(), name)
 }
+
+// Models returns the names of a run's models, sorted.
+func (s *Store) Models(ctx context.Context, run int64) ([]string, error) {
+	return collect(ctx, s, func(rows *sql.Rows) (name string, err error) {
+		err = rows.Scan(&name)
+		return name, err
+	}, `SELECT DISTINCT condition ->> 'model' FROM conditions WHERE run = ? ORDER BY 1`, run)
+}

@@ -1,0 +1,40 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"strings"
+
+	"github.com/astray-eval/astray/internal/transcript"
+)
+
+// Search returns, for each of the conversations in which the user or the model
+// says text in any letter case, the first message that does.
+func (s *Store) Search(ctx context.Context, ids []int64, text string) (map[int64]string, error) {
+	text = strings.ToLower(text)
+	list, _ := json.Marshal(ids) // numbers and strings always encode
+	quoted, _ := json.Marshal(text)
+	stored := quoted[1 : len(quoted)-1]
+	found := make(map[int64]string)
+	_, err := collect(ctx, s, func(rows *sql.Rows) (none struct{}, err error) {
+		var id int64
+		var raw sql.RawBytes
+		if err := rows.Scan(&id, &raw); err != nil || found[id] != "" || !bytes.Contains(bytes.ToLower(raw), stored) {
+			return none, err
+		}
+		t := transcript.Turn{Reply: new(transcript.Reply)}
+		if err := json.Unmarshal(raw, &t); err != nil {
+			return none, err
+		}
+		for _, message := range []string{t.User, t.Reply.Text, t.Reply.Reasoning} {
+			if strings.Contains(strings.ToLower(message), text) {
+				found[id] = message
+				break
+			}
+		}
+		return none, nil
+	}, `SELECT conversation, CAST(turn AS BLOB) FROM turns WHERE conversation IN (SELECT value FROM json_each(?)) ORDER BY conversation, number`, string(list))
+	return found, err
+}
