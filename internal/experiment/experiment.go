@@ -83,6 +83,7 @@ func (s *Stage) Plan(ctx context.Context, d Design) (*runner.Plan, error) {
 	if err := d.check(); err != nil {
 		return nil, InputError{err}
 	}
+	d.Source.SkipRejected = true
 	set, err := source.Load(d.Source)
 	if err != nil {
 		return nil, InputError{err}
@@ -121,6 +122,7 @@ func (s *Stage) PlanFor(ctx context.Context, d Design, set *source.Set) (*runner
 		Problems:   set.Problems,
 		Runs:       d.Runs,
 		Conditions: conditions,
+		Borrow:     VerificationRun,
 		Notes:      store.Notes{Versions: map[string]string{"astray": version.String()}},
 	}
 	if slices.ContainsFunc(set.Problems, func(p task.Problem) bool { return p.Record().Task == "database" }) {
@@ -131,6 +133,10 @@ func (s *Stage) PlanFor(ctx context.Context, d Design, set *source.Set) (*runner
 	}
 	s.warnAll(set.Warnings)
 	s.warnAll(plan.Notes.Skipped)
+	if len(set.Rejected) > 0 {
+		s.warnf("records left out because their status is rejected: %d", len(set.Rejected))
+		plan.Notes.Skipped = append(plan.Notes.Skipped, set.Rejected...)
+	}
 	if err := s.checkFit(plan); err != nil {
 		return nil, InputError{err}
 	}

@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
 	"iter"
 	"slices"
 
@@ -20,6 +19,7 @@ type Plan struct {
 	Problems []task.Problem
 	Runs     int // conversations of each problem under each condition
 	Notes    store.Notes
+	Borrow   string // a run whose scored conversations serve this one too, or empty
 
 	// Conditions has each recap after the sharded one that it extends.
 	Conditions []transcript.Condition
@@ -55,6 +55,7 @@ type ledger struct {
 	conditionIDs []int64
 	bases        []int // for each condition, the one that it extends, or -1
 	begun        map[slot]begun
+	borrowed     []slot           // begun in the run that the plan borrows from
 	spent        transcript.Spend // by the whole run
 }
 
@@ -111,35 +112,6 @@ func (l *ledger) register(w *store.Writer) (store.Run, error) {
 		}
 	}
 	return run, nil
-}
-
-// read notes which of the plan's conversations the run has begun.
-func (l *ledger) read(ctx context.Context, st *store.Store) error {
-	run, err := st.Run(ctx, l.Name)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	stored, err := st.Instructions(ctx, run.ID)
-	if err != nil {
-		return err
-	}
-	problems, conditions := make(map[string]int), make(map[string]int)
-	for i, in := range l.instructions {
-		problems[in.Hash] = i
-	}
-	for i, c := range l.Conditions {
-		conditions[c.Hash()] = i
-	}
-	return st.EachResult(ctx, run.ID, func(condition string, r store.Result) {
-		l.spent = l.spent.Add(r.Spend)
-		c, planned := conditions[condition]
-		p, chosen := problems[stored[r.Instruction].Hash]
-		if planned && chosen {
-			l.begun[slot{c, p, r.Number}] = begun{r.ID, r.State == transcript.Scored}
-		}
-	})
 }
 
 // slots yields the plan's conversations so that any first part of them is a

@@ -106,7 +106,10 @@ func Run(ctx context.Context, w *store.Writer, plan *Plan, engine Engine, opts O
 			return Tally{}, err
 		}
 	}
-	if r.run, err = r.register(w); err != nil || complete {
+	if r.run, err = r.register(w); err != nil {
+		return r.tally, err
+	}
+	if err := r.copyBorrowed(ctx, w); err != nil || complete {
 		return r.tally, err
 	}
 	r.count(func(*Tally) {})

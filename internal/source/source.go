@@ -29,6 +29,8 @@ type Options struct {
 	Seed  int64    // of the built-in suites
 	Tasks []string // empty for all
 	Limit int      // for each task; 0 for all
+
+	SkipRejected bool // leave out the records whose status is rejected
 }
 
 // A Set is the records that were asked for, sorted into good and bad.
@@ -37,6 +39,7 @@ type Set struct {
 	Version  string // Name, and what changes whenever the data does
 	Problems []task.Problem
 	Invalid  []*dataset.Error
+	Rejected []string // left out for their status, each with the reason
 	Warnings []string
 
 	optionalDatabases bool
@@ -57,7 +60,7 @@ func Load(o Options) (*Set, error) {
 		if slices.Index(o.Data, data) < i {
 			continue
 		}
-		records, name, version, err := read(data, o)
+		records, name, version, err := s.read(data, o)
 		bad, ok := dataset.Invalid(err)
 		if err != nil && !ok {
 			return nil, err
@@ -69,6 +72,9 @@ func Load(o Options) (*Set, error) {
 	slices.Sort(versions)
 	s.Name, s.Version = strings.Join(names, "+"), strings.Join(versions, "+")
 	s.choose(all, o)
+	if len(all)+len(s.Invalid) == 0 && len(s.Rejected) > 0 {
+		return nil, fmt.Errorf(`every record of %s has the status rejected; mend them, and run "astray shard --verify" again`, strings.Join(o.Data, ", "))
+	}
 	if len(s.Problems)+len(s.Invalid) == 0 {
 		return nil, fmt.Errorf("%s holds no %s", strings.Join(o.Data, ", "), strings.TrimSpace(strings.Join(o.Tasks, " or ")+" records"))
 	}
@@ -82,7 +88,7 @@ func Load(o Options) (*Set, error) {
 
 // read returns the records of one source, with its name and version. A data
 // set's name wins over a file's, which can be written as ./NAME.
-func read(data string, o Options) (records []*dataset.Record, name, version string, err error) {
+func (s *Set) read(data string, o Options) (records []*dataset.Record, name, version string, err error) {
 	if v := suite.Version(data); v != 0 {
 		version = fmt.Sprintf("%s@v%d", data, v)
 		if o.Seed != 0 && data != "demo" {
@@ -103,6 +109,7 @@ func read(data string, o Options) (records []*dataset.Record, name, version stri
 		return nil, "", "", fmt.Errorf("there is no file or folder %s; the named data sets are %s and %s", path, strings.Join(suite.Names(), ", "), Paper)
 	}
 	records, err = dataset.Load(path)
+	records = s.heedReviews(records, o)
 	name = data
 	if abs, err := filepath.Abs(data); err == nil && data != Paper {
 		name = cmp.Or(strings.TrimSuffix(filepath.Base(abs), filepath.Ext(abs)), filepath.Base(abs))
