@@ -9,6 +9,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/report"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/viewer"
 )
 
 func init() { commands = append(commands, newReportCommand) }
@@ -16,6 +17,7 @@ func init() { commands = append(commands, newReportCommand) }
 func newReportCommand(g *globals) *cobra.Command {
 	var format string
 	var paper bool
+	formats := slices.Concat(report.Formats, []string{"html"})
 	cmd := &cobra.Command{
 		Use:   "report [RUN]...",
 		Short: "Show what each model scored, and what it lost over several turns",
@@ -23,15 +25,19 @@ func newReportCommand(g *globals) *cobra.Command {
 interval. It calls no model, and can read a run that is still being played.`,
 		Example: `  astray report
   astray report before after --format csv
+  astray report --format html > report.html
   astray report --paper`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := checkFormat(format, report.Formats); err != nil {
+			if err := checkFormat(format, formats); err != nil {
 				return err
 			}
 			return g.read(cmd, func(st *store.Store) error {
 				runs, err := namedRuns(cmd.Context(), st, args)
 				if err != nil {
 					return badInput(err)
+				}
+				if format == "html" {
+					return viewer.WriteReport(cmd.Context(), cmd.OutOrStdout(), st, runs, paper)
 				}
 				r, err := report.Build(cmd.Context(), st, runs, report.Options{})
 				if err != nil {
@@ -44,7 +50,7 @@ interval. It calls no model, and can read a run that is still being played.`,
 			})
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", "table", "one of "+strings.Join(report.Formats, ", "))
+	cmd.Flags().StringVar(&format, "format", "table", "one of "+strings.Join(formats, ", "))
 	cmd.Flags().BoolVar(&paper, "paper", false, "set the figures beside the published ones, and say where the protocols differ")
 	return cmd
 }

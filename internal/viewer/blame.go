@@ -1,0 +1,54 @@
+package viewer
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/astray-eval/astray/internal/blame"
+	"github.com/astray-eval/astray/internal/chart"
+	"github.com/astray-eval/astray/internal/diagnose"
+	"github.com/astray-eval/astray/internal/store"
+)
+
+// An inquest is what is known of why a conversation failed.
+type inquest struct {
+	Cause     string
+	Blame     string // the verdict of the replays, if there were any
+	WrongTurn int    // from 1; 0 if none was found
+	Charts    []chart.Chart
+	CanBlame  bool
+}
+
+func inquestOf(ctx context.Context, st *store.Store, c *store.Conversation) (inquest, error) {
+	cause, err := diagnose.CauseOf(ctx, st, c)
+	if err != nil {
+		return inquest{}, err
+	}
+	var in inquest
+	if cause != diagnose.Other {
+		in.Cause = cause.Words()
+	}
+	if blame.Check(c) != nil {
+		return in, nil
+	}
+	result, err := blame.Load(ctx, st, c)
+	if result == nil {
+		in.CanBlame = true
+		return in, err
+	}
+	rates := chart.Chart{Title: "Replays", Unit: "%", Caption: "Pass rate of the last reply, by how many earlier replies are kept."}
+	for _, cut := range result.Cuts {
+		label, class := fmt.Sprintf("up to reply %d", cut.Kept), "full"
+		if cut.Kept == 0 {
+			label = "no reply"
+		}
+		if result.Turn > 0 && cut.Kept >= result.Turn {
+			class = "multi"
+		}
+		rates.Rows = append(rates.Rows, chart.Row{Label: label, Note: cut.Pass.Text(0), Marks: []chart.Mark{{
+			Interval: cut.Pass, Class: class, Title: label + ": " + cut.Pass.Text(0), Href: fmt.Sprintf("#turn-%d-%d", c.ID, max(cut.Kept, 1)),
+		}}})
+	}
+	in.Blame, in.WrongTurn, in.Charts = result.Verdict, result.Turn, drawn(rates)
+	return in, nil
+}

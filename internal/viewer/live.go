@@ -1,0 +1,140 @@
+package viewer
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/astray-eval/astray/internal/store"
+)
+
+// A version tells one state of a store's files from another.
+type version struct {
+	size, written int64 // bytes, and Unix nanoseconds
+	settling      int64 // the present second, if the last write is recent
+	live          bool
+}
+
+const (
+	// A commit becomes visible a little after it is written, and file times are
+	// coarse, so for this long after a write the version keeps changing.
+	settleTime = 3 * time.Second
+	// For this long after a write, a run is shown as being played.
+	liveTime = time.Minute
+)
+
+func versionOf(path string) (v version) {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	for _, name := range []string{path, path + "-wal"} {
+		if info, err := os.Stat(name); err == nil && info.Size() > 0 { // a reader makes an empty log
+			v.size, v.written = v.size+info.Size(), max(v.written, info.ModTime().UnixNano())
+		}
+	}
+	age := time.Since(time.Unix(0, v.written)).Abs()
+	if v.live = age < liveTime; age < settleTime {
+		v.settling = time.Now().Unix()
+	}
+	return v
+}
+
+func (v version) String() string {
+	return fmt.Sprintf("%x.%x.%x.%t", v.size, v.written, v.settling, v.live)
+}
+
+func (v version) sameData(w version) bool {
+	v.live = w.live
+	return v == w
+}
+
+const (
+	maxCached = 8
+
+	// What took longer than this to read is read again in the background, while
+	// pages show the old value.
+	slowRead = 100 * time.Millisecond
+	// Such readings are apart by so many times their length, to leave the
+	// processor to the run.
+	restFactor = 3
+)
+
+// A cache holds the values last used, each as read from some version of the store.
+type cache[T any] struct {
+	mu      sync.Mutex
+	entries []*entry[T] // the last used is last
+}
+
+type entry[T any] struct {
+	key string
+
+	mu sync.Mutex
+	reading[T]
+	renewing bool
+}
+
+type reading[T any] struct {
+	value   T
+	version version
+	ended   time.Time // zero if there is no value
+	took    time.Duration
+}
+
+// get returns the value under key, reading it if need be. If the value is out
+// of date it sets r's version back, so that the page will ask again.
+func (c *cache[T]) get(r *visit, key string, read func(context.Context, *store.Store) (T, error)) (_ T, err error) {
+	ctx := context.WithoutCancel(r.ctx) // the next page will want the value too
+	e := c.entry(key)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	switch {
+	case !e.ended.IsZero() && e.version.sameData(r.version):
+	case e.took < slowRead:
+		e.reading, err = take(ctx, r.path, read)
+	default:
+		if !e.renewing && time.Since(e.ended) > restFactor*e.took {
+			e.renewing = true
+			go func() {
+				next, _ := take(ctx, r.path, read) // on an error, the next page reads for itself
+				e.mu.Lock()
+				defer e.mu.Unlock()
+				e.reading, e.renewing = next, false
+			}()
+		}
+		r.version.size, r.version.written = e.version.size, e.version.written
+		r.version.settling = e.version.settling
+	}
+	return e.value, err
+}
+
+func take[T any](ctx context.Context, path string, read func(context.Context, *store.Store) (T, error)) (reading[T], error) {
+	began, version := time.Now(), versionOf(path)
+	st, err := store.Open(ctx, path)
+	if err != nil {
+		return reading[T]{}, err
+	}
+	defer st.Close()
+	value, err := read(ctx, st)
+	if err != nil {
+		return reading[T]{}, err
+	}
+	return reading[T]{value, version, time.Now(), time.Since(began)}, nil
+}
+
+func (c *cache[T]) entry(key string) *entry[T] {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e := &entry[T]{key: key}
+	if i := slices.IndexFunc(c.entries, func(e *entry[T]) bool { return e.key == key }); i >= 0 {
+		e = c.entries[i]
+		c.entries = slices.Delete(c.entries, i, i+1)
+	} else if len(c.entries) == maxCached {
+		c.entries = slices.Delete(c.entries, 0, 1)
+	}
+	c.entries = append(c.entries, e)
+	return e
+}
