@@ -55,7 +55,7 @@ func newCSVReader(text []byte, delimiter rune) *csv.Reader {
 func (c *contents) readDelimited(text []byte) error {
 	header, delimiter, score := findDelimited(text)
 	if score == 0 {
-		return c.noHeader(1)
+		return fileErrorf(c.at(1), "found neither JSON, YAML nor a table's header; %s", wantHeader)
 	}
 	t, err := c.newTable(header, delimiter)
 	if err != nil {
@@ -65,7 +65,10 @@ func (c *contents) readDelimited(text []byte) error {
 		_, text, _ = bytes.Cut(text, []byte("\n"))
 	}
 	for number := header.number + 1; len(text) > 0; {
-		cells, size, err := readRow(text, delimiter)
+		cells, size, err := readRow(text[:min(len(text), maxRowSize)], delimiter)
+		if size == maxRowSize {
+			return fileErrorf(c.at(number), "a row is longer than the limit of %d MiB", maxRowSize>>20)
+		}
 		if err != nil {
 			return fileErrorf(c.at(number), "%w", err)
 		}

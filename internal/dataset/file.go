@@ -18,6 +18,7 @@ const (
 	maxYAMLSize     = 32 << 20  // parsing YAML takes some fifty times its size in memory
 	maxExpandedSize = 256 << 20 // of an unzipped workbook, and of a table's rows as JSON
 	maxAliasGrowth  = 32 << 20  // what YAML's aliases may add
+	maxRowSize      = 16 << 20  // in CSV and TSV
 	maxDepth        = 100
 	maxColumns      = 1000
 	maxObjects      = 1_000_000
@@ -38,7 +39,13 @@ func (o Object) Record() (*Record, error) {
 	if o.Row > 0 {
 		return parseRow(o)
 	}
-	return Parse(o.Raw, o.Pos)
+	rec, err := Parse(o.Raw, o.Pos)
+	if err != nil {
+		if cells := asRow(o.Raw); cells != nil {
+			return parseRow(Object{Raw: encode(cells), Pos: o.Pos})
+		}
+	}
+	return rec, err
 }
 
 // contents collects what one file holds.
@@ -46,6 +53,8 @@ type contents struct {
 	name    string
 	objects []Object
 	bad     []*Error
+
+	rows, rowBytes int // of all its tables
 }
 
 func (c *contents) at(line int) Position { return Position{File: c.name, Line: line} }
@@ -145,7 +154,20 @@ func decode(name string, data []byte) (*contents, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c, c.readText(text)
+	return c, c.readText(unfence(text))
+}
+
+var openingFence = lazyRegexp("^\\s*```\\w*[ \t]*\n")
+
+// unfence removes a Markdown fence from around text that was copied from a chat.
+// Lines keep their numbers.
+func unfence(text []byte) []byte {
+	fence := openingFence().Find(text)
+	body, closed := bytes.CutSuffix(bytes.TrimRight(text[len(fence):], " \t\n"), []byte("```"))
+	if fence == nil || !closed {
+		return text
+	}
+	return append(bytes.Repeat([]byte("\n"), bytes.Count(fence, []byte("\n"))), body...)
 }
 
 var (

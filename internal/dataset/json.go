@@ -91,7 +91,7 @@ func (c *contents) syntaxError(rest []byte, line int, err error) error {
 	}
 	again := json.NewDecoder(bytes.NewReader(rest)).Decode(new(json.RawMessage))
 	if syntax, ok := errors.AsType[*json.SyntaxError](again); ok {
-		line += lineAt(rest, int(syntax.Offset)-1) - 1
+		return &FileError{Pos: c.at(line + lineAt(rest, int(syntax.Offset)-1) - 1), Err: invalidJSON(rest, again)}
 	}
 	return fileErrorf(c.at(line), "invalid JSON: %w", err)
 }
@@ -103,8 +103,9 @@ func (c *contents) addJSON(value []byte, line int) error {
 		return &FileError{Pos: pos, Err: errTooDeep}
 	}
 	var compact bytes.Buffer
-	if err := json.Compact(&compact, value); err != nil {
-		return c.reject(&Error{Pos: pos, Err: fmt.Errorf("invalid JSON: %w", err)})
+	if json.Compact(&compact, value) != nil {
+		err := json.Unmarshal(value, new(json.RawMessage)) // Compact's own error has no offset
+		return c.reject(&Error{Pos: pos, Err: invalidJSON(value, err)})
 	}
 	if value[0] != '{' {
 		return c.reject(&Error{Pos: pos, Err: fmt.Errorf("found %s, want an object", describe(value))})

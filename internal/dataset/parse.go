@@ -96,6 +96,9 @@ func (r *Record) parseNames(f fields) (err error) {
 		return r.Errorf("task_id", "%w", err)
 	}
 	if strings.TrimSpace(r.ID) == "" {
+		if key := f.wrapper(); key != "" {
+			return r.Errorf(key, "the records are inside this field; make their list the whole file")
+		}
 		return r.Errorf("task_id", "missing; give every record an id of its own")
 	}
 	if r.Group, err = f.text("group"); err != nil {

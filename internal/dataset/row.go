@@ -26,6 +26,29 @@ func (r row) take(key string) string {
 	return cell
 }
 
+// asRow returns an object as cells if it is a table's row that was saved as JSON
+// or YAML: flat, with its shards in numbered fields or in one text.
+func asRow(raw []byte) row {
+	f, err := parseFields(raw)
+	if err != nil {
+		return nil
+	}
+	cells, hasShards := row{"id": ""}, false
+	for name, value := range f {
+		text, err := scalarText(value)
+		key := Key(name)
+		if err != nil || cells[key] != "" {
+			return nil
+		}
+		cells[key] = strings.TrimSpace(text)
+		hasShards = hasShards || key == "shards" || numberedColumn().MatchString(key)
+	}
+	if !hasShards {
+		return nil
+	}
+	return cells
+}
+
 // parseRow makes a record of a table's row. Columns that it does not know become
 // string fields of the record.
 func parseRow(o Object) (*Record, error) {

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,11 +11,18 @@ import (
 // maxTitleRows is how many filled rows may stand above a table's header.
 const maxTitleRows = 50
 
-var shortNumbered = lazyRegexp(`^(shard|wrong|assistant)_?0*(\d+)$`)
+var (
+	shortNumbered = lazyRegexp(`^(shard|wrong|assistant)_?0*(\d+)$`)
+	nearlyShard   = lazyRegexp(`^shards?(_[a-z]|_?\d.*)?$`) // shard, shard_a, shard_1_1
+)
 
 // Key returns the name by which a column is known, whatever the case and spacing
 // of its header: "Task ID" is task_id, and "Shard1" and "shard #01" are shard_1.
+// A remark on one of our columns does not count: "Shard 1 (the goal)".
 func Key(header string) string {
+	if name, _, ok := strings.Cut(header, "("); ok && isOurs(Key(name)) {
+		header = name
+	}
 	words := strings.FieldsFunc(strings.ToLower(header), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r)
 	})
@@ -25,7 +33,11 @@ func Key(header string) string {
 	return shortNumbered().ReplaceAllString(key, "${1}_$2")
 }
 
-var knownColumns = []string{"id", "task_id", "prompt", "question", "answer", "shards", "checks", "reply"}
+var knownColumns = []string{"id", "task_id", "prompt", "question", "answer", "shards", "checks", "reply", "check", "system", "task", "group"}
+
+func isOurs(key string) bool {
+	return slices.Contains(knownColumns, key) || numberedColumn().MatchString(key)
+}
 
 // headerScore counts the distinct columns of ours that the cells name.
 func headerScore(cells []string) int {
@@ -34,7 +46,7 @@ func headerScore(cells []string) int {
 		if len(cell) > 40 {
 			continue
 		}
-		if key := Key(cell); slices.Contains(knownColumns, key) || numberedColumn().MatchString(key) {
+		if key := Key(cell); isOurs(key) {
 			found[key] = true
 		}
 	}
@@ -45,10 +57,17 @@ func headerScore(cells []string) int {
 type line struct {
 	number int
 	cells  []string
+	faults []cellFault
+}
+
+// A cellFault says why a workbook's cell has no text.
+type cellFault struct {
+	column int
+	err    error
 }
 
 func (l line) blank() bool {
-	return !slices.ContainsFunc(l.cells, func(cell string) bool { return cleanCell(cell) != "" })
+	return len(l.faults) == 0 && !slices.ContainsFunc(l.cells, func(cell string) bool { return cleanCell(cell) != "" })
 }
 
 // findHeader returns the index of the first line that names the most of our
@@ -62,17 +81,15 @@ func findHeader(lines []line) (index, score int) {
 	return index, score
 }
 
-func (c *contents) noHeader(line int) error {
-	return fileErrorf(c.at(line), `found neither JSON, YAML nor a table's header; a table needs a row that names its columns, such as "id", "prompt", "answer", "shard 1" and "shard 2"`)
-}
+const wantHeader = `a table needs a row that names its columns, such as "id", "prompt", "answer", "shard 1" and "shard 2"`
+
+var errTooWide = fmt.Errorf("more than the limit of %d columns", maxColumns)
 
 // A table turns the lines below a header into objects.
 type table struct {
 	*contents
 	keys      []string // "" for a column with no header
 	delimiter rune     // 0 in a workbook, whose rows cannot be ragged
-	rows      int
-	size      int
 }
 
 func (c *contents) newTable(header line, delimiter rune) (*table, error) {
@@ -80,10 +97,13 @@ func (c *contents) newTable(header line, delimiter rune) (*table, error) {
 	for i, cell := range header.cells {
 		key := Key(cell)
 		if key != "" && i >= maxColumns {
-			return nil, fileErrorf(c.at(header.number), "more than the limit of %d columns", maxColumns)
+			return nil, &FileError{Pos: c.at(header.number), Err: errTooWide}
 		}
-		if key != "" && slices.Contains(t.keys, key) {
+		if isOurs(key) && slices.Contains(t.keys, key) {
 			return nil, fileErrorf(c.at(header.number), "two columns are named %q; rename or remove one", strings.TrimSpace(cell))
+		}
+		if !isOurs(key) && nearlyShard().MatchString(key) {
+			return nil, fileErrorf(c.at(header.number), `the column %q would not be read as a shard; name shards "shard 1", "shard 2", …, and other columns otherwise`, strings.TrimSpace(cell))
 		}
 		t.keys = append(t.keys, key)
 	}
@@ -105,15 +125,19 @@ func (t *table) addLine(l line) error {
 			cells[key] = cleanCell(l.cells[i])
 		}
 	}
+	reject := func(field string, err error) error {
+		return t.reject(&Error{Pos: t.at(l.number), ID: cmp.Or(cells["task_id"], cells["id"]), Field: field, Err: err})
+	}
 	if err := t.checkWidth(l); err != nil {
-		id := cells["task_id"]
-		if id == "" {
-			id = cells["id"]
+		return reject("", err)
+	}
+	for _, f := range l.faults {
+		if f.column < len(t.keys) && isOurs(t.keys[f.column]) {
+			return reject(t.keys[f.column], f.err)
 		}
-		return t.reject(&Error{Pos: t.at(l.number), ID: id, Err: err})
 	}
 	raw := encode(cells)
-	if t.size += len(raw); t.size > maxExpandedSize {
+	if t.rowBytes += len(raw); t.rowBytes > maxExpandedSize {
 		return fileErrorf(t.at(l.number), "the rows come to more than the limit of %d MiB; split the file", maxExpandedSize>>20)
 	}
 	return t.add(Object{Raw: raw, Pos: t.at(l.number), Row: t.rows, commaDecimals: t.delimiter == ';'})

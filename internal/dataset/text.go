@@ -21,6 +21,9 @@ func (c *contents) toUTF8(data []byte) ([]byte, error) {
 			return nil, fileErrorf(c.at(lineAt(data, firstInvalid(data))),
 				"a byte that is not UTF-8, in a file that otherwise is; save the file in one encoding, such as UTF-8")
 		}
+		if isOtherScript(data) {
+			return nil, fileErrorf(c.at(lineAt(data, firstInvalid(data))), "the text is not UTF-8, UTF-16 or Western European; save the file as UTF-8")
+		}
 		enc = charmap.Windows1252
 	}
 	if enc != nil {
@@ -70,6 +73,24 @@ func hasMultibyte(data []byte) bool {
 		data = data[size:]
 	}
 	return false
+}
+
+// isOtherScript reports whether data has many words made only of bytes beyond
+// ASCII, as an old Cyrillic, Greek or Asian encoding does and Windows-1252 does not.
+func isOtherScript(data []byte) bool {
+	const wordLength, manyBytes = 4, 40
+	high, inWords, run := 0, 0, 0
+	for _, b := range data {
+		if b < utf8.RuneSelf {
+			run = 0
+			continue
+		}
+		high++
+		if run++; run >= wordLength {
+			inWords++
+		}
+	}
+	return inWords >= manyBytes && inWords > high/4
 }
 
 func firstInvalid(data []byte) int {

@@ -24,7 +24,7 @@ func (c *contents) readYAML(text []byte) error {
 			return nil
 		}
 		if bad, ok := errors.AsType[*yaml.LoadError](err); ok {
-			return fileErrorf(c.at(bad.Mark.Line), "invalid YAML: %s", bad.Message)
+			return fileErrorf(c.at(bad.Mark.Line), "invalid YAML: %s%s", bad.Message, yamlHint(text, bad.Mark.Line))
 		}
 		if err != nil {
 			return fileErrorf(c.at(0), "invalid YAML: %w", err)

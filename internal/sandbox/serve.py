@@ -11,12 +11,12 @@ import sys
 
 def serve(cpu: float, script: str) -> None:
     scope: dict[str, object] = {"__name__": "script"}
-    exec(compile(script, "<script>", "exec"), scope)
+    exec(compile(script, "<script>", "exec"), scope)  # noqa: S102
     handle = scope["handle"]
     assert callable(handle)
 
     # The standard streams now lead nowhere, so no print can pass for a reply.
-    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)

@@ -6,9 +6,10 @@ arguments. A reply is {"value"}, {"error"}, or {"repr"} for what JSON cannot hol
 It imports only C modules: ast, json and typing would each cost more than the tests.
 """
 
+# ruff: noqa: BLE001, S102 (it runs code, and reports whatever that raises)
 from __future__ import annotations
-
 import __future__
+
 import _json
 import builtins
 import sys
@@ -24,7 +25,7 @@ else:
 
 FILE = "<solution>"
 # Modules that need no import, nor do their names. Earlier ones win.
-IMPLICIT = "collections math itertools functools heapq bisect string typing re".split()
+IMPLICIT = "collections math itertools functools heapq bisect string typing re".split()  # noqa: SIM905
 
 
 class JSONOptions:
@@ -42,7 +43,7 @@ def encode(value: Any) -> str:
         return "null" if value is None else str(value).lower()
     if isinstance(value, int):
         return int.__repr__(value)
-    if isinstance(value, float) and value == value:
+    if isinstance(value, float) and float.__repr__(value) != "nan":
         return float.__repr__(value).replace("inf", "1e999")
     if isinstance(value, str):
         return quote(value)
