@@ -26,7 +26,7 @@ func singleCalls() []errand {
 			"I want it at {degrees:17..23} degrees.",
 			"It should come on at {hour:6 in the morning=6|7 in the morning=7|4 in the afternoon=16|6 in the evening=18|9 at night=21}.",
 			"<<Keep it on for {minutes:half an hour=30|an hour=60|an hour and a half=90|three hours=180}.>>",
-			"<<{daily:Repeat this every day=true|This is just for once, so don't repeat it=false}.>>",
+			"<<{daily:Repeat this every day=true|This is a one-off, so don't repeat it=false}.>>",
 		}, []function{{"home.schedule_heating", "Turns on the heating in a room at a set time.", []string{
 			"room kitchen|bedroom|office|hallway: The room.", "celsius integer: The target temperature.", "start_hour integer: The hour to start, from 0 to 23.",
 			"<<minutes integer: How long to heat, in minutes.>>", "<<daily boolean: Whether to repeat every day.>>",
@@ -104,9 +104,9 @@ func singleCalls() []errand {
 func severalCalls() []errand {
 	return []errand{{
 		"forecasts", []string{
-			"Get me the weather forecast for each place that matters this week.",
-			"I live in {home:@city}.",
-			"I will also be visiting {away:@city}.",
+			"Get me the weather forecast for the cities I care about.",
+			"One is {home:@city}, where I live.",
+			"I also want {away:@city}, which I will be visiting.",
 			"I want to see {days:3..7} days ahead everywhere.",
 			"<<Include {other:@city} too, where my parents live.>>",
 			"<<Give all temperatures in {unit:Celsius=celsius|Fahrenheit=fahrenheit}.>>",

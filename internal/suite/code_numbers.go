@@ -17,7 +17,7 @@ func shippingPrice() description {
 	return exercise[int]{
 		name: "shipping-price",
 		shards: []string{
-			"Write a Python function that takes a parcel's weight in whole kilograms and returns the price of shipping it, as a number of dollars.",
+			"Write a Python function that takes only a parcel's weight in whole kilograms and returns the price of shipping it, as a number of dollars.",
 			"The base fee is ${base:3..15}.",
 			"Each kilogram adds ${rate:2..9} to the base fee.",
 			"We don't ship parcels of more than {most:25..50} kg, so return -1 for those.",
@@ -50,7 +50,7 @@ func leaderboard() description {
 	return exercise[[]int]{
 		name: "leaderboard",
 		shards: []string{
-			"Write a Python function that takes a list of scores and returns the list of scores to show on our leaderboard.",
+			"Write a Python function that takes only a list of scores and returns the list of scores to show on our leaderboard.",
 			"Scores below {least:10..50/5} don't qualify.",
 			"Sort them with the {order:highest=True|lowest=False} first.",
 			"The board has room for {n:3..8} entries, so cut the finished list off there.",
@@ -85,8 +85,8 @@ func countingGame() description {
 	return exercise[int]{
 		name: "counting-game",
 		shards: []string{
-			"Write a Python function for a counting game. It takes n and returns a list of strings: what to say for each number up to and including n, which is the number's digits unless a rule says otherwise.",
-			"The counting starts at {start:1..5}.",
+			"Write a Python function for a counting game. It takes only n and returns a list of strings: what to say for each number up to and including n, which is the number's digits unless a rule says otherwise.",
+			"The counting starts at {start:2..6}.",
 			`For a multiple of {a:3..5}, say "{soft:Ping|Fizz|Tick|Zip}".`,
 			`For a multiple of {b:7..9}, say only "{loud:Boom|Buzz|Bang|Pow}", even if it is a multiple of something else too.`,
 			"<<The number {skip:11..19} is unlucky, so it gets no entry at all.>>",
@@ -95,7 +95,7 @@ func countingGame() description {
 		python: `def counting_game(n):
     return ["{loud}" if i % {b} == 0 else "{soft}" if i % {a} == 0 else str(i)
             for i in range({start}, n + 1)<< if i != {skip}>>]<< + ["{end}"]>>`,
-		input: func(_ *values, r *random) int { return r.between(5, 48) },
+		input: func(_ *values, r *random) int { return r.between(7, 48) },
 		rule: func(v *values, n int) any {
 			var said []string
 			for i := v.n("start"); i <= n; i++ {
@@ -129,7 +129,7 @@ func ordersToReview() description {
 	return exercise[[]order]{
 		name: "orders-to-review",
 		shards: []string{
-			`Write a Python function that takes a list of orders, each a dict with the keys "id", "status", "total"<<, "items">> and "city", and returns a list of the ids of those to review, in their original order.`,
+			`Write a Python function that takes only a list of orders, each a dict with the keys "id", "status", "total"<<, "items">> and "city", and returns a list of the ids of those to review, in their original order.`,
 			`Only review orders whose status is "{status:paid|pending|shipped|returned}".`,
 			"The total must be more than {total:50..500/25}.",
 			"Never review an order from {city:@city}.",
@@ -174,7 +174,7 @@ func stepStreak() description {
 	return exercise[[]int]{
 		name: "step-streak",
 		shards: []string{
-			"Write a Python function that takes a list of daily step counts and returns the number of good days in my longest streak of good days.",
+			"Write a Python function that takes only a list of daily step counts and returns the number of good days in my longest streak of good days.",
 			"A good day has at least {goal:5000..12000/500} steps.",
 			"A count above {fault:30000..60000/5000} is a sensor fault, so that day is not good and ends the streak.",
 			"If the longest streak has fewer than {least:2..4} good days, return 0.",
@@ -222,7 +222,7 @@ func finalMark() description {
 	return exercise[[]int]{
 		name: "final-mark",
 		shards: []string{
-			"Write a Python function that takes a list of a student's test scores and returns the final mark, a whole number based on their average.",
+			"Write a Python function that takes only a list of a student's test scores and returns the final mark, a whole number based on their average.",
 			"Before averaging, drop {drop:the single lowest score=1|the two lowest scores=2|the three lowest scores=3}.",
 			"Round the average {round:down=floor|up=ceil} to a whole number.",
 			"Add {bonus:2..9} bonus points to the rounded average.",
@@ -263,7 +263,7 @@ func busyBlocks() description {
 	return exercise[[][2]int]{
 		name: "busy-blocks",
 		shards: []string{
-			"Write a Python function that takes a list of bookings in any order, each [start, end] in minutes, merges those that overlap, and returns the busy blocks as a list in the same form.",
+			"Write a Python function that takes only a list of bookings in any order, each [start, end] in minutes, merges those that overlap, and returns the busy blocks as a list in the same form.",
 			"Also merge bookings with a gap of {gap:5..30/5} minutes or less between them.",
 			"After merging, drop any block that lasts less than {short:20..60/5} minutes.",
 			"List the {order:earliest=1|latest=-1} block first.",
@@ -316,7 +316,7 @@ func readingBatches() description {
 	return exercise[[]int]{
 		name: "reading-batches",
 		shards: []string{
-			"Write a Python function that takes a list of sensor readings and returns them in order as a list of batches, each a list.",
+			"Write a Python function that takes only a list of sensor readings and returns them in order as a list of batches, each a list.",
 			"A batch holds {size:2..6} readings.",
 			"If the last batch is short, fill it up at its end with {pad:0|-1|None}.",
 			"Remove readings above {most:60..95/5} before making the batches.",

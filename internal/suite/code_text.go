@@ -23,7 +23,7 @@ func passwordCheck() description {
 	return exercise[string]{
 		name: "password-check",
 		shards: []string{
-			"Write a Python function that takes a password and returns True if it meets all our rules, and False otherwise.",
+			"Write a Python function that takes only a password and returns True if it meets all our rules, and False otherwise.",
 			"A password needs at least {least:8..14} characters.",
 			"It must have at least {digits:2..4} digits.",
 			`It must not contain the character "{banned:#|%|&|@|?|!}".`,
@@ -56,7 +56,7 @@ func titleSlug() description {
 	return exercise[string]{
 		name: "title-slug",
 		shards: []string{
-			"Write a Python function that takes an article's title, which has only letters and spaces, and returns a slug for its web address.",
+			"Write a Python function that takes only an article's title, which has only letters and spaces, and returns a slug for its web address.",
 			"Join the words with {joint:hyphens=-|underscores=_|dots=.|plus signs=+}.",
 			"Leave out words of fewer than {short:2..5} letters.",
 			"Write the title's words in {case:lowercase=lower|uppercase=upper}.",
@@ -88,7 +88,7 @@ func maskedAccount() description {
 	return exercise[string]{
 		name: "masked-account",
 		shards: []string{
-			"Write a Python function that takes an account number as a string of digits and returns it masked for display.",
+			"Write a Python function that takes only an account number as a string of digits and returns it masked for display.",
 			`Each hidden digit becomes one "{mask:*|#|X|_}".`,
 			"Leave the last {tail:2..5} digits visible.",
 			"The first {head:2..4} digits stay visible as well, and everything in between is hidden.",
@@ -127,7 +127,7 @@ func wordCounts() description {
 	return exercise[string]{
 		name: "word-counts",
 		shards: []string{
-			"Write a Python function that takes a review, as lowercase words separated by spaces, and returns a dict of how often each word occurs.",
+			"Write a Python function that takes only a review, as lowercase words separated by spaces, and returns a dict of how often each word occurs.",
 			"Skip words of fewer than {short:2..5} letters.",
 			"Only include words that occur at least {least:2..4} times.",
 			`Never include the word "{stop:would|really|please|thanks}".`,
@@ -170,7 +170,7 @@ func priceLabel() description {
 	return exercise[int]{
 		name: "price-label",
 		shards: []string{
-			"Write a Python function that takes an amount as a whole number of cents and returns it as a string, in whole units with two decimals.",
+			"Write a Python function that takes only an integer number of cents and returns the price as a string, at 100 cents to the unit and with two decimals.",
 			"Use {mark:a comma=,|a period=.} as the decimal mark.",
 			"Separate the thousands with {gap:a plain space= |a straight apostrophe='|an underscore=_}.",
 			"After the number comes one space and the code {code:EUR|CHF|USD|CAD|AUD|NZD|SGD|ZAR}.",
@@ -214,7 +214,7 @@ func runLengths() description {
 	return exercise[string]{
 		name: "run-lengths",
 		shards: []string{
-			"Write a Python function that takes a string of lowercase letters and returns it with runs of the same letter compressed.",
+			"Write a Python function that takes only a string of lowercase letters and returns it with runs of the same letter compressed.",
 			"Write a compressed run as {form:its letter and then its length=letter + count|its length and then its letter=count + letter}.",
 			"A run of fewer than {short:2..4} letters is not compressed but stays as it is.",
 			`Put "{joint:,|;|-|/|:}" between one run and the next, whether they are compressed or not.`,
@@ -269,7 +269,7 @@ func shiftCipher() description {
 	return exercise[string]{
 		name: "shift-cipher",
 		shards: []string{
-			"Write a Python function that takes a message of lowercase letters<<, digits>> and spaces, and returns it encoded by shifting the letters along the alphabet, wrapping around at its ends.",
+			"Write a Python function that takes only a message of lowercase letters<<, digits>> and spaces, and returns it encoded by shifting the letters along the alphabet, wrapping around at its ends.",
 			"Shift each letter {n:2..12} places {way:forward=1|backward=-1}.",
 			`Replace each space with "{space:_|-|.|+|/}".`,
 			`As an exception, every "{keep:a|e|i|o|t}" of the message stays as it is.`,
@@ -318,7 +318,7 @@ func seatRows() description {
 	return exercise[[]string]{
 		name: "seat-rows",
 		shards: []string{
-			"Write a Python function that takes a seating plan as a list of strings, one for each row, and returns the number of rows in which my group can sit together.",
+			"Write a Python function that takes only a seating plan as a list of strings, one for each row, and returns the number of rows in which my group can sit together.",
 			`A free seat is marked "{free:.|O|_|-}", and any other character is a taken seat.`,
 			"We need {n:2..5} free seats side by side.",
 			"Don't count the first {front:2..4} rows of the list, which are too close to the screen.",

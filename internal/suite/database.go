@@ -93,8 +93,13 @@ func (q question) filling(v *values, r *random, plan []int, sparse bool) string 
 			rows.add(owner, hit, nil)
 		}
 	}
-	for _, m := range rows.misses() {
-		rows.add(owners[m.turn%len(owners)], inside, &m)
+	if !sparse || q.parent.name == "" {
+		owners = []string{oneOf(r, owners)}
+	}
+	for _, owner := range owners {
+		for _, m := range rows.misses() {
+			rows.add(owner, inside, &m)
+		}
 	}
 	for _, m := range parents.misses() {
 		owner := parents.add("", inside, &m)

@@ -99,10 +99,25 @@ func state(name, fact string, words ...string) column {
 	return c
 }
 
+// inYear is a date. Those that just miss the year are the days after and before it, in turn.
 func inYear(name, fact string) column {
-	return matching(name+" TEXT /* YYYY-MM-DD */", fact, func(r *random, year string) string {
-		return sqlText(year + oneOf(r, []string{"-01-01", "-03-17", "-06-30", "-09-08", "-12-31"}))
-	})
+	return column{name + " TEXT /* YYYY-MM-DD */", fact, true, func(v *values, r *random) cell {
+		ends, step := []string{"12-31", "01-01"}, -1
+		return func(f fit) string {
+			year, day := v.n(fact), oneOf(r, []string{"01-01", "03-17", "06-30", "09-08", "12-31"})
+			switch f {
+			case inside:
+			case edge:
+				day, ends = ends[0], []string{ends[1], ends[0]}
+			case justOutside:
+				step = -step
+				year, day = year+step, map[int]string{1: "01-01", -1: "12-31"}[step]
+			case outside:
+				year += oneOf(r, []int{-3, -2, 2})
+			}
+			return sqlText(fmt.Sprintf("%d-%s", year, day))
+		}
+	}}
 }
 
 func atDomain(name, fact string) column {

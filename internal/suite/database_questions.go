@@ -11,7 +11,7 @@ func oneTableQuestions() []question {
 	return []question{{
 		name: "salary-ranking",
 		shards: []string{
-			"Write a query that lists the names of our employees, ranked by salary.",
+			"Write a query that lists our employees in order of salary, showing nothing but their names.",
 			"Put the {order:best paid=DESC|lowest paid=ASC} first.",
 			"I only need the first {n:3..6}.",
 			"Only include the {city:@city} office.",
@@ -26,7 +26,7 @@ func oneTableQuestions() []question {
 	}, {
 		name: "ticket-count",
 		shards: []string{
-			"Write a query that counts support tickets.",
+			"Write a query that counts support tickets, as a single number.",
 			"Count only those that are {status:open|waiting|closed}.",
 			"I am asking about the tickets of our customer {company:@company}.",
 			"A ticket needs more than {n:4..9} replies to count.",
@@ -56,7 +56,7 @@ func oneTableQuestions() []question {
 	}, {
 		name: "rent-by-city",
 		shards: []string{
-			"Write a query that shows each city with one figure about the rents of its apartments.",
+			"Write a query that sums up apartment rents by city, with two columns: the city and one figure.",
 			"The figure is the {figure:average=AVG|total=SUM} rent, not rounded.",
 			"Only use apartments of at least {area:40..90/5} square meters.",
 			"Only use apartments with {heating:gas|electric|district} heating.",
@@ -86,7 +86,7 @@ func oneTableQuestions() []question {
 	}, {
 		name: "mailing-list",
 		shards: []string{
-			"Write a query that gives the name and email address of some of our subscribers.",
+			"Write a query that gives just the name and email address of some of our subscribers.",
 			"Their address must end in @{domain:example.com|example.org|example.net}.",
 			"They must be on the {plan:free|basic|premium} plan.",
 			"They must be younger than {age:30..60/5}.",
@@ -101,7 +101,7 @@ func oneTableQuestions() []question {
 	}, {
 		name: "film-labels",
 		shards: []string{
-			"Write a query that shows each film's title and the label 'long' or 'short'.",
+			"Write a query that lists films with two columns: the title, and the label 'long' or 'short'.",
 			"A film is long if it runs {minutes:90..150/10} minutes or more.",
 			"Only list films in the genre {genre:drama|comedy|horror|western}.",
 			"Only list films released before {year:1980..2015/5}.",
@@ -116,7 +116,7 @@ func oneTableQuestions() []question {
 	}, {
 		name: "restock",
 		shards: []string{
-			"Write a query that shows each product's name and how many units to order to reach our target stock.",
+			"Write a query that lists products with two columns: the name, and how many units to order to reach our target stock.",
 			"The target is {target:200..500/50} units of every product.",
 			"Only list products with fewer than {low:30..90/10} units in stock.",
 			"Only list products from the supplier {company:@company}.",
@@ -135,7 +135,7 @@ func joinQuestions() []question {
 	return []question{{
 		name: "books-by-author",
 		shards: []string{
-			"Write a query that lists book titles, each with its author's name.",
+			"Write a query that lists books, showing just the title and the author's name.",
 			"The author must live in {city:@city}.",
 			"The book must have more than {pages:200..500/50} pages.",
 			"Only include books published by {company:@company}.",
@@ -148,7 +148,7 @@ func joinQuestions() []question {
 	}, {
 		name: "frequent-customers",
 		shards: []string{
-			"Write a query that shows the names of our regular customers, each with their number of orders.",
+			"Write a query that lists our regular customers with two columns: the name, and the number of their orders that count.",
 			"A regular has at least {n:2..5} orders that count.",
 			"Only {status:delivered|shipped|pending} orders count.",
 			"Only include customers from {city:@city}.",
@@ -162,11 +162,11 @@ func joinQuestions() []question {
 	}, {
 		name: "absent-members",
 		shards: []string{
-			"Write a query for the names of club members who have no visit of the kind I am tracking.",
-			"I am tracking visits for the activity '{hobby:@hobby}'.",
-			"Ignore any visit that was not in {year:2021..2024}.",
+			"Write a query for just the names of club members who have no visit on record for a certain activity.",
+			"The activity is '{hobby:@hobby}'.",
+			"Only visits during {year:2021..2024} count, so treat any others as if they had not happened.",
 			"Only list members with a {tier:bronze|silver|gold} membership.",
-			"<<Ignore visits shorter than {minutes:30..60/5} minutes.>>",
+			"<<Visits shorter than {minutes:30..60/5} minutes don't count as visits.>>",
 			"<<Only list members older than {age:30..60/5}.>>",
 		},
 		sql:    "SELECT m.name FROM members m WHERE m.tier = '{tier}'<< AND m.age > {age}>> AND NOT EXISTS (SELECT 1 FROM visits v WHERE v.member_id = m.id AND v.activity = '{hobby}' AND strftime('%Y', v.visited_on) = '{year}'<< AND v.minutes >= {minutes}>>)",
@@ -175,7 +175,7 @@ func joinQuestions() []question {
 	}, {
 		name: "pilots-who-flew",
 		shards: []string{
-			"Write a query for the names of pilots who have made a certain kind of flight, each name once.",
+			"Write a query for just the names of pilots who have made a certain kind of flight, each name once.",
 			"The flight must have gone to {city:@city}.",
 			"The flight must have carried more than {n:100..250/25} passengers.",
 			"The pilot must work for the airline {company:@company}.",
@@ -188,11 +188,11 @@ func joinQuestions() []question {
 	}, {
 		name: "doctor-workload",
 		shards: []string{
-			"Write a query that shows doctors' names, each with their number of appointments, even if that is zero.",
+			"Write a query that lists doctors with two columns: the name, and their number of appointments, even if that is zero.",
 			"Only list doctors at the {city:@city} clinic.",
 			"Only count appointments that were {status:attended|missed|cancelled}.",
-			"Only count appointments from {year:2021..2024}.",
-			"<<Only count appointments that were booked for at most {minutes:20..45/5} minutes.>>",
+			"Only count appointments during {year:2021..2024}.",
+			"<<Only count appointments of {minutes:20..45/5} minutes or less.>>",
 			"<<Only list doctors in {field:cardiology|dermatology|pediatrics}.>>",
 		},
 		sql:    "SELECT d.name, COUNT(a.id) FROM doctors d LEFT JOIN appointments a ON a.doctor_id = d.id AND a.status = '{status}' AND strftime('%Y', a.date) = '{year}'<< AND a.minutes <= {minutes}>> WHERE d.clinic = '{city}'<< AND d.specialty = '{field}'>> GROUP BY d.id",
@@ -201,7 +201,7 @@ func joinQuestions() []question {
 	}, {
 		name: "personal-bests",
 		shards: []string{
-			"Write a query that ranks runners by their best race time, fastest first, showing the name and that time in seconds. Leave out runners with no race that counts.",
+			"Write a query that ranks runners by their best race time, fastest first, showing just the name and that time in seconds. Leave out runners with no race that counts.",
 			"Only races held in {city:@city} count.",
 			"Show just the top {n:3..4}.",
 			"Only include runners from the club {company:@company}.",

@@ -17,7 +17,7 @@ type source struct {
 	suite, task string
 	prefix      string // of every id
 	count       int
-	decks       []*deck
+	decks       []*deck // that are not used up, next first
 }
 
 func newSource(s suite, p part, o Options) *source {
@@ -34,11 +34,15 @@ func newSource(s suite, p part, o Options) *source {
 
 // record returns record i. Calls must come in order, from 0.
 func (s *source) record(i int) (*dataset.Record, error) {
-	v, err := s.decks[i%len(s.decks)].deal()
-	if err != nil {
-		return nil, fmt.Errorf("suite %s: %w", s.suite, err)
+	for len(s.decks) > 0 {
+		d := s.decks[0]
+		s.decks = s.decks[1:]
+		if v := d.deal(); v != nil {
+			s.decks = append(s.decks, d)
+			return s.encode(i, v)
+		}
 	}
-	return s.encode(i, v)
+	return nil, fmt.Errorf("suite %s has only %d different %s records; ask for fewer", s.suite, i, s.task)
 }
 
 func (s *source) encode(i int, v *values) (*dataset.Record, error) {
@@ -65,38 +69,24 @@ func marshal(v any) ([]byte, error) {
 	return bytes.TrimSuffix(b.Bytes(), []byte("\n")), err
 }
 
-const (
-	maxDraws   = 5000 // a template's conditions hold in at least one draw of 50
-	maxRepeats = 20   // in a row, before a template counts as used up
-)
+// maxDraws is how many draws may fail before a template counts as used up. Its
+// conditions hold in at least one draw of 50.
+const maxDraws = 5000
 
-// A deck deals instances of one template, and avoids repeats while it can.
+// A deck deals instances of one template, and never the same one twice.
 type deck struct {
 	template *template
 	rand     *random
-	seen     map[uint64]bool // nil once the template is used up
+	seen     map[uint64]bool
 }
 
-func (d *deck) deal() (*values, error) {
-	repeats := 0
+// deal returns nil if the template is used up.
+func (d *deck) deal() *values {
 	for range maxDraws {
-		v := d.template.draw(d.rand)
-		if v == nil {
-			continue
-		}
-		if d.seen[v.key()] {
-			if repeats++; repeats == maxRepeats {
-				d.seen = nil
-			}
-			continue
-		}
-		if !v.addSlips(d.rand) {
-			continue
-		}
-		if d.seen != nil {
+		if v := d.template.draw(d.rand); v != nil && !d.seen[v.key()] && v.addSlips(d.rand) {
 			d.seen[v.key()] = true
+			return v
 		}
-		return v, nil
 	}
-	return nil, fmt.Errorf("template %s: no instance in %d draws; try another seed", d.template.name, maxDraws)
+	return nil
 }

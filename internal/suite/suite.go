@@ -86,7 +86,8 @@ func find(name string) suite {
 
 // Generate returns the records of the named suite. Tasks take turns, as do each
 // task's templates, so any prefix is as varied as it can be and a larger count
-// extends a smaller one.
+// extends a smaller one. No record repeats: a template that is used up drops
+// out, and it is an error if all of a task's do.
 func Generate(name string, o Options) ([]*dataset.Record, error) {
 	var records []*dataset.Record
 	err := Each(name, o, func(r *dataset.Record) error {

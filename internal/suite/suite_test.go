@@ -3,6 +3,9 @@ package suite
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/astray-eval/astray/internal/dataset"
@@ -37,5 +40,115 @@ func TestRecordsChangeOnlyWithTheVersion(t *testing.T) {
 		if got := digest(t, name); got != published[version] {
 			t.Errorf("%s has the digest %q, but was published as %q; undo the change, or raise the version", version, got, published[version])
 		}
+	}
+}
+
+func generate(t *testing.T, name string, o Options) []*dataset.Record {
+	t.Helper()
+	records, err := Generate(name, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return records
+}
+
+// wording is all that a record's user says.
+func wording(t *testing.T, r *dataset.Record) string {
+	t.Helper()
+	var f struct {
+		Documents []struct {
+			Text string `json:"document_text"`
+		}
+	}
+	if err := r.Decode(&f); err != nil {
+		t.Fatal(err)
+	}
+	text := fmt.Sprint(f.Documents)
+	for _, s := range r.Shards {
+		text += s.Assistant + s.Text
+	}
+	return text
+}
+
+// The count uses up the smallest templates of easy.
+func TestNoRecordRepeats(t *testing.T) {
+	const count = 900
+	records := generate(t, "easy", Options{Count: count})
+	if want := count * len(Tasks("easy")); len(records) != want {
+		t.Errorf("got %d records, want %d", len(records), want)
+	}
+	first := map[string]string{}
+	for _, r := range records {
+		for _, key := range []string{r.ID, wording(t, r)} {
+			if earlier, seen := first[key]; seen {
+				t.Fatalf("%s repeats %s: %s", r.ID, earlier, key)
+			}
+			first[key] = r.ID
+		}
+	}
+}
+
+func TestRunningOutIsAnError(t *testing.T) {
+	seen := map[string]bool{}
+	err := Each("demo", Options{Count: 1 << 30, Tasks: []string{"custom"}}, func(r *dataset.Record) error {
+		seen[wording(t, r)] = true
+		return nil
+	})
+	if want := fmt.Sprintf("only %d different custom records", len(seen)); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got the error %v, want one with %q", err, want)
+	}
+}
+
+func TestOptionsOnlySelect(t *testing.T) {
+	all := map[string]string{}
+	for _, r := range generate(t, "standard", Options{Seed: 3, Count: 20}) {
+		all[r.ID] = string(r.Raw)
+	}
+	for _, r := range generate(t, "standard", Options{Seed: 3, Count: 5, Tasks: []string{"code", "summary"}}) {
+		if all[r.ID] != string(r.Raw) {
+			t.Errorf("%s depends on the count or on the other tasks", r.ID)
+		}
+	}
+}
+
+func TestSeedsGiveOtherRecords(t *testing.T) {
+	a, b := generate(t, "standard", Options{Seed: 1, Count: 16}), generate(t, "standard", Options{Seed: 2, Count: 16})
+	for i := range a {
+		if a[i].ID == b[i].ID || wording(t, a[i]) == wording(t, b[i]) {
+			t.Errorf("%s is the same as %s", a[i].ID, b[i].ID)
+		}
+	}
+}
+
+func TestEachTemplateIsAGroup(t *testing.T) {
+	fewest := map[string]int{"math": 12, "custom": 12, "actions": 12, "database": 12, "code": 12, "data2text": 8, "summary": 8}
+	for _, name := range []string{"easy", "standard"} {
+		sizes, taskOf := map[string]map[string]int{}, map[string]string{}
+		for _, r := range generate(t, name, Options{}) {
+			if sizes[r.Task] == nil {
+				sizes[r.Task] = map[string]int{}
+			}
+			sizes[r.Task][r.Group]++
+			if other, ok := taskOf[r.Group]; ok && other != r.Task {
+				t.Errorf("%s: %s and %s share the group %q", name, other, r.Task, r.Group)
+			}
+			taskOf[r.Group] = r.Task
+		}
+		for task, want := range fewest {
+			got, rounds := slices.Collect(maps.Values(sizes[task])), find(name).rounds
+			if len(got) < want || slices.Min(got) != rounds || slices.Max(got) != rounds {
+				t.Errorf("%s/%s has the groups %v, want %d or more of %d records each", name, task, sizes[task], want, rounds)
+			}
+		}
+	}
+}
+
+func BenchmarkGenerate(b *testing.B) {
+	for _, task := range Tasks("standard") {
+		b.Run(task, func(b *testing.B) {
+			if err := Each("standard", Options{Count: b.N, Tasks: []string{task}}, func(*dataset.Record) error { return nil }); err != nil {
+				b.Fatal(err)
+			}
+		})
 	}
 }

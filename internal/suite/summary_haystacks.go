@@ -33,7 +33,7 @@ func citySubjects() []subject {
 		{"ferry ferries", [2]string{"The commuter ferry will stop for %d days of maintenance.", "Maintenance will keep the commuter ferry in dock for %d days."}},
 	}}, {"schools", "What is changing in the schools?", []point{
 		{"teacher teachers teaching", [2]string{"The schools are hiring %d more teachers.", "Another %d teachers will join the schools."}},
-		{"class classes classroom classrooms", [2]string{"School classes will be limited to %d pupils.", "No school class will have more than %d pupils under a new rule."}},
+		{"classroom classrooms rooms", [2]string{"The schools are building %d new classrooms.", "Extensions will give the schools %d more classrooms."}},
 		{"laptop laptops computers", [2]string{"Each school will receive %d laptops.", "A grant will pay for %d laptops in every school."}},
 		{"lunch lunches", [2]string{"The lunch break at schools will be extended to %d minutes.", "Schools are moving to a longer lunch break of %d minutes."}},
 		{"music instrument instruments", [2]string{"The schools are buying %d instruments for music lessons.", "Music lessons at the schools are getting %d new instruments."}},
@@ -44,7 +44,7 @@ func citySubjects() []subject {
 		{"emergency wait waits waiting", [2]string{"The wait for emergency care at the hospital has fallen to %d minutes.", "The hospital has cut its emergency wait to %d minutes."}},
 		{"ambulance ambulances", [2]string{"The hospital is replacing %d ambulances.", "New vehicles will replace %d of the hospital's ambulances."}},
 		{"scanner scanners scan scans", [2]string{"A new hospital scanner will handle %d patients a day.", "The hospital expects %d patients a day at its new scanner."}},
-		{"pharmacy", [2]string{"The hospital pharmacy will extend its opening to %d hours a week.", "Longer opening will bring the hospital pharmacy to %d hours a week."}},
+		{"pharmacy", [2]string{"A new hospital pharmacy will be open %d hours a week.", "The hospital is adding a pharmacy that opens for %d hours a week."}},
 	}}, {"storm", "What damage did the storm do?", []point{
 		{"tree trees", [2]string{"The storm brought down %d trees.", "Crews counted %d trees felled by the storm."}},
 		{"roof roofs rooftops", [2]string{"The storm tore the roofs off %d houses.", "In all, %d houses lost their roofs in the storm."}},
@@ -60,13 +60,13 @@ func companySubjects() []subject {
 		{"desk desks workstations", [2]string{"The new office will have %d desks.", "We are putting %d desks in the new office."}},
 		{"parking", [2]string{"The new office comes with %d parking spaces.", "We get %d parking spaces at the new office."}},
 		{"lease leased rental", [2]string{"The lease on the new office runs for %d months.", "We signed a lease of %d months for the new office."}},
-		{"station walk walking", [2]string{"The new office is a walk of %d minutes from the station.", "It takes %d minutes to walk from the station to the new office."}},
+		{"plant plants", [2]string{"We have ordered %d plants for the new office.", "The new office is getting %d potted plants."}},
 		{"locker lockers", [2]string{"There will be %d lockers in the new office.", "The landlord is fitting %d lockers in the new office."}},
 		{"canteen cafeteria", [2]string{"The canteen at the new office seats %d people.", "Up to %d people can sit in the new office's canteen."}},
 	}}, {"app-launch", "What is known about the launch of the app?", []point{
 		{"price priced cost costs subscription", [2]string{"The app will launch at a price of %d dollars a year.", "We set the app's launch price at %d dollars a year."}},
 		{"bug bugs defects", [2]string{"There are %d bugs to fix before the app launches.", "The app's launch is still blocked by %d bugs."}},
-		{"language languages", [2]string{"The app will launch in %d languages.", "We will have %d languages ready for the app's launch."}},
+		{"country countries markets", [2]string{"The app will launch in %d countries.", "At launch, the app will be on sale in %d countries."}},
 		{"tester testers beta", [2]string{"The app has %d beta testers ahead of its launch.", "We signed up %d beta testers for the app's launch."}},
 		{"trial trials", [2]string{"The app will launch with a free trial of %d days.", "At launch, the app's free trial will last %d days."}},
 		{"journalist journalists press reporters", [2]string{"We are briefing %d journalists on the app's launch.", "Our briefing on the app's launch goes to %d journalists."}},

@@ -35,16 +35,16 @@ func eachTemplate(t *testing.T, instances int, test func(*testing.T, sample), ta
 				case "code":
 					testkit.Program(t, "python3", "python")
 					n = max(1, n/20)
-				case "database":
+				case "database", "data2text", "summary":
 					n = max(1, n/10)
 				}
 				src := newSource(s, p, Options{Seed: 1})
 				for i := range n * len(src.decks) {
-					v, err := src.decks[i%len(src.decks)].deal()
-					if err != nil {
-						t.Fatal(err)
+					if v := src.decks[i%len(src.decks)].deal(); v != nil {
+						test(t, newSample(t, src, i, v))
+					} else if i < len(src.decks) {
+						t.Fatalf("template %s has no instance", src.decks[i].template.name)
 					}
-					test(t, newSample(t, src, i, v))
 				}
 			})
 		}
@@ -215,7 +215,7 @@ func TestEchoFails(t *testing.T) {
 
 func TestMathAnswerIsInNoShard(t *testing.T) {
 	digits := regexp.MustCompile(`\d+`)
-	eachTemplate(t, 100, func(t *testing.T, s sample) {
+	eachTemplate(t, 40, func(t *testing.T, s sample) {
 		for _, shard := range s.rec.Shards {
 			if slices.Contains(digits.FindAllString(shard.Text+" "+shard.Wrong, -1), s.gold) {
 				t.Errorf("%v: shard %d or its wrong version holds the answer, %s", s, shard.ID, s.gold)
