@@ -2,8 +2,10 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/astray-eval/astray/internal/testkit"
@@ -65,4 +67,38 @@ func TestBudgetCapsTheWholeRun(t *testing.T) {
 	}
 	sh.ok(append(args, "--budget", "100")...)
 	wantSame(t, "calls in all", len(server.Calls()), 10*2*(1+1+4))
+}
+
+func TestDryRunLearnsFromAPilot(t *testing.T) {
+	sh, server := sumsShell(t, 10, carefulAdder)
+	sh.write("astray.yaml", "prices:\n  m: {input: 100, output: 400}\n")
+	args := runArgs(server, "--runs", "3")
+	guess := sh.ok(append(args, "--dry-run")...)
+	wantText(t, guess.stdout+guess.stderr, "90 conversations to play", "Expect 90 to 180 calls", "likely", "$", "--limit 2")
+
+	sh.ok(runArgs(server, "--limit", "2", "--runs", "1")...)
+	pilot := *sh.readReport().Usage.USD
+	var estimate struct{ USD struct{ Likely float64 } }
+	sh.json(&estimate, append(args, "--dry-run", "--format", "json")...)
+	sh.ok(args...)
+	if rest := *sh.readReport().Usage.USD - pilot; math.Abs(estimate.USD.Likely-rest) > rest/100 {
+		t.Errorf("the rest cost $%v, and was put at $%v", rest, estimate.USD.Likely)
+	}
+}
+
+// A server may bill a call whose reply never arrives.
+func TestBudgetCountsLostRepliesAcrossResumes(t *testing.T) {
+	var n atomic.Int32
+	sh, server := sumsShell(t, 40, func(c testkit.Call) testkit.Answer {
+		if n.Add(1)%2 == 0 {
+			return testkit.Answer{Body: `{"choices": []}`}
+		}
+		return testkit.Answer{Body: `{"choices": [{"message": {"content": "7"}}], "usage": {"prompt_tokens": 9, "completion_tokens": 100}}`}
+	})
+	sh.write("astray.yaml", "prices:\n  m: {input: 0, output: 10000}\n") // $1 a call
+	for range 3 {
+		wantText(t, sh.exits(1, runArgs(server, "--setting", "full", "--max-tokens", "100", "--budget", "10.5")...).stderr, "budget")
+	}
+	wantSame(t, "calls", len(server.Calls()), 10)
+	wantSame(t, "the cost that is known", *sh.readReport().Usage.USD, 5)
 }

@@ -168,6 +168,9 @@ func (g *globals) printEstimate(cmd *cobra.Command, stage *experiment.Stage, pla
 	if format == "json" {
 		return json.NewEncoder(cmd.OutOrStdout()).Encode(estimate)
 	}
+	if !estimate.RestsOnSample() && estimate.Conversations > 0 {
+		defer notef(cmd, "For a better guess, first run the same command with --limit 2 --runs 1, which is not paid for twice.")
+	}
 	return estimate.Write(cmd.OutOrStdout())
 }
 

@@ -1,14 +1,12 @@
 package experiment
 
 import (
-	"fmt"
-	"io"
 	"slices"
-	"text/tabwriter"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/provider/price"
 	"github.com/astray-eval/astray/internal/runner"
-	"github.com/astray-eval/astray/internal/safetext"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // An Estimate is what the rest of a run will use, if no call has to be repeated.
@@ -18,9 +16,11 @@ type Estimate struct {
 	Stored        int `json:"stored"`
 	Use
 	Roles []RoleUse `json:"roles"`
+
+	sampled int // as [runner.Forecast.Sampled]
 }
 
-// Use bounds calls, tokens and cost.
+// Use is the calls, tokens and cost to expect.
 type Use struct {
 	Calls        Range[int]      `json:"calls"`
 	InputTokens  Range[int]      `json:"input_tokens"`
@@ -35,13 +35,30 @@ type RoleUse struct {
 	Use
 }
 
-// A Range is the least and the most.
+// A Range is the least, the most, and a guess between them.
 type Range[T int | float64] struct {
-	Low  T `json:"low"`
-	High T `json:"high"`
+	Low    T `json:"low"`
+	Likely T `json:"likely"`
+	High   T `json:"high"`
 }
 
-func (r *Range[T]) add(low, high T) { r.Low, r.High = r.Low+low, r.High+high }
+func (r *Range[T]) add(low, likely, high T) {
+	r.Low, r.Likely, r.High = r.Low+low, r.Likely+min(max(likely, low), high), r.High+high
+}
+
+func (u *Use) add(low, likely, high chat.Usage, p *price.Price) {
+	u.Calls.add(low.Calls, likely.Calls, high.Calls)
+	u.InputTokens.add(low.InputTokens, likely.InputTokens, high.InputTokens)
+	u.OutputTokens.add(low.OutputTokens, likely.OutputTokens, high.OutputTokens)
+	if p == nil {
+		u.USD = nil
+	} else if u.USD != nil {
+		// Reading a cache is cheaper than fresh input, and writing one may be dearer.
+		cached, written := low, high
+		cached.CachedTokens, written.CacheWriteTokens = low.InputTokens, high.InputTokens
+		u.USD.add(min(p.Cost(low), p.Cost(cached)), p.Cost(likely), max(p.Cost(high), p.Cost(written)))
+	}
+}
 
 // Estimate prices the forecasts of a dry run.
 func (s *Stage) Estimate(forecasts []runner.Forecast) (Estimate, error) {
@@ -49,13 +66,17 @@ func (s *Stage) Estimate(forecasts []runner.Forecast) (Estimate, error) {
 	for _, f := range forecasts {
 		e.Conversations += f.Left
 		e.Stored += f.Planned - f.Left
+		e.sampled += f.Sampled
+		if f.Likely == (transcript.Spend{}) && f.Sampled == 0 { // no guess was made
+			f.Likely = f.Low.Add(f.High).Scale(0.5)
+		}
 		for _, part := range []struct {
-			role, model string
-			low, high   chat.Usage
+			role, model       string
+			low, likely, high chat.Usage
 		}{
-			{"model", f.Condition.Model, f.Low.Model, f.High.Model},
-			{"user", f.Condition.User, f.Low.User, f.High.User},
-			{"judge", f.Condition.Judge, f.Low.Judge, f.High.Judge},
+			{"model", f.Condition.Model, f.Low.Model, f.Likely.Model, f.High.Model},
+			{"user", f.Condition.User, f.Low.User, f.Likely.User, f.High.User},
+			{"judge", f.Condition.Judge, f.Low.Judge, f.Likely.Judge, f.High.Judge},
 		} {
 			if part.high.Calls == 0 {
 				continue
@@ -68,43 +89,9 @@ func (s *Stage) Estimate(forecasts []runner.Forecast) (Estimate, error) {
 			if i < 0 {
 				i, e.Roles = len(e.Roles), append(e.Roles, RoleUse{part.role, part.model, Use{USD: new(Range[float64])}})
 			}
-			for _, u := range []*Use{&e.Use, &e.Roles[i].Use} {
-				u.Calls.add(part.low.Calls, part.high.Calls)
-				u.InputTokens.add(part.low.InputTokens, part.high.InputTokens)
-				u.OutputTokens.add(part.low.OutputTokens, part.high.OutputTokens)
-				if info.Price == nil {
-					u.USD = nil
-				} else if u.USD != nil {
-					u.USD.add(info.Price.Cost(part.low), info.Price.Cost(part.high))
-				}
-			}
+			e.add(part.low, part.likely, part.high, info.Price)
+			e.Roles[i].add(part.low, part.likely, part.high, info.Price)
 		}
 	}
 	return e, nil
-}
-
-// Write prints the estimate as a table.
-func (e Estimate) Write(w io.Writer) error {
-	fmt.Fprintf(w, "Dry run: %d conversations to play, %d already stored. Nothing was called.\n\n", e.Conversations, e.Stored)
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "role\tcalls\tinput tokens\toutput tokens\tcost\tmodel")
-	for _, r := range append(e.Roles, RoleUse{Role: "total", Use: e.Use}) {
-		cost := "unknown"
-		if r.USD != nil {
-			cost = fmt.Sprintf("$%.4f to $%.4f", r.USD.Low, r.USD.High)
-		}
-		fmt.Fprintf(table, "%s\t%d to %d\t%d to %d\t%d to %d\t%s\t%s\n", r.Role, r.Calls.Low, r.Calls.High,
-			r.InputTokens.Low, r.InputTokens.High, r.OutputTokens.Low, r.OutputTokens.High, cost, safetext.Terminal(r.Model))
-	}
-	if err := table.Flush(); err != nil {
-		return err
-	}
-	_, err := fmt.Fprintf(w, `
-Expect %d to %d calls. The low end is every conversation solved at once, in a word;
-the high end is every turn played and every reply at its token limit.
-`, e.Calls.Low, e.Calls.High)
-	if err == nil && e.USD == nil {
-		_, err = fmt.Fprintln(w, `For the cost, add the missing price under "prices" in astray.yaml.`)
-	}
-	return err
 }

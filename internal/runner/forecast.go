@@ -2,61 +2,120 @@ package runner
 
 import (
 	"context"
+	"errors"
 
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-// A Forecast bounds what the conversations of one condition will still use.
+// A Forecast is what the conversations of one condition will still use.
 type Forecast struct {
 	Condition     transcript.Condition
 	Planned, Left int // conversations
-	Low, High     transcript.Spend
+	Sampled       int // of those left, how many are taken to be like the stored ones
+
+	Low, Likely, High transcript.Spend
 }
 
 // DryRun returns a forecast for each of the plan's conditions, and changes
 // nothing. The store may be nil.
 func DryRun(ctx context.Context, st *store.Store, plan *Plan) ([]Forecast, error) {
 	l := newLedger(plan)
+	var samples map[sampleKey]*sample
 	if st != nil {
+		var err error
+		if samples, err = l.samples(ctx, st); err != nil {
+			return nil, err
+		}
 		if err := l.read(ctx, st); err != nil {
 			return nil, err
 		}
 	}
 	forecasts := make([]Forecast, len(plan.Conditions))
+	for i, c := range plan.Conditions {
+		forecasts[i].Condition = c
+	}
 	for s := range l.slots() {
 		f := &forecasts[s.condition]
-		f.Condition = plan.Conditions[s.condition]
 		if f.Planned++; l.begun[s].scored {
 			continue
 		}
-		f.Left++
-		low, high, err := l.forecast(ctx, st, s)
+		one, err := l.forecast(ctx, st, s)
 		if err != nil {
 			return nil, err
 		}
-		f.Low, f.High = f.Low.Add(low), f.High.Add(high)
+		if like := samples[sampleKey{s.condition, l.instructions[s.problem].Task}]; like != nil && l.begun[s].id == 0 {
+			like.left++
+			one.Likely = transcript.Spend{}
+		}
+		f.Left++
+		f.Low, f.Likely, f.High = f.Low.Add(one.Low), f.Likely.Add(one.Likely), f.High.Add(one.High)
+	}
+	for key, like := range samples {
+		f := &forecasts[key.condition]
+		f.Sampled, f.Likely = f.Sampled+like.left, f.Likely.Add(like.spend.Scale(float64(like.left)/float64(like.scored)))
 	}
 	return forecasts, nil
 }
 
-func (l *ledger) forecast(ctx context.Context, st *store.Store, s slot) (low, high transcript.Spend, err error) {
+func (l *ledger) forecast(ctx context.Context, st *store.Store, s slot) (sim.Outlook, error) {
 	c, err := l.open(ctx, st, s)
 	if err != nil {
-		return low, high, err
+		return sim.Outlook{}, err
 	}
 	scene := l.scene(s)
 	if base, ok := l.base(s); ok && len(c.Turns) == 0 {
 		if !l.begun[base].scored {
-			return low, scene.ForecastRecap(), nil
+			return scene.RecapOutlook(), nil
 		}
 		sharded, err := l.open(ctx, st, base)
 		if err != nil {
-			return low, high, err
+			return sim.Outlook{}, err
 		}
 		c.Turns = sim.Extend(&sharded.Conversation)
 	}
-	low, high = scene.Forecast(c.Turns)
-	return low, high, nil
+	return scene.Outlook(c.Turns), nil
+}
+
+// A sample is the scored conversations of one task under one condition.
+type sample struct {
+	spend        transcript.Spend
+	scored, left int
+}
+
+type sampleKey struct {
+	condition int
+	task      string
+}
+
+// samples returns what the run's conversations have used, where that is known.
+func (l *ledger) samples(ctx context.Context, st *store.Store) (map[sampleKey]*sample, error) {
+	run, err := st.Run(ctx, l.Name)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	instructions, err := st.Instructions(ctx, run.ID)
+	if err != nil {
+		return nil, err
+	}
+	conditions := make(map[string]int)
+	for i, c := range l.Conditions {
+		conditions[c.Hash()] = i
+	}
+	samples := make(map[sampleKey]*sample)
+	return samples, st.EachResult(ctx, run.ID, func(condition string, r store.Result) {
+		c, planned := conditions[condition]
+		if used := r.Spend.Total(); !planned || r.State != transcript.Scored || used.Metered < used.Calls {
+			return
+		}
+		key := sampleKey{c, instructions[r.Instruction].Task}
+		if samples[key] == nil {
+			samples[key] = new(sample)
+		}
+		samples[key].spend = samples[key].spend.Add(r.Spend)
+		samples[key].scored++
+	})
 }

@@ -8,9 +8,10 @@ import (
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-// Bytes a token, at either end of what tokenizers do with real text.
+// Bytes a token: usually, and at either end of what tokenizers do with real text.
 const (
 	mostBytesPerToken   = 6
+	usualBytesPerToken  = 4
 	fewestBytesPerToken = 2
 )
 
@@ -21,76 +22,128 @@ const (
 	helperOverhead = 600
 )
 
-// Forecast bounds what a conversation will still use after the given turns, if
-// no call fails. The scene needs no cast.
+// Tokens in a usual reply of the model under test, and of a user, judge or remedy.
+const (
+	usualReply  = 250
+	usualHelper = 80
+)
+
+// A task's own judge may be asked three times. It is given no limit, so its
+// replies are taken to be no longer than a budget would let them be.
+const (
+	gradingTries  = 3
+	gradingTokens = 4096
+)
+
+// An Outlook is what some turns will use, if no call fails. Likely supposes that
+// each is played, and answered at a usual length.
+type Outlook struct{ Low, Likely, High transcript.Spend }
+
+// Outlook returns what a conversation will still use after the given turns.
+// The scene needs no cast.
+func (s Scene) Outlook(turns []transcript.Turn) (sum Outlook) {
+	if Next(turns) != Done {
+		for _, f := range s.forecastTurns(turns) {
+			sum = Outlook{sum.Low.Add(f.Low), sum.Likely.Add(f.Likely), sum.High.Add(f.High)}
+		}
+	}
+	return sum
+}
+
+// Forecast returns the two ends of [Scene.Outlook].
 func (s Scene) Forecast(turns []transcript.Turn) (low, high transcript.Spend) {
-	if Next(turns) == Done {
-		return low, high
-	}
-	for _, b := range s.bounds(turns) {
-		low, high = low.Add(b.low), high.Add(b.high)
-	}
-	return low, high
+	o := s.Outlook(turns)
+	return o.Low, o.High
 }
 
-// ForecastRecap returns the most that a recap adds to a sharded conversation
-// that is yet to be played.
-func (s Scene) ForecastRecap() transcript.Spend {
-	all := s.bounds(nil)
-	return all[len(all)-1].high
+// RecapOutlook returns what a recap adds to a sharded conversation that is yet
+// to be played.
+func (s Scene) RecapOutlook() Outlook {
+	all := s.forecastTurns(nil)
+	last := all[len(all)-1]
+	return Outlook{Likely: last.Likely, High: last.High}
 }
 
-type bound struct{ low, high transcript.Spend }
+// A history is the tokens of a conversation so far.
+type history struct{ least, usual, most int }
 
-// bounds returns what each turn of the longest possible conversation will use.
-func (s Scene) bounds(turns []transcript.Turn) []bound {
+func (h *history) add(text string) {
+	h.least += len(text) / mostBytesPerToken
+	h.usual += len(text) / usualBytesPerToken
+	h.most += len(text) / fewestBytesPerToken
+}
+
+// forecastTurns forecasts each turn of the longest possible conversation.
+func (s Scene) forecastTurns(turns []transcript.Turn) []Outlook {
 	c, traits := s.Condition, s.Problem.Traits()
 	improvised := c.User != transcript.ScriptedUser && !Scripted(s.Problem)
 	limit := max(helperTokens, c.MaxTokens)
 	extra := helperOverhead + len(s.Problem.Concat(everyShard(s.Problem)))/fewestBytesPerToken
+	var h history
 	// A second try repeats the first, and may be given four times the limit.
-	asked := func(history int) chat.Usage {
-		return calls(1, history+extra, limit).Add(calls(1, history+extra+limit, 4*limit))
+	ask := func() (likely, high chat.Usage) {
+		return calls(1, h.usual+extra/2, usualHelper), calls(1, h.most+extra, limit).Add(calls(1, h.most+extra+limit, 4*limit))
 	}
 
-	var all []bound
-	least, most := len(s.Problem.System())/mostBytesPerToken, len(s.Problem.System())/fewestBytesPerToken
+	var all []Outlook
+	h.add(s.Problem.System())
 	certain := true // that the conversation comes this far
 	for i, t := range s.longest(turns, improvised) {
-		var b bound
+		var f Outlook
+		usual := h.usual
 		if improvised && i >= max(len(turns), 1) && (t.Shards != nil || !t.Last) {
-			b.high.User = asked(most)
-			most += len(t.User) + 100 // its own words may be longer
+			f.Likely.User, f.High.User = ask()
+			h.most += len(t.User) + 100 // its own words may be longer
 		}
-		least += len(t.User) / mostBytesPerToken
-		most += len(t.User)/fewestBytesPerToken + turnOverhead
+		h.add(t.User)
+		h.usual, h.most = h.usual+turnOverhead/2, h.most+turnOverhead
 
 		if t.Reply != nil {
-			least += len(t.Reply.Text) / mostBytesPerToken
-			most += len(t.Reply.Text) / fewestBytesPerToken
+			h.add(t.Reply.Text)
 		} else {
-			if certain {
-				b.low.Model = calls(1, least, 1)
+			f.Likely.Model, f.High.Model = s.forecastAnswer(h, i == 0, extra, limit)
+			if certain && c.Remedy == transcript.NoRemedy {
+				f.Low.Model = calls(1, h.least, 1)
+			} else if certain { // a remedy may leave out any of the history
+				f.Low.Model = calls(1, 1, 1)
 			}
-			b.high.Model = calls(1, most, c.MaxTokens)
-			if c.Remedy != transcript.NoRemedy { // it may add text, and one call
-				b.high.Model = b.high.Model.Add(calls(min(i, 1), most+extra, limit))
-				b.high.Model.InputTokens += extra + limit
-			}
-			most += c.MaxTokens
+			h.usual, h.most = h.usual+min(usualReply, c.MaxTokens), h.most+c.MaxTokens
 		}
-		if t.Grade == nil && c.Judge != "" {
-			if traits.Answer != "" {
-				b.high.Judge = asked(most)
-			}
-			if traits.GradeByLLM {
-				b.high.Judge = b.high.Judge.Add(asked(most))
+		if t.Grade == nil && c.Judge != "" && traits.Answer != "" {
+			if f.Likely.Judge, f.High.Judge = ask(); !c.JudgeAlways {
+				f.Likely.Judge = chat.Usage{}
 			}
 		}
-		all = append(all, b)
+		if t.Grade == nil && c.Judge != "" && traits.GradeByLLM && (!traits.GradeLast || !t.Hold) {
+			likely, _ := ask()
+			f.Likely.Judge = f.Likely.Judge.Add(likely)
+			f.High.Judge = f.High.Judge.Add(calls(gradingTries, h.most+extra+gradingTokens, gradingTokens))
+		}
+		if t.User == "" { // a model user seldom idles
+			f.Likely, h.usual = transcript.Spend{}, usual
+		}
+		all = append(all, f)
 		certain = certain && (t.Grade != nil || t.Hold && !improvised)
 	}
 	return all
+}
+
+// forecastAnswer forecasts a reply of the model under test, with its remedy,
+// which may add text and, after the first turn, one call.
+func (s Scene) forecastAnswer(h history, first bool, extra, limit int) (likely, high chat.Usage) {
+	c := s.Condition
+	likely, high = calls(1, h.usual, min(usualReply, c.MaxTokens)), calls(1, h.most, c.MaxTokens)
+	if c.Remedy == transcript.NoRemedy {
+		return likely, high
+	}
+	high.InputTokens += extra + limit
+	if !first {
+		high = high.Add(calls(1, h.most+extra, limit))
+		if c.Remedy == "restate" {
+			likely = likely.Add(calls(1, extra/2, usualHelper))
+		}
+	}
+	return likely, high
 }
 
 // longest returns the turns so far, followed by the most that can still come.

@@ -4,6 +4,7 @@ package transcript
 
 import (
 	"encoding/json"
+	"math"
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/task"
@@ -136,3 +137,13 @@ func (s Spend) Total() chat.Usage { return s.Model.Add(s.User).Add(s.Judge) }
 
 // Charged returns the dollars that count against a budget.
 func (s Spend) Charged() float64 { return s.Total().USD + s.Total().AtRiskUSD }
+
+// Scale returns the calls and tokens of s, times a factor.
+func (s Spend) Scale(factor float64) Spend {
+	times := func(n int) int { return int(math.Round(float64(n) * factor)) }
+	scale := func(u chat.Usage) chat.Usage {
+		return chat.Usage{Calls: times(u.Calls), InputTokens: times(u.InputTokens), CachedTokens: times(u.CachedTokens),
+			CacheWriteTokens: times(u.CacheWriteTokens), OutputTokens: times(u.OutputTokens)}
+	}
+	return Spend{scale(s.Model), scale(s.User), scale(s.Judge)}
+}
