@@ -81,3 +81,52 @@ apps:
 	}
 	wantText(t, sh.exits(2, "run", "--remedy", "auto").stderr, "history")
 }
+
+func TestStoppedConversationWithAStatefulAppStartsAgain(t *testing.T) {
+	var mu sync.Mutex
+	var heard []string
+	sessions := 0
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		var req struct{ Message, Conversation string }
+		_ = json.NewDecoder(r.Body).Decode(&req) // what was heard is checked below
+		if req.Conversation == "" {
+			sessions++
+			req.Conversation = fmt.Sprint("s", sessions)
+		}
+		if heard = append(heard, req.Conversation+": "+req.Message); len(heard) == 3 {
+			w.WriteHeader(http.StatusPaymentRequired)
+			return
+		}
+		fmt.Fprintf(w, `{"text": "What else?", "id": %q}`, req.Conversation)
+	}))
+	defer server.Close()
+
+	sh := newShell(t)
+	sh.write("tasks.jsonl", invitationRecord)
+	sh.write("astray.yaml", `
+model: app/desk
+data: tasks.jsonl
+setting: sharded
+runs: 1
+apps:
+  desk: {url: "`+server.URL+`", stateful: true, reply: text, conversation: id}
+`)
+	sh.exits(1, "run")
+	sh.ok("run")
+	sh.ok("regrade")
+	for _, refused := range [][]string{
+		{"run", "--remedy", "user-only"}, {"run", "--setting", "recap"}, {"run", "--data", "traps"},
+		{"run", "--user-model", "app/desk"}, {"run", "--judge-model", "app/desk"}, {"blame", "1"},
+	} {
+		wantText(t, sh.exits(2, refused...).stderr, "app/desk", "keeps the history itself")
+	}
+	mu.Lock()
+	defer mu.Unlock()
+	wantSame(t, "heard", heard, []string{
+		"s1: write an invitation", "s1: it is for Noor", "s1: lunch on Friday",
+		"s2: write an invitation", "s2: it is for Noor", "s2: lunch on Friday",
+	})
+	wantSame(t, "calls reported", sh.readReport().Usage.Calls, 2+3)
+}

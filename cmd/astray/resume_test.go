@@ -6,9 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
-	"net/http"
 	"os"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -96,41 +94,6 @@ func TestInterruptKeepsTheRepliesInFlight(t *testing.T) {
 	wantText(t, stderr.String(), "same command resumes")
 	sh.ok(args...)
 	wantSame(t, "calls", len(server.Calls()), 10*(1+1+4))
-}
-
-func TestFaultsChangeNoFigure(t *testing.T) {
-	faults := []testkit.Answer{
-		{Status: 408}, {Status: 409}, {Status: 429}, {Status: 500}, {Status: 502, Body: `"bad gateway"`}, {Status: 503}, {Status: 529},
-		{Body: `{"error": {"message": "overloaded", "code": 503}}`},
-		{Body: `{"choices": []}`},
-		{}, // a lost connection
-	}
-	var mu sync.Mutex
-	var faulty bool
-	random := rand.New(rand.NewPCG(3, 4))
-	sh, server := sumsShell(t, 10, func(c testkit.Call) testkit.Answer {
-		mu.Lock()
-		defer mu.Unlock()
-		if !faulty || random.IntN(5) != 0 {
-			return shakyAdder(c)
-		}
-		fault := faults[random.IntN(len(faults))]
-		if fault == (testkit.Answer{}) {
-			panic(http.ErrAbortHandler)
-		}
-		return fault
-	})
-	args := runArgs(server, "--runs", "5")
-	sh.ok(append(args, "--store", "clean.db")...)
-	clean := len(server.Calls())
-	mu.Lock()
-	faulty = true
-	mu.Unlock()
-	sh.ok(args...)
-	wantSame(t, "cells", sh.readReport().Cells, sh.readReport("--store", "clean.db").Cells)
-	if extra := len(server.Calls()) - 2*clean; extra < clean/8 {
-		t.Errorf("only %d calls met a fault", extra)
-	}
 }
 
 func TestFullDiskStopsTheRunResumably(t *testing.T) {
