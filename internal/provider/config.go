@@ -53,6 +53,9 @@ type ModelConfig struct {
 // DefaultTimeout bounds one attempt at a call.
 const DefaultTimeout = 10 * time.Minute
 
+// localTimeout takes its place on a laptop, which is slow and queues its calls.
+const localTimeout = time.Hour
+
 // reserved lists the request fields that Extra may not set, since the stored
 // settings, the budget or the reading of replies depend on them.
 var reserved = map[string]string{

@@ -157,14 +157,14 @@ func (p *Pool) backend(ctx context.Context, t target) (backend, error) {
 	if err != nil {
 		return backend{}, err
 	}
-	advice := "check that the server is running and that the base URL is right"
+	advice, timeout := "check that the server is running and that the base URL is right", DefaultTimeout
 	switch {
 	case t.provider == "ollama":
-		advice = "start it with `ollama serve`, or set OLLAMA_HOST to where it runs"
+		advice, timeout = "start it with `ollama serve`, or set OLLAMA_HOST to where it runs", localTimeout
 	case c.Official:
 		advice = "check your network connection, and HTTPS_PROXY if you need one"
 	}
-	m := timed(apis[t.provider].new(c.Config), cmp.Or(t.Timeout, DefaultTimeout))
+	m := timed(apis[t.provider].new(c.Config), cmp.Or(t.Timeout, timeout))
 	return backend{m, c.secrets, c.keyAdvice, "cannot reach " + c.BaseURL + ": " + advice}, nil
 }
 
@@ -179,7 +179,7 @@ func (p *Pool) startLocal(ctx context.Context, t target) (backend, error) {
 		p.servers[t.String()], p.closers = server, append(p.closers, server)
 	}
 	m := openai.New(wire.Config{Name: t.name, BaseURL: server.URL, Key: server.Key, HTTP: p.http, ReasoningEffort: t.ReasoningEffort, Extra: t.Extra})
-	m = server.Pin(timed(m, cmp.Or(t.Timeout, time.Hour))) // a laptop can be slow
+	m = server.Pin(timed(m, cmp.Or(t.Timeout, localTimeout)))
 	return backend{model: m, secrets: []string{server.Key}, unreachable: "llama-server does not answer: run the same command again"}, nil
 }
 
