@@ -22,50 +22,56 @@ func tokenize(s string) []string {
 		s = strings.ReplaceAll(s, r[0], r[1])
 	}
 	text := spaceSymbols(s)
-	text = spaceAfter(text, func(a, b byte) bool { return isStop(b) && !isDigit(a) })
-	text = spaceBefore(text, func(a, b byte) bool { return isStop(a) && !isDigit(b) })
-	text = spaceAfter(text, func(a, b byte) bool { return b == '-' && isDigit(a) })
-	return strings.FieldsFunc(string(text), isSpace)
+	text = setApart(text, '.', ',', -1, false) // a point or comma after no digit
+	text = setApart(text, '.', ',', +1, false) // or before none
+	text = setApart(text, '-', '-', -1, true)  // a dash after a digit
+	return fields(string(text))
 }
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-func isStop(c byte) bool  { return c == '.' || c == ',' }
+// isSymbol holds all ASCII punctuation but the apostrophe, comma, dash and point.
+var isSymbol = func() (set [256]bool) {
+	for _, c := range "!\"#$%&()*+/:;<=>?@[\\]^_`{|}~" {
+		set[c] = true
+	}
+	return set
+}()
 
-// spaceSymbols sets apart all ASCII punctuation but ' , - and the full stop.
+// spaceSymbols puts spaces around s and around each symbol in it.
 func spaceSymbols(s string) []byte {
 	out := append(make([]byte, 0, len(s)+len(s)/4+2), ' ')
+	copied := 0
 	for i := range len(s) {
-		switch c := s[i]; {
-		case '{' <= c && c <= '~', '[' <= c && c <= '`', '!' <= c && c <= '&', '(' <= c && c <= '+', ':' <= c && c <= '@', c == '/':
-			out = append(out, ' ', c, ' ')
-		default:
-			out = append(out, c)
+		if isSymbol[s[i]] {
+			out = append(append(out, s[copied:i]...), ' ', s[i], ' ')
+			copied = i + 1
 		}
 	}
-	return append(out, ' ')
+	return append(append(out, s[copied:]...), ' ')
 }
 
-// spaceAfter puts a space after both bytes of each pair that matches.
-func spaceAfter(text []byte, match func(a, b byte) bool) []byte {
-	out := make([]byte, 0, len(text)+len(text)/4)
-	for i := 0; i < len(text); i++ {
-		if out = append(out, text[i]); i+1 < len(text) && match(text[i], text[i+1]) {
-			i++
-			out = append(out, ' ', text[i], ' ')
+// setApart puts spaces around each a or b whose neighbour on the given side is,
+// or is not, a digit. The pairs that it matches do not overlap. The text must
+// begin and end with a space.
+func setApart(text []byte, a, b byte, side int, digit bool) []byte {
+	out := make([]byte, 0, len(text)+len(text)/8)
+	copied, unmatched := 0, 0
+	for i, c := range text {
+		if c != a && c != b {
+			continue
+		}
+		if n := text[i+side]; ('0' <= n && n <= '9') == digit && min(i, i+side) >= unmatched {
+			out = append(append(out, text[copied:i]...), ' ', c, ' ')
+			copied, unmatched = i+1, max(i, i+side)+1
 		}
 	}
-	return out
+	return append(out, text[copied:]...)
 }
 
-// spaceBefore puts a space before both bytes of each pair that matches.
-func spaceBefore(text []byte, match func(a, b byte) bool) []byte {
-	out := make([]byte, 0, len(text)+len(text)/4)
-	for i := 0; i < len(text); i++ {
-		if i+1 < len(text) && match(text[i], text[i+1]) {
-			out = append(out, ' ', text[i], ' ')
-			i++
-		}
-		out = append(out, text[i])
+// fields is Python's str.split. Its separators are those of [strings.Fields],
+// which is fast, and four control characters.
+func fields(s string) []string {
+	for _, separator := range [...]string{"\x1c", "\x1d", "\x1e", "\x1f"} {
+		s = strings.ReplaceAll(s, separator, " ")
 	}
-	return out
+	return strings.Fields(s)
 }
