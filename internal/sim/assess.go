@@ -159,6 +159,13 @@ func quotes(answer, reply string) bool {
 // After an error only c's spend has changed.
 func (s Scene) Regrade(ctx context.Context, c *transcript.Conversation) error {
 	turns := slices.Clone(c.Turns)
+	if s.Condition.Imported {
+		// A log may go on after a right answer for no reason of the task's.
+		correction := slices.IndexFunc(turns, func(t transcript.Turn) bool { return t.Correction })
+		for i := range turns {
+			turns[i].Hold = !turns[i].Last && (s.Problem.Traits().PlayAll || i < correction)
+		}
+	}
 	for i, t := range turns {
 		if t.Reply == nil || transcript.Ending(turns[:i]) > 0 {
 			break

@@ -74,7 +74,7 @@ func (w *Writer) AddInstructions(list []Instruction) error {
 			in := &list[i]
 			record := sql.NullString{String: string(in.Record), Valid: in.Record != nil}
 			err = t.exec(`INSERT INTO instructions (hash, task, task_id, grp, shards, system, record) VALUES (?, ?, ?, ?, ?, ?, ?)
-				ON CONFLICT DO UPDATE SET grp = excluded.grp, shards = excluded.shards, record = excluded.record
+				ON CONFLICT DO UPDATE SET task_id = excluded.task_id, grp = excluded.grp, shards = excluded.shards, record = excluded.record
 				WHERE record IS NULL AND excluded.record IS NOT NULL`,
 				in.Hash, in.Task, in.TaskID, in.Group, in.Shards, in.System, record)
 			if err != nil {

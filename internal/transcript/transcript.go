@@ -51,6 +51,8 @@ type Turn struct {
 	Reply *Reply `json:"reply,omitempty"`
 	Grade *Grade `json:"grade,omitempty"`
 
+	// System is an imported conversation's system prompt, on its first turn.
+	System string `json:"system,omitempty"`
 	// Logs are an imported turn's entries of kinds that astray does not know.
 	Logs []json.RawMessage `json:"logs,omitempty"`
 }

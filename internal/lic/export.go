@@ -1,0 +1,135 @@
+package lic
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"strings"
+
+	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/transcript"
+)
+
+// Exported counts the lines that were written.
+type Exported struct {
+	Total    int
+	Unscored int // errors and unfinished conversations
+}
+
+// Export writes each conversation of the instructions that keep accepts.
+func Export(ctx context.Context, w io.Writer, st *store.Store, run store.Run, keep func(store.Instruction) bool) (n Exported, err error) {
+	out := json.NewEncoder(w)
+	out.SetEscapeHTML(false)
+	err = st.EachInstruction(ctx, run.ID, keep, func(in store.Instruction, plays []store.Play) error {
+		rec, err := in.Parse()
+		if err != nil {
+			return err
+		}
+		for _, p := range plays {
+			if n.Total++; p.State != transcript.Scored {
+				n.Unscored++
+			}
+			if err := out.Encode(encode(run, in, rec, p)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return n, err
+}
+
+func encode(run store.Run, in store.Instruction, rec *dataset.Record, p store.Play) record {
+	cell := p.Cells[0]
+	k := cell.Condition
+	x := &extra{Condition: k, Scripted: cell.Scripted, Version: in.Hash, Group: in.Group, Shards: in.Shards, Conversation: p.Conversation.Conversation}
+	if k.Imported {
+		_, x.Version, _ = strings.Cut(in.Hash, versionMark)
+	}
+	for _, c := range p.Cells {
+		x.Data = append(x.Data, c.Data)
+	}
+	r := record{
+		ID:   name(cmp.Or(p.Origin, transcript.Hash(run.Name, run.Created.UnixMilli(), k, in.Hash, p.Number))),
+		Type: formatType(k), Task: in.Task, TaskID: name(in.TaskID), Dataset: cell.Data,
+		Model: k.Model, SystemModel: cmp.Or(k.Judge, noModel), UserModel: cell.User(),
+		GitVersion: run.Notes.Versions["astray"], Astray: x,
+	}
+	if r.UserModel == transcript.ScriptedUser {
+		r.UserModel = noModel
+	}
+	// Other tools read a null verdict as 0, so what has none gets its own type.
+	switch p.State {
+	case transcript.Scored:
+		r.verdict = verdictOf(p.Score)
+	case transcript.Failed:
+		r.Type += "-error"
+	case transcript.Unfinished:
+		r.Type += "-unfinished"
+	}
+
+	r.Trace, x.Turns = []message{}, []transcript.Turn{}
+	if system := in.SystemOf(k, p.Turns); system != "" {
+		r.Trace = append(r.Trace, message{Role: "system", Content: marshal(system)})
+	}
+	for _, t := range p.Counted() {
+		r.Trace, x.Turns = append(r.Trace, messages(t, rec, k.Setting)...), append(x.Turns, bare(t))
+	}
+	if p.State == transcript.Scored && p.Score >= 1 && !k.Setting.SingleTurn() {
+		r.Trace = append(r.Trace, event(map[string]any{"type": completed, "is_correct": true}))
+	}
+	return r
+}
+
+func event(content any) message { return message{Role: "log", Content: marshal(content)} }
+
+// messages returns a turn as a trace has it. The record may be nil.
+func messages(t transcript.Turn, rec *dataset.Record, setting transcript.Setting) []message {
+	list := []message{{Role: "user", Content: marshal(t.User)}}
+	for _, index := range t.Shards {
+		id := index + 1
+		if rec != nil && index >= 0 && index < len(rec.Shards) {
+			id = rec.Shards[index].ID
+		}
+		if !setting.SingleTurn() {
+			list = append(list, event(map[string]any{"type": shardRevealed, "shard_id": id}))
+		}
+	}
+	if t.Reply != nil {
+		list = append(list, message{Role: "assistant", Content: marshal(t.Reply.Text)})
+	}
+	if g := t.Grade; g != nil {
+		e := verificationEvent{Type: verification}
+		e.Response.Kind = g.Kind
+		list = append(list, event(e))
+		if g.Score != nil {
+			result := map[string]any{"score": *g.Score}
+			if !t.Solved() && g.Why != "" {
+				result["error"] = g.Why
+			}
+			list = append(list, event(evaluationEvent{evaluation, marshal(g.Answer), verdictOf(*g.Score), marshal(result)}))
+		}
+	}
+	for _, raw := range t.Logs {
+		var m message
+		if json.Unmarshal(raw, &m) == nil {
+			list = append(list, m)
+		}
+	}
+	return list
+}
+
+// bare returns a turn without the text that its messages hold.
+func bare(t transcript.Turn) transcript.Turn {
+	t.System, t.User, t.Logs = "", "", nil
+	if t.Reply != nil {
+		t.Reply = new(*t.Reply)
+		t.Reply.Text = ""
+	}
+	if t.Grade != nil {
+		t.Grade = new(*t.Grade)
+		t.Grade.Answer, t.Grade.Score = "", nil
+	}
+	return t
+}
