@@ -24,7 +24,7 @@ import (
 
 type client struct {
 	wire.Config
-	service sdk.ChatCompletionService
+	sdk     sdk.Client
 	dialect atomic.Pointer[dialect]
 }
 
@@ -74,8 +74,8 @@ func newClient(cfg wire.Config, opts ...option.RequestOption) *client {
 	for name, value := range cfg.Header {
 		opts = append(opts, option.WithHeader(name, value))
 	}
-	// A service, unlike a whole SDK client, takes nothing from the environment.
-	c := &client{Config: cfg, service: sdk.NewChatCompletionService(opts...)}
+	// Not sdk.NewClient, which would take a key from the environment.
+	c := &client{Config: cfg, sdk: sdk.Client{Options: opts}}
 	// Imitators get the old name first: those that do not know the new one
 	// tend to ignore it, and would write without limit.
 	d := dialect{limit: oldLimit, streamUsage: true}
@@ -127,7 +127,6 @@ func (c *client) send(ctx context.Context, req chat.Request, d dialect) (*http.R
 		return nil, err
 	}
 	var resp *http.Response
-	_, err = c.service.New(ctx, sdk.ChatCompletionNewParams{},
-		option.WithRequestBody("application/json", body), option.WithResponseBodyInto(&resp))
+	err = c.sdk.Post(ctx, "chat/completions", body, &resp)
 	return resp, wire.Cause(err)
 }

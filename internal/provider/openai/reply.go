@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/openai/openai-go/v3/packages/ssestream"
+	"github.com/tidwall/gjson"
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/provider/fault"
@@ -126,9 +127,13 @@ func (a *assembly) add(data []byte) error {
 // addUnknown keeps the top-level fields that a Reply has no place for. A whole
 // response's choices stay too, for the unknown fields inside them.
 func (a *assembly) addUnknown(data []byte) {
-	_ = json.Unmarshal(data, &a.reply.Extra) // add has found it to be an object
-	for _, known := range []string{"id", "object", "created", "model", "usage", "error"} {
-		delete(a.reply.Extra, known)
+	if a.reply.Extra == nil {
+		a.reply.Extra = chat.Fields{}
+	}
+	for key, value := range gjson.ParseBytes(data).ForEach { // add has found it to be an object
+		if !slices.Contains([]string{"id", "object", "created", "model", "usage", "error"}, key.Str) {
+			a.reply.Extra[key.Str] = json.RawMessage(value.Raw)
+		}
 	}
 	if a.pieces {
 		delete(a.reply.Extra, "choices")

@@ -55,7 +55,7 @@ func NewClient() *http.Client {
 type transport struct{ *http.Transport }
 
 func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	resp, err := t.Transport.RoundTrip(req)
+	resp, err := t.Transport.RoundTrip(unwrapBody(req))
 	if err != nil {
 		if _, bad := errors.AsType[*tls.CertificateVerificationError](err); bad {
 			return nil, &fault.Error{Class: fault.Fatal, Err: err, Unsent: true, Advice: "to trust a private authority, set SSL_CERT_FILE"}
@@ -72,6 +72,22 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 			Advice: "astray does not follow it: if you trust that address, give it as the base URL"}
 	}
 	return nil, fault.FromResponse(resp)
+}
+
+// unwrapBody lets net/http see that an SDK's body is in memory, so that it goes
+// out with the header in one write.
+func unwrapBody(req *http.Request) *http.Request {
+	if req.Body == nil || req.GetBody == nil {
+		return req
+	}
+	plain, err := req.GetBody()
+	if err != nil {
+		return req
+	}
+	req.Body.Close()
+	unwrapped := *req
+	unwrapped.Body = plain
+	return &unwrapped
 }
 
 // redirectsWithin reports whether resp asks, for the first time, that req be
