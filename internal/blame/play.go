@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,8 +20,10 @@ type Options struct {
 	Progress    func(done, all int) // may be nil
 }
 
-// maxFailures is the number of failed replays after which no more are begun.
-const maxFailures = 10
+const (
+	maxFailures    = 10              // after so many failed replays, no more are begun
+	interruptGrace = 2 * time.Second // for calls in flight, once the trial is cancelled
+)
 
 // Play makes the missing replays, the cuts in step. A reply is stored before it
 // is graded, so after an error the same trial goes on from there.
@@ -55,6 +58,9 @@ func (t *Trial) Play(ctx context.Context, w *store.Writer, cast sim.Cast, o Opti
 	}
 
 	// Calls in flight are paid for, so a failure does not cancel them.
+	calls, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(interruptGrace, abandon) })()
 	var g errgroup.Group
 	g.SetLimit(max(o.Concurrency, 1))
 	key, cuts := t.keys(), t.cuts()
@@ -64,7 +70,7 @@ func (t *Trial) Play(ctx context.Context, w *store.Writer, cast sim.Cast, o Opti
 				if r := &t.replays[i][number]; r.Grade == nil && !stopped() {
 					scene := t.scene(kept, number)
 					scene.Cast = cast
-					note(t.replay(ctx, scene, kept, r, func() error { return w.PutMemo(replayKind, key(kept, number), r) }))
+					note(t.replay(calls, scene, kept, r, func() error { return w.PutMemo(replayKind, key(kept, number), r) }))
 				}
 				return nil
 			})

@@ -3,10 +3,10 @@ package diagnose
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/astray-eval/astray/internal/report"
 	"github.com/astray-eval/astray/internal/stats"
-	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // A cure is a remedy, and why it suits a flaw.
@@ -23,8 +23,8 @@ var cures = map[Flaw]cure{
 var causeAdvice = map[Cause]string{
 	Spread:        "had every right call, but in different replies: if your application runs calls as they come, those are no failures; if not, ask for the whole list each time",
 	CutOff:        "ended on a reply that hit the token limit: raise --max-tokens before you trust the rest",
-	FailsInFull:   "are on instructions that the model mostly fails in one message too: no remedy will win those back, but a stronger model might",
-	Reworded:      "are on instructions that fail in concat but not in full: the shards' wording lost something, so review them",
+	FailsInFull:   "came on instructions that the model mostly fails in one message too: a stronger model is more likely to win those back than a remedy",
+	Reworded:      "came on instructions that mostly fail in concat but not in full: see whether the shards' wording lost something",
 	UserAtFault:   "had a simulated user that broke its rules or left a shard unsaid: try another --user-model, or none",
 	NeverAnswered: "never came to an answer: tell the model in its system prompt to answer once it can",
 }
@@ -51,14 +51,13 @@ func advise(d *Diagnosis, units int) []string {
 	case len(d.Findings) > 0 && len(all) == 0:
 		all = append(all, fmt.Sprintf("The remedy %s has not cured this: measure the others beside it.", d.Remedy))
 	case len(d.Findings) == 0 && units < stats.MinUnits:
-		all = append(all, fmt.Sprintf("No flaw found, but the failures are of only %s or groups, and it takes %d to show one.",
-			report.Plural(units, "instruction"), stats.MinUnits))
+		all = append(all, fmt.Sprintf("No flaw found, but to show one takes failures on %d instructions or groups of them, and there are only %d.", stats.MinUnits, units))
 	case len(d.Findings) == 0:
 		all = append(all, "No flaw stands out beyond chance.")
 	}
 	for _, b := range d.Causes {
 		if text := causeAdvice[b.Cause]; text != "" && b.Value >= common {
-			all = append(all, fmt.Sprintf("%s of the %s %s.", report.Thousands(b.Count), report.Plural(d.Failed, "failure"), text))
+			all = append(all, fmt.Sprintf("%s of %s %s.", report.Thousands(b.Count), report.Plural(d.Failed, "failure"), text))
 		}
 	}
 	return all
@@ -82,8 +81,9 @@ func (s *survey) unknown(d *Diagnosis) []string {
 		}
 		add(s.counts[c] > 0, fmt.Sprintf(text, which))
 	}
-	some(noFull, "There is no score in "+string(transcript.Full)+" for %s, so their loss, their bloat and whether they also fail there are unknown.")
-	some(noConcat, "There is no score in "+string(transcript.Concat)+" for %s, so none of them can be put down to rewording.")
+	some(noFull, "There is no score in full for %s, so their loss, their bloat and whether they also fail there are unknown.")
+	some(noConcat, "There is no score in concat for %s, so none of them can be put down to rewording.")
+	some(fewRuns, "For %s, whether the instruction fails in one message too rests on under "+strconv.Itoa(report.MinRuns)+" runs, and is partly chance.")
 	some(noRecord, "The store lacks the instructions of %s, so spread calls and lost middle turns cannot be found: import them with --data.")
 	some(unpaced, "The number of shards is unknown for %s, so their first attempts cannot be placed, nor unsaid shards found.")
 	some(imported, "Logs do not say whether a reply hit the token limit, or whether the user changed a fact, so those causes may be missed in %s.")

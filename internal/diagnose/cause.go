@@ -81,7 +81,7 @@ func (k *caseFile) cause(ctx context.Context, p play) (Cause, error) {
 		return CutOff, nil
 	case mostDoAsBadly(p.full, p.score):
 		return FailsInFull, nil
-	case mostDoAsBadly(p.concat, p.score):
+	case p.full != nil && mostDoAsBadly(p.concat, p.score):
 		return Reworded, nil
 	case p.misled():
 		return UserAtFault, nil

@@ -27,6 +27,7 @@ const (
 	imported
 	noFull   // its instruction has no score in full
 	noConcat // or none in concat
+	fewRuns  // or only a few in full
 	noRecord // the store lacks its instruction
 	unpaced  // it is not known how much had been revealed when
 	drafting // its task asks for an answer at every turn
@@ -108,6 +109,7 @@ func (s *survey) addInstruction(ctx context.Context, k *caseFile, runs []play) e
 	s.countIf(imported, k.cell.Stored.Condition.Imported, n)
 	s.countIf(noFull, sub.full == nil, n)
 	s.countIf(noConcat, sub.concat == nil, n)
+	s.countIf(fewRuns, sub.full != nil && len(sub.full) < report.MinRuns, n)
 	s.countIf(noRecord, problem == nil, n)
 	s.countIf(drafting, drafts, n)
 

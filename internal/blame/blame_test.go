@@ -1,0 +1,154 @@
+package blame
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/task/catalog"
+	"github.com/astray-eval/astray/internal/transcript"
+)
+
+func replyAt(turn int) string { return fmt.Sprintf("This is my reply %c.", 'A'+turn) }
+
+// newTrial returns that of a failed conversation whose right answer is 42.
+func newTrial(t *testing.T, turns, number int) *Trial {
+	t.Helper()
+	rec, err := dataset.Parse([]byte(`{"task_id": "q", "task": "math", "question": "How many?", "answer": "#### 42", "shards": ["How many?", "a", "b"]}`), dataset.Position{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	problem, err := catalog.Load(rec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := &store.Conversation{Key: store.Key{Number: number}}
+	for turn := 1; turn <= turns; turn++ {
+		c.Turns = append(c.Turns, transcript.Turn{
+			User: "fact", Last: turn == turns, Reply: &transcript.Reply{Text: replyAt(turn), Session: "old"}, Grade: new(transcript.Grade),
+		})
+	}
+	c.Settle()
+	return &Trial{Design: Design{Samples: DefaultSamples}, conversation: c, problem: problem}
+}
+
+// play makes every replay, with no store. The model is right at the given rate,
+// which may depend on the turns whose replies it is shown.
+func play(t *testing.T, trial *Trial, rate func(shown []int) float64) *Result {
+	t.Helper()
+	model := chat.ModelFunc(func(_ context.Context, req chat.Request) (chat.Reply, error) {
+		var shown []int
+		for i, m := range req.Messages {
+			if turn := (i + 1) / 2; m.Role == chat.Assistant && m.Content == replyAt(turn) {
+				shown = append(shown, turn)
+			}
+		}
+		if rand.New(rand.NewPCG(uint64(*req.Seed), 7)).Float64() < rate(shown) {
+			return chat.Reply{Text: "42"}, nil
+		}
+		return chat.Reply{Text: "41"}, nil
+	})
+	for _, kept := range trial.cuts() {
+		replays := make([]Replay, trial.Samples)
+		for number := range replays {
+			scene := trial.scene(kept, number)
+			scene.Model = model
+			if err := trial.replay(t.Context(), scene, kept, &replays[number], func() error { return nil }); err != nil {
+				t.Fatal(err)
+			}
+		}
+		trial.replays = append(trial.replays, replays)
+	}
+	return trial.Result()
+}
+
+func planted(wrong int, before, after float64) func([]int) float64 {
+	return func(shown []int) float64 {
+		if slices.Contains(shown, wrong) {
+			return after
+		}
+		return before
+	}
+}
+
+func TestFindsAPlantedWrongTurn(t *testing.T) {
+	t.Parallel()
+	r, found := rand.New(rand.NewPCG(1, 2)), 0
+	for number := range 100 {
+		turns := 3 + r.IntN(6)
+		wrong := 1 + r.IntN(turns-1)
+		got := play(t, newTrial(t, turns, number), planted(wrong, 0.8, 0.2))
+		if got.Outcome == WrongTurn && got.Turn == wrong && got.Reply == replyAt(wrong) {
+			found++
+		}
+	}
+	if t.Logf("a fall from 80%% to 20%% is found in %d of 100", found); found < 95 {
+		t.Error("want at least 95")
+	}
+}
+
+func TestBlamesNoTurnWhereNoneIsAtFault(t *testing.T) {
+	t.Parallel()
+	r, named := rand.New(rand.NewPCG(3, 4)), 0
+	for number := range 100 {
+		rate := 0.2 + 0.6*r.Float64()
+		if play(t, newTrial(t, 3+r.IntN(6), number), planted(0, rate, rate)).Turn != 0 {
+			named++
+		}
+	}
+	if t.Logf("a turn is named in %d of 100", named); named > 5 {
+		t.Error("want at most 5")
+	}
+}
+
+func TestOutcomes(t *testing.T) {
+	for name, c := range map[string]struct {
+		rate func(shown []int) float64
+		want Outcome
+		says string
+	}{
+		"never right":  {planted(0, 0, 0), NotHistory, "not the cause"},
+		"always right": {planted(0, 1, 1), Unlucky, "unlucky"},
+		"helped":       {planted(2, 0, 1), Unlucky, "100%"},
+		"sinks slowly": {func(shown []int) float64 { return 0.8 - 0.08*float64(len(shown)) }, Unclear, "--samples"},
+		"recovers": {func(shown []int) float64 {
+			if len(shown) == 3 {
+				return 0
+			}
+			return 1
+		}, WrongTurn, "Reply 3"},
+	} {
+		if got := play(t, newTrial(t, 9, 1), c.rate); got.Outcome != c.want || !strings.Contains(got.Verdict, c.says) {
+			t.Errorf("%s: got %s (%s), want %s and %q", name, got.Outcome, got.Verdict, c.want, c.says)
+		}
+	}
+}
+
+func TestFixedRepliesAreKeptAndNeverBlamed(t *testing.T) {
+	trial := newTrial(t, 4, 1)
+	trial.conversation.Turns[1].Reply.Fixed = true
+	if got, want := trial.cuts(), []int{0, 1, 3}; !slices.Equal(got, want) {
+		t.Errorf("cuts: got %v, want %v", got, want)
+	}
+	var got []transcript.Reply
+	for _, turn := range trial.history(0, Replay{})[:3] {
+		got = append(got, *turn.Reply)
+	}
+	if got[0].Text != Acknowledgement || got[1].Text != replyAt(2) || got[2].Text != Acknowledgement || got[1].Session != "" {
+		t.Errorf("at cut 0 the replies are %+v", got)
+	}
+}
+
+func TestChanceOfFallIsFishersForPassesAndFails(t *testing.T) {
+	passes := func(n int) []float64 { return append(slices.Repeat([]float64{100}, n), make([]float64, 10-n)...) }
+	const fisher = 2126.0 / 184756 // 8 of 10 against 2 of 10: (45² + 10² + 1) / C(20, 10)
+	if got := chanceOfFall(passes(8), passes(2)); got < 0.8*fisher || got > 1.2*fisher {
+		t.Errorf("got %v, want about %v", got, fisher)
+	}
+}
