@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -25,10 +26,16 @@ func newGradeCommand(g *globals) *cobra.Command {
 		Short: "Grade replies that you already have",
 		Long: `Grade reads lines with task_id and reply, from a file or from standard input if
 it is "-", and prints a JSON line for each, in order.`,
-		Args: cobra.ExactArgs(1),
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return misuse(cmd, errors.New(`name the file of replies, or "-" for standard input`))
+			}
 			if len(data.Data) == 0 {
 				return misuse(cmd, errors.New("name the records with --data"))
+			}
+			if args[0] == "-" && slices.Contains(data.Data, "-") {
+				return misuse(cmd, errors.New("standard input can hold the records or the replies, but not both"))
 			}
 			always, err := judgeAlways(when, judge)
 			if err != nil {

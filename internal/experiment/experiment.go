@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/runner"
+	"github.com/astray-eval/astray/internal/sandbox"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/source"
 	"github.com/astray-eval/astray/internal/store"
@@ -125,14 +126,18 @@ func (s *Stage) PlanFor(ctx context.Context, d Design, set *source.Set) (*runner
 		Borrow:     VerificationRun,
 		Notes:      store.Notes{Versions: map[string]string{"astray": version.String()}},
 	}
-	if slices.ContainsFunc(set.Problems, func(p task.Problem) bool { return p.Record().Task == "database" }) {
+	has := func(name string) bool {
+		return slices.ContainsFunc(set.Problems, func(p task.Problem) bool { return p.Record().Task == name })
+	}
+	if has("database") {
 		plan.Notes.Versions["SQLite"] = database.SQLiteVersion() // it breaks ties
 	}
-	for _, err := range set.Invalid {
-		plan.Notes.Skipped = append(plan.Notes.Skipped, err.Error())
+	if gradesHere := s.Examine == nil && !d.Unchecked; gradesHere && has("code") {
+		plan.Notes.Versions["Python"] = sandbox.Version()
 	}
+	plan.Notes.Skipped = source.Reasons(slices.Concat(set.Invalid, set.Absent))
 	s.warnAll(set.Warnings)
-	s.warnAll(plan.Notes.Skipped)
+	s.warnAll(plan.Notes.Skipped[:len(set.Invalid)])
 	if len(set.Rejected) > 0 {
 		s.warnf("records left out because their status is rejected: %d", len(set.Rejected))
 		plan.Notes.Skipped = append(plan.Notes.Skipped, set.Rejected...)

@@ -21,33 +21,56 @@ type Submission struct {
 	Reply  string
 }
 
-// ReadSubmissions reads a file of objects with task_id and reply.
+// ReadSubmissions reads a file, in any form, of objects with task_id and reply.
 func ReadSubmissions(path string) ([]Submission, error) {
 	objects, err := dataset.ReadObjects(path)
+	if bad, _ := dataset.Invalid(err); len(bad) > 1 {
+		return nil, fmt.Errorf("%w (the first of %d bad lines)", bad[0], len(bad))
+	}
 	if err != nil {
 		return nil, err
 	}
+	if len(objects) == 0 {
+		return nil, fmt.Errorf("%s holds no replies", path)
+	}
 	all := make([]Submission, len(objects))
 	for i, o := range objects {
-		var f struct {
-			TaskID json.RawMessage `json:"task_id"`
-			Reply  json.RawMessage `json:"reply"`
-		}
-		if err := json.Unmarshal(o.Raw, &f); err != nil {
-			return nil, &dataset.Error{Pos: o.Pos, Err: err}
-		}
-		var id json.Number
-		if json.Unmarshal(f.TaskID, &all[i].TaskID) != nil && json.Unmarshal(f.TaskID, &id) == nil {
-			all[i].TaskID = id.String()
-		}
-		if all[i].TaskID == "" {
-			return nil, &dataset.Error{Pos: o.Pos, Field: "task_id", Err: errors.New("want the id of a record")}
-		}
-		if json.Unmarshal(f.Reply, &all[i].Reply) != nil {
-			return nil, &dataset.Error{Pos: o.Pos, Field: "reply", Err: errors.New("want the model's reply, as a string")}
+		if all[i], err = readSubmission(o); err != nil {
+			return nil, err
 		}
 	}
 	return all, nil
+}
+
+func readSubmission(o dataset.Object) (sub Submission, err error) {
+	var f struct {
+		TaskID    json.RawMessage `json:"task_id"`
+		ID, Reply json.RawMessage
+	}
+	if err := json.Unmarshal(o.Raw, &f); err != nil {
+		return sub, &dataset.Error{Pos: o.Pos, Err: err}
+	}
+	if f.TaskID == nil {
+		f.TaskID = f.ID
+	}
+	if sub.TaskID, _ = textOrNumber(f.TaskID); sub.TaskID == "" {
+		return sub, &dataset.Error{Pos: o.Pos, Field: "task_id", Err: errors.New("want the id of a record")}
+	}
+	var ok bool
+	if sub.Reply, ok = textOrNumber(f.Reply); !ok {
+		return sub, &dataset.Error{Pos: o.Pos, ID: sub.TaskID, Field: "reply", Err: errors.New("want the model's reply, as a string")}
+	}
+	return sub, nil
+}
+
+// textOrNumber reads a JSON string, a number as it is written, or null as "".
+func textOrNumber(raw json.RawMessage) (text string, ok bool) {
+	if json.Unmarshal(raw, &text) == nil {
+		return text, true
+	}
+	var number json.Number
+	ok = json.Unmarshal(raw, &number) == nil
+	return number.String(), ok
 }
 
 // Graded is the verdict on a submission.
@@ -108,6 +131,9 @@ func (g *Grader) assess(ctx context.Context, sub Submission) (*transcript.Grade,
 		return nil, err
 	}
 	if scene.Problem = g.problems[sub.TaskID]; scene.Problem == nil {
+		if unnamed := g.faults[""]; unnamed != nil {
+			return nil, fmt.Errorf("the data has no record %q, unless it is this one: %w", sub.TaskID, unnamed)
+		}
 		return nil, fmt.Errorf("the data has no record %q", sub.TaskID)
 	}
 	text, _ := ask.SplitReasoning(strings.ToValidUTF8(sub.Reply, "\uFFFD"))

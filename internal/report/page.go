@@ -212,8 +212,12 @@ func dollars(usd float64) string {
 
 func (run *Run) addNotes(p *layout.Page) {
 	if n := len(run.Skipped); n > 0 {
-		listed := safetext.Line(strings.Join(run.Skipped[:min(n, maxListed)], "; "), 600)
-		p.Addf(layout.Warning, "%s left out: %s%s", Plural(n, "record"), listed, when(n > maxListed, "; --format json lists all"))
+		const most = 10
+		var listed []string
+		for _, reason := range run.Skipped[:min(n, most)] {
+			listed = append(listed, safetext.Line(reason, 400))
+		}
+		p.Addf(layout.Warning, "%s left out: %s%s", Plural(n, "record"), strings.Join(listed, "; "), when(n > most, "; --format json lists all"))
 	}
 	if len(run.Models) == 0 {
 		return

@@ -16,7 +16,7 @@ import (
 
 // A python is an interpreter, past any shim or virtual environment.
 type python struct {
-	Version    []int
+	Version    [2]int
 	Executable string
 	Prefix     string
 	Files      []string // its standard library's folders, and its shared libraries
@@ -32,6 +32,15 @@ func Python() (string, error) {
 		return "", err
 	}
 	return py.Executable, nil
+}
+
+// Version returns that interpreter's version, such as "3.12", or "" if there is none.
+func Version() string {
+	py, err := findPython()
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%d.%d", py.Version[0], py.Version[1])
 }
 
 var findPython = sync.OnceValues(func() (*python, error) {
@@ -66,7 +75,7 @@ func probe(name string) (*python, error) {
 	if err := json.Unmarshal(out, py); err != nil {
 		return nil, fmt.Errorf("%s does not answer as Python does: %w", name, err)
 	}
-	if slices.Compare(py.Version, []int{3, 9}) < 0 {
+	if slices.Compare(py.Version[:], []int{3, 9}) < 0 {
 		return nil, fmt.Errorf("%s is too old", name)
 	}
 	return py, nil

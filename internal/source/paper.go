@@ -63,14 +63,29 @@ func Pull(ctx context.Context, progress io.Writer) (string, error) {
 	return path, nil
 }
 
-// absentDatabases reports whether the database task is to be left out, and
-// says so: it came with the paper's data unasked, and Spider is not installed.
-func (s *Set) absentDatabases(findings []Finding) bool {
-	for _, f := range findings {
-		if s.optionalDatabases && errors.Is(f.Err, database.ErrNoDatabase) {
-			s.Warnings = append(s.Warnings, fmt.Sprintf("the database task is left out: %v", f.Err))
-			return true
+// absentDatabases returns the records to leave out, and says so: the paper's
+// database records, if they came unasked and none has its database. If only some
+// lack theirs, the installation is at fault, and that is an error.
+func (s *Set) absentDatabases(findings []Finding) map[*dataset.Record]bool {
+	paper, err := paperPath()
+	if !s.optionalDatabases || err != nil {
+		return nil
+	}
+	absent := make(map[*dataset.Record]bool)
+	var cause error
+	for i, p := range s.Problems {
+		if rec := p.Record(); rec.Task == "database" && rec.Pos.File == paper {
+			if cause = findings[i].Err; !errors.Is(cause, database.ErrNoDatabase) {
+				return nil
+			}
+			absent[rec] = true
 		}
 	}
-	return false
+	if placed, ok := errors.AsType[*dataset.Error](cause); ok {
+		cause = placed.Err
+	}
+	if cause != nil {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("the database task is left out: %v", cause))
+	}
+	return absent
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/astray-eval/astray/internal/suite"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/catalog"
+	"github.com/astray-eval/astray/internal/task/database"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -39,7 +40,8 @@ type Set struct {
 	Version  string // Name, and what changes whenever the data does
 	Problems []task.Problem
 	Invalid  []*dataset.Error
-	Rejected []string // left out for their status, each with the reason
+	Absent   []*dataset.Error // the paper's database records, while Spider is not installed
+	Rejected []string         // left out for their status, each with the reason
 	Warnings []string
 
 	optionalDatabases bool
@@ -189,7 +191,8 @@ func (s *Set) Sift(findings []Finding) {
 	for i, p := range s.Problems {
 		rec := p.Record()
 		switch {
-		case absent && rec.Task == "database":
+		case absent[rec]:
+			s.Absent = append(s.Absent, &dataset.Error{ID: rec.ID, Err: database.ErrNoDatabase})
 		case findings[i].Err != nil:
 			s.reject(rec, findings[i].Err)
 		default:
@@ -208,13 +211,31 @@ func (s *Set) Err(most int) error {
 		return nil
 	}
 	lines := []string{fmt.Sprintf("%d of the records cannot be used:", len(s.Invalid))}
-	for _, err := range s.Invalid[:min(most, len(s.Invalid))] {
-		lines = append(lines, "  "+err.Error())
+	for _, reason := range Reasons(s.Invalid[:min(most, len(s.Invalid))]) {
+		lines = append(lines, "  "+reason)
 	}
 	if more := len(s.Invalid) - most; more > 0 {
 		lines = append(lines, fmt.Sprintf(`  and %d more, which "astray data check" lists`, more))
 	}
 	return errors.New(strings.Join(lines, "\n"))
+}
+
+// Reasons words each fault. Advice, which ends a message after a semicolon, is given once.
+func Reasons(faults []*dataset.Error) []string {
+	var reasons []string
+	given := make(map[string]bool)
+	for _, fault := range faults {
+		reason, cause := fault.Error(), fault.Err.Error()
+		if i := strings.LastIndex(cause, "; "); i >= 0 {
+			advice := cause[i:]
+			if given[advice] {
+				reason = strings.TrimSuffix(reason, advice)
+			}
+			given[advice] = true
+		}
+		reasons = append(reasons, reason)
+	}
+	return reasons
 }
 
 // Summary counts the records in a sentence.
@@ -230,10 +251,18 @@ func (s *Set) Summary() string {
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		tasks = append(tasks, fmt.Sprintf("%d %s", counts[name], name))
 	}
-	text := fmt.Sprintf("%d records: %d usable (%s), %d unusable, %d warnings.",
-		len(s.Problems)+len(s.Invalid), len(s.Problems), cmp.Or(strings.Join(tasks, ", "), "none"), len(s.Invalid), len(s.Warnings))
+	unusable := len(s.Invalid) + len(s.Absent)
+	text := fmt.Sprintf("%s: %d usable (%s), %d unusable, %s.", count(len(s.Problems)+unusable, "record"),
+		len(s.Problems), cmp.Or(strings.Join(tasks, ", "), "none"), unusable, count(len(s.Warnings), "warning"))
 	if judged > 0 {
 		text += fmt.Sprintf(" %d need --judge-model.", judged)
 	}
 	return text
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
 }
