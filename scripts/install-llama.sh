@@ -2,41 +2,10 @@
 # Installs llama.cpp's llama-server where astray finds it, unless it is there.
 set -eu
 
-if [ -n "${ASTRAY_CACHE:-}" ]; then
-	cache=$ASTRAY_CACHE
-elif [ "$(uname -s)" = Darwin ]; then
-	cache=$HOME/Library/Caches/astray
-else
-	cache=${XDG_CACHE_HOME:-$HOME/.cache}/astray
-fi
-case $cache in
-/*) prefix=$cache/llama.cpp ;;
-*) prefix=$PWD/$cache/llama.cpp ;;
-esac
+. "$(dirname "$0")/install.sh"
 
-have() { command -v "$1" >/dev/null 2>&1; }
-installed() { have llama-server || [ -x "$prefix/bin/llama-server" ]; }
-
-if [ -n "${ASTRAY_LLAMA_SERVER:-}" ] || installed; then
+if [ -n "${ASTRAY_LLAMA_SERVER:-}" ] || provide llama-server 'llama.cpp=*=cpu*' llama.cpp; then
 	exit 0
-fi
-
-for tool in micromamba mamba conda; do
-	have "$tool" || continue
-	echo "Installing llama.cpp with $tool into $prefix" >&2
-	rm -rf "$prefix" # what an interrupted install left
-	if "$tool" create --yes --quiet --prefix "$prefix" \
-		--override-channels --channel conda-forge 'llama.cpp=*=cpu*' >&2 && installed; then
-		exit 0
-	fi
-	rm -rf "$prefix"
-done
-
-if have brew; then
-	echo "Installing llama.cpp with Homebrew" >&2
-	if brew install llama.cpp >&2 && installed; then
-		exit 0
-	fi
 fi
 
 cat >&2 <<'END'

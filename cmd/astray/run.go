@@ -25,10 +25,11 @@ func init() { commands = append(commands, newRunCommand) }
 type runOptions struct {
 	*globals
 	stageFlags
-	design experiment.Design
-	judge  string
-	format string
-	dryRun bool
+	design   experiment.Design
+	judge    string
+	format   string
+	dryRun   bool
+	temporal string
 }
 
 func newRunCommand(g *globals) *cobra.Command {
@@ -69,6 +70,7 @@ With no --model it measures a small open model on this machine, at no cost.`,
 	f.BoolVar(&d.SkipInvalid, "skip-invalid", false, "go on without the records that cannot be used")
 	f.BoolVar(&o.dryRun, "dry-run", false, "print the calls, tokens and cost to expect, and call nothing")
 	f.StringVar(&o.format, "format", "table", "of the report: "+strings.Join(report.Formats, ", "))
+	f.StringVar(&o.temporal, "temporal", "", "play on the workers of the Temporal service at this `address`; --concurrency is then 128")
 	f.Lookup("temperature").DefValue, f.Lookup("user-temperature").DefValue = "1", "1"
 	o.add(cmd)
 	return cmd
@@ -86,6 +88,10 @@ func (o *runOptions) run(cmd *cobra.Command, stage *experiment.Stage, meter *pro
 			return err
 		}
 	}
+	if o.temporal != "" && !o.dryRun {
+		return o.runOnCluster(cmd, stage, meter)
+	}
+	o.design.Unchecked = o.temporal != ""
 	if !cmd.Flags().Changed("concurrency") && stage.AllLocal(o.design.Models) {
 		// llama.cpp is fastest with large batches.
 		o.concurrency, stage.Providers.Concurrency = local.DefaultSlots, local.DefaultSlots
@@ -97,8 +103,19 @@ func (o *runOptions) run(cmd *cobra.Command, stage *experiment.Stage, meter *pro
 	if o.dryRun {
 		return o.printEstimate(cmd, stage, plan, o.format)
 	}
+	return o.play(cmd, plan, meter, func(ctx context.Context, w *store.Writer, plan *runner.Plan, opts runner.Options) (runner.Tally, error) {
+		warnUncollected(cmd, w.Store, plan)
+		return runner.Run(ctx, w, plan, stage, opts)
+	})
+}
+
+// A player plays what the store lacks of a plan.
+type player func(context.Context, *store.Writer, *runner.Plan, runner.Options) (runner.Tally, error)
+
+// play plays the plan and prints its report.
+func (o *runOptions) play(cmd *cobra.Command, plan *runner.Plan, meter *progress.Meter, play player) error {
 	return o.write(cmd, func(w *store.Writer) error {
-		tally, err := runner.Run(cmd.Context(), w, plan, stage, runner.Options{Concurrency: o.concurrency, Progress: showTally(meter)})
+		tally, err := play(cmd.Context(), w, plan, runner.Options{Concurrency: o.concurrency, Progress: showTally(meter)})
 		meter.Stop()
 		if err != nil && tally.Scored+tally.Failed == 0 {
 			return err
@@ -114,7 +131,7 @@ func (o *runOptions) run(cmd *cobra.Command, stage *experiment.Stage, meter *pro
 // design that fits a laptop.
 func (o *runOptions) useDefaultModel(cmd *cobra.Command, stage *experiment.Stage) error {
 	name, d, given := local.DefaultModel, &o.design, cmd.Flags().Changed
-	if !o.dryRun {
+	if !o.dryRun && o.temporal == "" {
 		if _, err := local.FindServer(); err != nil {
 			return badInput(err)
 		}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/provider/app"
 	"github.com/astray-eval/astray/internal/provider/budget"
 	"github.com/astray-eval/astray/internal/provider/price"
@@ -24,6 +25,9 @@ type Options struct {
 	Concurrency int            // the most calls in flight to each model; 0 for any number
 	Budget      *budget.Budget // nil for none
 	SendKey     bool           // a provider's key may go to an @BASE_URL
+
+	// Around, if not nil, wraps every attempt at a call, where Budget would.
+	Around func(chat.Model, Info) chat.Model
 
 	// Patience is how long an outage may last before the run stops. If it is 0
 	// it is $ASTRAY_PATIENCE, or else three minutes. Less than that shortens

@@ -115,6 +115,9 @@ func (p *Pool) open(ctx context.Context, t target) (chat.Model, error) {
 	if p.opts.Budget != nil {
 		m = p.opts.Budget.Guard(endpoint.Gate(m), *t.Price)
 	}
+	if p.opts.Around != nil {
+		m = p.opts.Around(endpoint.Gate(m), t.Info)
+	}
 	m = endpoint.Wrap(m)
 	if t.provider != "app" {
 		warn := func(text string) { p.opts.Warn(t.Spec + " " + text) }

@@ -50,8 +50,15 @@ func (e *Exhausted) Error() string {
 // StopsRun marks the error for fault.Stops.
 func (*Exhausted) StopsRun() bool { return true }
 
-// reserve sets usd aside, to be released by settle. It waits while calls in
-// flight might leave enough.
+// Reserve sets usd aside, until settle replaces it with what was spent. It waits
+// while calls in flight might leave enough.
+func (b *Budget) Reserve(ctx context.Context, usd float64) (settle func(cost float64), err error) {
+	if err := b.reserve(ctx, usd); err != nil {
+		return nil, err
+	}
+	return func(cost float64) { b.settle(usd, cost) }, nil
+}
+
 func (b *Budget) reserve(ctx context.Context, usd float64) error {
 	c := &claim{usd, make(chan error, 1)}
 	b.mu.Lock()

@@ -21,21 +21,27 @@ const (
 	perMedium  = 50_000 // an image
 )
 
-// Guard returns next, kept within b. Next must price its replies with p.
+// An Account sets dollars aside for a call, as [Budget.Reserve] does.
+type Account func(ctx context.Context, usd float64) (settle func(cost float64), err error)
+
+// Guard is [Guard] with b as the account.
+func (b *Budget) Guard(next chat.Model, p price.Price) chat.Model { return Guard(b.Reserve, next, p) }
+
+// Guard returns next, kept within an account. Next must price its replies with p.
 //
 // A call whose cost stays unknown is charged all that it reserved. That sum
 // is put in its Usage.AtRiskUSD, so that a resumed run can count it too.
-func (b *Budget) Guard(next chat.Model, p price.Price) chat.Model {
+func Guard(reserve Account, next chat.Model, p price.Price) chat.Model {
 	if p.Free() {
 		return next
 	}
-	return &guard{next: next, budget: b, price: p, first: make(chan struct{}, 1), known: make(chan struct{})}
+	return &guard{next: next, reserve: reserve, price: p, first: make(chan struct{}, 1), known: make(chan struct{})}
 }
 
 type guard struct {
-	next   chat.Model
-	budget *Budget
-	price  price.Price
+	next    chat.Model
+	reserve Account
+	price   price.Price
 
 	// A server may add a prompt of its own, or overrun the output limit.
 	// Calls go one at a time until a reply has shown by how much.
@@ -62,7 +68,8 @@ func (g *guard) Complete(ctx context.Context, req chat.Request) (chat.Reply, err
 	g.mu.Lock()
 	reserved := g.price.Most(input+g.moreInput, req.MaxTokens+g.overrun)
 	g.mu.Unlock()
-	if err := g.budget.reserve(ctx, reserved); err != nil {
+	settle, err := g.reserve(ctx, reserved)
+	if err != nil {
 		return chat.Reply{}, err
 	}
 
@@ -73,7 +80,7 @@ func (g *guard) Complete(ctx context.Context, req chat.Request) (chat.Reply, err
 	if err == nil {
 		g.learn(input, req.MaxTokens, reply.Usage)
 	}
-	g.budget.settle(reserved, reply.Usage.USD+reply.Usage.AtRiskUSD)
+	settle(reply.Usage.USD + reply.Usage.AtRiskUSD)
 	return reply, err
 }
 

@@ -22,7 +22,7 @@ mkdir -p "$2/bin" && echo > "$2/bin/llama-server" && chmod +x "$2/bin/llama-serv
 func TestInstallScriptPutsTheServerWhereItIsFound(t *testing.T) {
 	sh, script := testkit.Program(t, "sh"), filepath.Join(testkit.Root(t), "scripts", "install-llama.sh")
 	bin, home := t.TempDir(), t.TempDir()
-	for _, tool := range []string{"uname", "rm", "cat", "mkdir", "chmod"} {
+	for _, tool := range []string{"uname", "dirname", "rm", "cat", "mkdir", "chmod"} {
 		if err := os.Symlink(testkit.Program(t, tool), filepath.Join(bin, tool)); err != nil {
 			t.Fatal(err)
 		}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/astray-eval/astray/internal/cluster"
+	"github.com/astray-eval/astray/internal/experiment"
+	"github.com/astray-eval/astray/internal/progress"
+	"github.com/astray-eval/astray/internal/runner"
+	"github.com/astray-eval/astray/internal/store"
+)
+
+func dialCluster(cmd *cobra.Command, address string) (*cluster.Cluster, error) {
+	return cluster.Dial(cmd.Context(), address, func(text string) { notef(cmd, "%s", text) })
+}
+
+// runOnCluster is the rest of a run with --temporal.
+func (o *runOptions) runOnCluster(cmd *cobra.Command, stage *experiment.Stage, meter *progress.Meter) error {
+	if !cmd.Flags().Changed("concurrency") {
+		o.concurrency = cluster.DefaultConcurrency
+	}
+	c, err := dialCluster(cmd, o.temporal)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	ctx, end := context.WithCancel(cmd.Context())
+	defer end()
+	run := c.NewRun(ctx, stage)
+	if err := run.Introduce(ctx, append([]string{o.design.UserModel, o.design.JudgeModel}, o.design.Models...)...); err != nil {
+		return err
+	}
+	plan, err := stage.Plan(ctx, o.design)
+	if err != nil {
+		return err
+	}
+	return o.play(cmd, plan, meter, run.Play)
+}
+
+// warnUncollected tells a local run of paid work that it will not see.
+func warnUncollected(cmd *cobra.Command, st *store.Store, plan *runner.Plan) {
+	if n, _ := cluster.Uncollected(cmd.Context(), st, plan.Name); n > 0 {
+		notef(cmd, "warning: %d conversations of this run are still on Temporal; without --temporal they are paid for again", n)
+	}
+}

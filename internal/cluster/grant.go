@@ -1,0 +1,48 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/provider/budget"
+	"github.com/astray-eval/astray/internal/runner"
+)
+
+// grant sets part of the budget aside for a conversation, so that workers keep
+// to it without asking, even once the run is gone. That is enough for the rest
+// of the conversation, or else all that is left, if it is at least need.
+func (r *Run) grant(ctx context.Context, job runner.Job, need float64) (usd float64, settle func(cost float64), err error) {
+	if r.budget == nil {
+		return 0, func(float64) {}, nil
+	}
+	c := job.Scene.Condition
+	_, most := job.Scene.Forecast(job.Conversation.Turns)
+	usd = max(r.cost(c.Model, most.Model)+r.cost(c.User, most.User)+r.cost(c.Judge, most.Judge), 2*need)
+	for {
+		settle, err = r.budget.Reserve(ctx, usd)
+		spent, ok := errors.AsType[*budget.Exhausted](err)
+		if !ok {
+			return usd, settle, err
+		}
+		const rounding = 1e-9
+		if usd = spent.Limit - spent.Spent - rounding; usd <= need {
+			if need > 0 {
+				spent.Needed = need
+			}
+			return 0, nil, err
+		}
+	}
+}
+
+// cost returns what a worker would reserve for a forecast use of a model. A
+// forecast takes a token to be two bytes, and a reservation one.
+func (r *Run) cost(name string, u chat.Usage) float64 {
+	i := slices.IndexFunc(r.setup.Models, func(m model) bool { return m.Name == name })
+	if i < 0 {
+		return 0
+	}
+	const overhead = 100 // tokens a call
+	return r.setup.Models[i].Price.Most(2*u.InputTokens+overhead*u.Calls, u.OutputTokens)
+}

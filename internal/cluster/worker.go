@@ -1,0 +1,200 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	sdk "go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/astray-eval/astray/internal/provider"
+	"github.com/astray-eval/astray/internal/provider/fault"
+	"github.com/astray-eval/astray/internal/runner"
+	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/task"
+)
+
+// WorkerOptions are a worker's own configuration.
+type WorkerOptions struct {
+	Providers provider.Options // its Concurrency is the number of steps at once
+	Env       task.Env
+	Commands  []string // that records' checks may run, each with any further arguments
+}
+
+type worker struct {
+	*Cluster
+	WorkerOptions
+	life context.Context // ends when it is told to stop
+
+	calls, scored atomic.Int64
+
+	mu       sync.Mutex
+	sessions map[string]*session
+}
+
+// pollers is the number of requests for work that wait on each queue, of which
+// Temporal makes four partitions.
+const pollers = 4
+
+// Work plays the turns of any run until ctx ends, and then finishes those that
+// it has begun.
+func (c *Cluster) Work(ctx context.Context, opts WorkerOptions) error {
+	life, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	w := &worker{Cluster: c, WorkerOptions: opts, life: life, sessions: make(map[string]*session)}
+
+	greeter := sdk.New(c.client, lobby, sdk.Options{LocalActivityWorkerOnly: true, OnFatalError: fail})
+	player := sdk.New(c.client, c.queue(), sdk.Options{
+		MaxConcurrentActivityExecutionSize: opts.Providers.Concurrency,
+		MaxConcurrentActivityTaskPollers:   pollers,
+		MaxConcurrentWorkflowTaskPollers:   2 * pollers, // half are for its sticky queue
+		StickyScheduleToStartTimeout:       stickyTimeout,
+		DeadlockDetectionTimeout:           taskTimeout, // a model may have all of the CPU
+		WorkerStopTimeout:                  stepTimeout,
+		OnFatalError:                       fail,
+	})
+	greeter.RegisterWorkflowWithOptions(c.greet, workflow.RegisterOptions{Name: greetName})
+	for name, f := range map[string]any{
+		greetName: c.greet, playName: play, paceName: pace,
+		examineName: errand[exam, []finding](examineName), describeName: errand[model, description](describeName),
+	} {
+		player.RegisterWorkflowWithOptions(f, workflow.RegisterOptions{Name: name})
+	}
+	for name, f := range map[string]any{playName: w.play, examineName: w.examine, describeName: w.describe} {
+		player.RegisterActivityWithOptions(f, activity.RegisterOptions{Name: name})
+	}
+
+	err := cmp.Or(greeter.Start(), player.Start())
+	if err == nil {
+		c.notef("Worker %s, version %s, takes %d turns at once from %s.", c.name, c.version, opts.Providers.Concurrency, c.address)
+		<-life.Done()
+		c.notef("Finishing the turns under way. Another Ctrl-C leaves them to other workers, to be paid for again.")
+	}
+	var stopped sync.WaitGroup
+	stopped.Go(greeter.Stop)
+	stopped.Go(player.Stop)
+	stopped.Wait()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.closeIdle()
+	c.notef("This worker made %d calls and scored %d conversations.", w.calls.Load(), w.scored.Load())
+	if ctx.Err() != nil {
+		return nil
+	}
+	return cmp.Or(err, context.Cause(life))
+}
+
+// env returns what graders get, once [worker.check] has allowed a record's commands.
+func (w *worker) env(sqlTimeout time.Duration) task.Env {
+	env := w.Env
+	env.SQLTimeout, env.AllowCommands = cmp.Or(sqlTimeout, env.SQLTimeout), len(w.Commands) > 0
+	return env
+}
+
+func (w *worker) blame(err error) string { return fmt.Sprintf("on the worker %s: %v", w.name, err) }
+
+// play is the activity that takes a conversation as far as its next paid step.
+func (w *worker) play(ctx context.Context, o order) error {
+	s, ctx := w.begin(ctx)
+	defer s.end()
+	return s.deliver(w.outcome(ctx, s, o))
+}
+
+func (w *worker) outcome(ctx context.Context, s *step, o order) outcome {
+	before := o.Conversation
+	before.Turns = slices.Clone(before.Turns)
+	s.allowance = o.Ceiling - before.Spend.Charged()
+
+	var out outcome
+	ses, err := w.enter(o.Setup)
+	if err == nil {
+		defer w.leave(ses)
+		err = w.advance(ctx, ses, &o)
+		out.Warnings = ses.news()
+	} else {
+		err = fault.Stop(err)
+	}
+	out.Conversation = o.Conversation
+	w.calls.Add(int64(o.Conversation.Spend.Total().Calls - before.Spend.Total().Calls))
+
+	switch {
+	case err == nil:
+		w.scored.Add(1)
+	case s.short > 0:
+		out.Short = s.short
+	case fault.Stops(err) && w.life.Err() == nil:
+		out.Stop = w.blame(err)
+	case !fault.Stops(err) && !errors.Is(err, errPaused) && ctx.Err() == nil:
+		out.Failure = err.Error()
+	}
+	if !fits(out, maxPayload) {
+		out.Conversation.Turns = before.Turns
+		out.Conversation.Settle()
+		out.Failure = outgrown
+	} else if !out.over() && !fits(o, maxPayload) {
+		out.Failure = outgrown
+	}
+	return out
+}
+
+// advance plays the order's conversation on, in place. It pauses once something
+// is paid for, before it would pay again or risk the reply on a slow grader.
+//
+// A stateful app's conversation has no such point, since no other worker could
+// go on with it.
+func (w *worker) advance(ctx context.Context, ses *session, o *order) error {
+	scene, err := w.scene(ses, o)
+	if err != nil {
+		return fault.Stop(err)
+	}
+	c, paid := &o.Conversation, false
+	return ses.stage.Play(ctx, runner.Job{
+		Scene:        scene,
+		Conversation: c,
+		Save: func(int) error {
+			paid = !scene.Stateful
+			if paid && sim.Next(c.Turns) == sim.Assess && scene.Env.Judge == nil && scene.Problem.Traits().GradeIsSlow {
+				return errPaused
+			}
+			return nil
+		},
+		Stopped: func() error {
+			if paid {
+				return errPaused
+			}
+			return context.Cause(stepOf(ctx).wanted)
+		},
+	})
+}
+
+// scene readies an order, if this worker can both play and grade it.
+func (w *worker) scene(ses *session, o *order) (scene sim.Scene, err error) {
+	for _, name := range roles(o.Condition) {
+		if _, adopted := ses.stage.Providers.Models[name]; !adopted {
+			return scene, fmt.Errorf("the run did not describe the model %s", name)
+		}
+	}
+	p, err := load(o.Record)
+	if err != nil {
+		return scene, err
+	}
+	if runner.Instruction(p).Hash != o.Instruction {
+		return scene, fmt.Errorf("it words the record %q otherwise than the run does, so it is another version of astray; install the same on both", p.Record().ID)
+	}
+	if err := ses.checked(o.Instruction, func() error {
+		_, err := w.check(w.life, p, o.Condition.Judge != "", o.Setup.SQLTimeout)
+		return err
+	}); err != nil {
+		return scene, err
+	}
+	scene = sim.Scene{Problem: p, Condition: o.Condition, Number: o.Number}
+	scene.Cast, err = ses.stage.Cast(w.life, o.Condition)
+	return scene, err
+}
