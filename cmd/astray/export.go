@@ -4,24 +4,38 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/astray-eval/astray/internal/lic"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/training"
 )
 
 func init() { commands = append(commands, newExportCommand) }
 
+var trainingFormats = map[string]training.Format{"sft": training.SFT, "dpo": training.DPO}
+
 func newExportCommand(g *globals) *cobra.Command {
 	var format string
+	var split training.Split
 	cmd := &cobra.Command{
-		Use:   "export [RUN] --format lic",
-		Short: "Print a run's conversations as logs",
-		Args:  cobra.MaximumNArgs(1),
+		Use:   "export [RUN] --format lic|sft|dpo",
+		Short: "Print a run's conversations as logs or as training data",
+		Long: `Export prints JSON Lines: every conversation in the paper's log format (lic),
+good and repaired conversations for TRL's SFTTrainer (sft), or pairs of a better
+and a worse reply for its DPOTrainer (dpo).`,
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if format != "lic" {
-				return misuse(cmd, fmt.Errorf("--format is %q; want lic", format))
+			if format != "lic" && trainingFormats[format] == nil {
+				return misuse(cmd, fmt.Errorf("--format is %q; want lic, sft or dpo", format))
+			}
+			if split != training.All && split != training.Train && split != training.HeldOut {
+				return misuse(cmd, fmt.Errorf("--split is %q; want train or held-out", split))
 			}
 			return g.read(cmd, func(st *store.Store) error {
 				run, err := st.Run(cmd.Context(), runArg(args))
@@ -29,11 +43,55 @@ func newExportCommand(g *globals) *cobra.Command {
 					return err
 				}
 				out := bufio.NewWriter(cmd.OutOrStdout())
-				_, err = lic.Export(cmd.Context(), out, st, run, func(store.Instruction) bool { return true })
+				if format == "lic" {
+					err = exportLogs(cmd, out, st, run, split)
+				} else {
+					err = exportExamples(cmd, out, st, run, trainingFormats[format], split)
+				}
 				return errors.Join(err, out.Flush())
 			})
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", "", "lic, the paper's log format")
+	cmd.Flags().StringVar(&format, "format", "", "lic, sft or dpo")
+	cmd.Flags().StringVar((*string)(&split), "split", "", "only this `part` of the instructions: train, or the held-out fifth")
 	return cmd
+}
+
+func exportLogs(cmd *cobra.Command, out io.Writer, st *store.Store, run store.Run, split training.Split) error {
+	n, err := lic.Export(cmd.Context(), out, st, run, split.Holds)
+	if err != nil {
+		return err
+	}
+	notef(cmd, "Exported %d conversations.", n.Total)
+	if n.Unscored > 0 {
+		notef(cmd, `warning: %d have no score; their conv_type ends in "-error" or "-unfinished"`, n.Unscored)
+	}
+	return nil
+}
+
+func exportExamples(cmd *cobra.Command, out io.Writer, st *store.Store, run store.Run, format training.Format, split training.Split) error {
+	n, err := training.Export(cmd.Context(), out, st, run, format, split)
+	switch {
+	case err != nil:
+		return err
+	case n.Total == 0:
+		notef(cmd, "warning: no examples; they need multi-turn conversations, and right answers there or in full")
+		if split != training.All {
+			notef(cmd, "With few groups of instructions, all may fall on the other side of --split.")
+		}
+		return nil
+	}
+	notef(cmd, "Exported %d examples (%s).", n.Total, listCounts(n.Kinds))
+	if len(n.Benchmarks) > 0 {
+		notef(cmd, "warning: the export holds benchmark items (%s); a model trained on them can no longer be measured on them", listCounts(n.Benchmarks))
+	}
+	return nil
+}
+
+func listCounts(counts map[string]int) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%s: %d", name, counts[name]))
+	}
+	return strings.Join(parts, ", ")
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -241,8 +242,8 @@ func (t *trace) addEvent(m message) error {
 	_ = json.Unmarshal(m.Content, &event) // what has no type is kept as it is
 	switch {
 	case event.Type == shardRevealed || event.Type == hintRevealed:
-		if id, err := strconv.Atoi(string(cmp.Or(event.ShardID, event.HintID))); err == nil && id >= 0 {
-			turn.Shards = append(turn.Shards, id)
+		if id, err := strconv.ParseFloat(string(cmp.Or(event.ShardID, event.HintID)), 64); err == nil && 0 <= id && id < math.MaxInt32 {
+			turn.Shards = append(turn.Shards, int(id))
 		}
 	case event.Type == verification && turn.Grade != nil:
 		var e verificationEvent

@@ -1,0 +1,85 @@
+// Package training turns stored conversations into data for fine-tuning, in
+// the conversational formats of Hugging Face's TRL.
+package training
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+
+	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/transcript"
+)
+
+// A Format makes the examples of one instruction.
+type Format func([]conversation) []example
+
+// An example is one line of training data.
+type example struct {
+	content
+	Kind   string `json:"kind"`
+	Task   string `json:"task"`
+	TaskID string `json:"task_id"`
+	Group  string `json:"group"`
+}
+
+// content is what a trainer reads: Messages, or the other three.
+type content struct {
+	Messages []message `json:"messages,omitempty"`
+	Prompt   []message `json:"prompt,omitempty"`
+	Chosen   []message `json:"chosen,omitempty"`
+	Rejected []message `json:"rejected,omitempty"`
+}
+
+type message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+func messages(system string, turns []transcript.Turn) []message {
+	var list []message
+	for _, m := range sim.Messages(system, turns) {
+		list = append(list, message{string(m.Role), m.Content})
+	}
+	return list
+}
+
+func said(text string) []message { return []message{{"assistant", text}} }
+
+// A Summary counts the examples that were written.
+type Summary struct {
+	Total      int
+	Kinds      map[string]int
+	Benchmarks map[string]int // those made from a benchmark's items, by its name
+}
+
+// Export writes the run's distinct examples that belong to the split.
+func Export(ctx context.Context, w io.Writer, st *store.Store, run store.Run, format Format, split Split) (Summary, error) {
+	out := json.NewEncoder(w)
+	out.SetEscapeHTML(false)
+	n := Summary{Kinds: make(map[string]int), Benchmarks: make(map[string]int)}
+	seen := make(map[string]bool) // in either split, so that no example is in both
+	err := st.EachInstruction(ctx, run.ID, All.Holds, func(in store.Instruction, plays []store.Play) error {
+		for _, e := range format(conversations(in, plays)) {
+			key := transcript.Hash(e.content)
+			if seen[key] {
+				continue
+			}
+			if seen[key] = true; !split.Holds(in) {
+				continue
+			}
+			e.Task, e.TaskID, e.Group = in.Task, in.TaskID, groupOf(in)
+			if err := out.Encode(e); err != nil {
+				return err
+			}
+			n.Total++
+			n.Kinds[e.Kind]++
+			if name := benchmarkOf(in, plays[0].Cells[0]); name != "" {
+				n.Benchmarks[name]++
+			}
+		}
+		return nil
+	})
+	return n, err
+}
