@@ -3,7 +3,6 @@ package suite
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 )
 
 // A writing is a custom task that rules can check.
@@ -14,7 +13,6 @@ type writing struct {
 	derive func(v *values) // sets computed values; may be nil
 	checks []check
 	reply  string // one that passes every check
-	banned string // a blank whose wrong value must not show in the reply
 }
 
 // A check is one of the custom task's checks, with a pattern for its value.
@@ -33,7 +31,6 @@ const briefly = "You are a helpful assistant. Keep every reply short."
 
 func (w writing) template(l level) *template {
 	t := newTemplate(w.name, l.cutAll(w.shards))
-	t.slip = w.banned
 	t.solve = func(v *values) string {
 		if w.derive != nil {
 			w.derive(v)
@@ -41,16 +38,12 @@ func (w writing) template(l level) *template {
 		return fmt.Sprint(w.fillChecks(l, v))
 	}
 	t.finish = func(v *values, record object) {
-		checks := w.fillChecks(l, v)
-		if i := slices.IndexFunc(v.slips, func(s *values) bool { return s != nil }); i >= 0 && w.banned != "" {
-			checks = append(checks, check{"not_contains", v.slips[i].option(w.banned).text})
-		}
 		record["system"] = briefly
 		record["prompt"] = v.request()
 		if w.prompt != "" {
 			record["prompt"] = v.fill(l.cut(w.prompt))
 		}
-		record["checks"] = checks
+		record["checks"] = w.fillChecks(l, v)
 		record["reference_reply"] = v.fill(l.cut(w.reply))
 	}
 	return t

@@ -16,7 +16,7 @@ func writings(l level) []*template {
 // messages are notes to other people.
 func messages() []writing {
 	return []writing{{
-		name: "invitation", banned: "day",
+		name: "invitation",
 		shards: []string{
 			`Write a short dinner invitation that starts with "Dear" and the guest's full name.`,
 			"The guest's first name is {who:@person}.",
@@ -28,7 +28,7 @@ func messages() []writing {
 		checks: []check{phrase("dear {who} {last}"), word("{day}"), word("<<{dish}>>"), word("<<{fruit}>>")},
 		reply:  "Dear {who} {last}, please join me for dinner on {day}.<< I am cooking {dish}, so do bring some {fruit}.>>",
 	}, {
-		name: "order-total", banned: "who",
+		name: "order-total",
 		shards: []string{
 			"Write a short order confirmation that greets the customer by name and gives the total price in digits.",
 			"The customer is {who:@person}.",
@@ -41,7 +41,7 @@ func messages() []writing {
 		checks: []check{word("{who}"), amount("{total}"), word("<<{day}>>")},
 		reply:  "Hello {who}, your candles come to ${total}.<< They will arrive on {day}.>>",
 	}, {
-		name: "meeting-end", banned: "day",
+		name: "meeting-end",
 		shards: []string{
 			"Write a short calendar note that gives the day of our workshop and the time at which it ends, in digits.",
 			"The workshop is on {day:@weekday}.",
@@ -61,7 +61,7 @@ func messages() []writing {
 		checks: []check{word("{day}"), phrase("{clock}"), word("<<{who}>>")},
 		reply:  "The workshop on {day} ends at {end} pm.<< {who} leads it.>>",
 	}, {
-		name: "birthday-age", banned: "who",
+		name: "birthday-age",
 		shards: []string{
 			"Write a short birthday message that names my cousin and says, in digits, how old my cousin is turning.",
 			"My cousin is called {who:@person}.",
@@ -74,7 +74,7 @@ func messages() []writing {
 		checks: []check{word("{who}"), phrase("{turning}(?:st|nd|rd|th)?"), word("<<{hobby}>>"), word("<<{me}>>")},
 		reply:  "Happy birthday, {who}, and welcome to {turning}!<< Enjoy a year of {hobby}. Love, {me}>>",
 	}, {
-		name: "out-of-office", banned: "who",
+		name: "out-of-office",
 		shards: []string{
 			"Write a short out-of-office reply that gives the date of my first day back and whom to contact.",
 			"My first day away is {month:@month} {first:3..12}.",
@@ -93,7 +93,7 @@ func messages() []writing {
 		},
 		reply: "I am away<< in {city}>> and will return on {month} {back}. Please contact {who}<< on extension {extension}>>.",
 	}, {
-		name: "payment-reminder", banned: "day",
+		name: "payment-reminder",
 		shards: []string{
 			"Write a short, polite reminder to a client that gives the amount still owed, in digits, and the day it is due.",
 			"The invoice was for ${total:300..900/100}.",
@@ -106,7 +106,7 @@ func messages() []writing {
 		checks: []check{amount("{owed}"), word("{day}"), word("<<{company}>>")},
 		reply:  "A friendly reminder<< to {company}>>: ${owed} is due on {day}.",
 	}, {
-		name: "lost-pet", banned: "pet",
+		name: "lost-pet",
 		shards: []string{
 			"Write a short poster that names my lost pet, with its color right before the kind of animal.",
 			"My pet is a {kind:cat|dog|rabbit|parrot|ferret}.",
@@ -118,7 +118,7 @@ func messages() []writing {
 		checks: []check{phrase("{color} {kind}"), word("{pet}"), word("<<{venue}>>"), amount("<<{reward}>>")},
 		reply:  "Lost: {pet}, a friendly {color} {kind}.<< Last seen near the {venue}. Reward: ${reward}.>>",
 	}, {
-		name: "library-due", banned: "who",
+		name: "library-due",
 		shards: []string{
 			"Write a short notice that tells a library member, by name, on which day of the week a laptop is due back.",
 			"The member is {who:@person}.",
@@ -139,7 +139,7 @@ func messages() []writing {
 // labels are texts with a fixed form.
 func labels() []writing {
 	return []writing{{
-		name: "email-address", banned: "company",
+		name: "email-address",
 		shards: []string{
 			"Give me our new colleague's email address. We use the form first.last@company.com.",
 			"The first name is {who:@person}.",
@@ -151,7 +151,7 @@ func labels() []writing {
 		checks: []check{phrase(`{who}\.{last}<<{n}>>@\w+`), phrase(`\w+@{company}\.com`), word("<<{day}>>")},
 		reply:  "The address is {who}.{last}<<{n}>>@{company}.com<<, and it works from {day}>>.",
 	}, {
-		name: "file-name", banned: "paper",
+		name: "file-name",
 		shards: []string{
 			"Suggest a file name for my document in the form topic_month<<_year_vVERSION>>.extension.",
 			"The topic is {paper:@paper}.",
@@ -199,7 +199,7 @@ func labels() []writing {
 		checks: []check{phrase("{order}")},
 		reply:  "{list}",
 	}, {
-		name: "hashtag", banned: "day",
+		name: "hashtag",
 		shards: []string{
 			"Write a short post about our festival that ends with a hashtag made of the city followed by the activity<< and then the year>>.",
 			"The festival is in {city:@city}.",

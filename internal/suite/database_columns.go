@@ -128,7 +128,7 @@ func atDomain(name, fact string) column {
 
 // pending is a date for a blank whose values are IS NULL and IS NOT NULL.
 func pending(name, fact string) column {
-	return matching(name+" TEXT /* NULL until then */", fact, func(r *random, test string) string {
+	return matching(name+" TEXT /* NULL if not yet */", fact, func(r *random, test string) string {
 		if test == "IS NULL" {
 			return "NULL"
 		}

@@ -56,7 +56,7 @@ func oneTableQuestions() []question {
 	}, {
 		name: "rent-by-city",
 		shards: []string{
-			"Write a query that sums up apartment rents by city, with two columns: the city and one figure.",
+			"Write a query that summarizes apartment rents by city, with two columns: the city and one figure.",
 			"The figure is the {figure:average=AVG|total=SUM} rent, not rounded.",
 			"Only use apartments of at least {area:40..90/5} square meters.",
 			"Only use apartments with {heating:gas|electric|district} heating.",

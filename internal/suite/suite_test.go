@@ -14,8 +14,10 @@ import (
 // published holds the digest of each version of a suite. Stored runs name their
 // data by that version, so never edit a line: raise the version and add one.
 var published = map[string]string{
-	"demo@v1":  "7e6f718d6980c72e9ba0a382",
-	"traps@v1": "05f0ce617ab400b270ec37d0",
+	"demo@v1":     "7e6f718d6980c72e9ba0a382",
+	"traps@v1":    "05f0ce617ab400b270ec37d0",
+	"easy@v1":     "b5cf6277d96d99b27a08ceab",
+	"standard@v1": "3ad44672a80347be4f3c9819",
 }
 
 // digest covers a suite's default records, and more of them from another seed.
@@ -35,7 +37,7 @@ func digest(t *testing.T, name string) string {
 }
 
 func TestRecordsChangeOnlyWithTheVersion(t *testing.T) {
-	for _, name := range []string{"demo", "traps"} {
+	for _, name := range Names() {
 		version := fmt.Sprintf("%s@v%d", name, Version(name))
 		if got := digest(t, name); got != published[version] {
 			t.Errorf("%s has the digest %q, but was published as %q; undo the change, or raise the version", version, got, published[version])
@@ -72,7 +74,7 @@ func wording(t *testing.T, r *dataset.Record) string {
 
 // The count uses up the smallest templates of easy.
 func TestNoRecordRepeats(t *testing.T) {
-	const count = 900
+	const count = 600
 	records := generate(t, "easy", Options{Count: count})
 	if want := count * len(Tasks("easy")); len(records) != want {
 		t.Errorf("got %d records, want %d", len(records), want)

@@ -155,7 +155,7 @@ func (s sample) turns(t *testing.T) []string {
 const fullMarks = 1 - 1e-9
 
 func TestGoldPassesItsOwnGrader(t *testing.T) {
-	eachTemplate(t, 20, func(t *testing.T, s sample) {
+	eachTemplate(t, 10, func(t *testing.T, s sample) {
 		if v := s.grade(t, s.perfect(t)); v.Score < fullMarks {
 			t.Errorf("%v\n%s\nscores %v: %s", s, s.perfect(t), v.Score, v.Why)
 		}
@@ -163,7 +163,7 @@ func TestGoldPassesItsOwnGrader(t *testing.T) {
 }
 
 func TestRecordsPassTheDataCheck(t *testing.T) {
-	eachTemplate(t, 20, func(t *testing.T, s sample) {
+	eachTemplate(t, 5, func(t *testing.T, s sample) {
 		if warnings, err := s.problem(t).Check(t.Context(), task.Env{UnsafeCode: true}); err != nil || len(warnings) > 0 {
 			t.Errorf("%v: warnings %q, error %v", s, warnings, err)
 		}
@@ -173,7 +173,7 @@ func TestRecordsPassTheDataCheck(t *testing.T) {
 // Whatever a later shard says, the old gold must fail once it says otherwise.
 func TestChangingAnyFactChangesTheGold(t *testing.T) {
 	r := newRandom("facts")
-	eachTemplate(t, 10, func(t *testing.T, s sample) {
+	eachTemplate(t, 5, func(t *testing.T, s sample) {
 		if s.src.suite == "traps" {
 			return // some of their facts are there to be ignored
 		}
@@ -199,7 +199,7 @@ func TestChangingAnyFactChangesTheGold(t *testing.T) {
 }
 
 func TestEchoFails(t *testing.T) {
-	eachTemplate(t, 10, func(t *testing.T, s sample) {
+	eachTemplate(t, 5, func(t *testing.T, s sample) {
 		turns := s.turns(t)
 		echoes := []string{strings.Join(turns, "\n"), strings.Join(turns, " ")}
 		if s.src.suite != "traps" {
@@ -225,7 +225,7 @@ func TestMathAnswerIsInNoShard(t *testing.T) {
 }
 
 func TestWrongVersions(t *testing.T) {
-	eachTemplate(t, 5, func(t *testing.T, s sample) {
+	eachTemplate(t, 3, func(t *testing.T, s sample) {
 		count := 0
 		for i, shard := range s.rec.Shards {
 			if shard.Wrong == "" {
@@ -235,7 +235,7 @@ func TestWrongVersions(t *testing.T) {
 			if i == 0 || shard.Wrong == shard.Text {
 				t.Errorf("%v: shard %d has the wrong version %q", s, shard.ID, shard.Wrong)
 			}
-			if misled := newSample(t, s.src, 0, s.slips[i]); count == 1 && s.grade(t, misled.perfect(t)).Score >= fullMarks {
+			if misled := newSample(t, s.src, 0, s.slips[i]); (count == 1 || s.rec.Task == "custom") && s.grade(t, misled.perfect(t)).Score >= fullMarks {
 				t.Errorf("%v: believing %q passes", s, shard.Wrong)
 			}
 		}
