@@ -3,6 +3,7 @@ package retry
 import (
 	"context"
 	"math"
+	"slices"
 	"sync"
 	"time"
 )
@@ -77,6 +78,7 @@ func newPacer(ceiling, scale float64) *pacer {
 
 // wait returns when a call may be sent.
 func (p *pacer) wait(ctx context.Context, halt *Halt) (*send, error) {
+	arrived := time.Now()
 	select {
 	case p.turn <- struct{}{}:
 		defer func() { <-p.turn }()
@@ -84,7 +86,7 @@ func (p *pacer) wait(ctx context.Context, halt *Halt) (*send, error) {
 		return nil, ctx.Err()
 	}
 	for {
-		s, wait := p.admit(time.Now())
+		s, wait := p.admit(arrived, time.Now())
 		if s != nil {
 			return s, nil
 		}
@@ -95,17 +97,16 @@ func (p *pacer) wait(ctx context.Context, halt *Halt) (*send, error) {
 }
 
 // admit records a send, or says how long to wait.
-func (p *pacer) admit(now time.Time) (*send, time.Duration) {
+func (p *pacer) admit(arrived, now time.Time) (*send, time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	due := p.last.Add(time.Duration(float64(time.Second) / p.rate))
 	if wait := max(due.Sub(now), p.hold.Sub(now)); wait > 0 {
 		return nil, wait
 	}
-	const lateTimer = 10 * time.Millisecond // made up for, or it would lower the rate
-	if p.last = due; now.Sub(due) > lateTimer {
-		p.last = now
-	}
+	// A busy machine wakes a call late. Unless that is made up for, it lowers the rate.
+	const mostLate = 100 * time.Millisecond
+	p.last = slices.MaxFunc([]time.Time{due, arrived, p.hold, now.Add(-mostLate)}, time.Time.Compare)
 	p.review(now)
 	p.sends++
 	p.epoch.sent++

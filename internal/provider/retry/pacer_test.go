@@ -165,6 +165,18 @@ func TestPaceUnderOtherLimits(t *testing.T) {
 	}
 }
 
+func TestPaceMakesUpForLateWakeUps(t *testing.T) {
+	p, start := newPacer(50, 1), time.Now()
+	for now := start; now.Sub(start) < 10*time.Second; {
+		if s, wait := p.admit(start, now); s == nil {
+			now = now.Add(wait + 40*time.Millisecond)
+		}
+	}
+	if p.sends < 490 || p.sends > 502 {
+		t.Errorf("sent %d calls in 10 s, want 50 a second", p.sends)
+	}
+}
+
 func TestPaceRecoversWhenALimitIsLifted(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		tight, lifted := bucket(5, 5), time.Now().Add(20*time.Second)
