@@ -4,8 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -249,6 +252,25 @@ func FuzzDecode(f *testing.F) {
 	}
 	f.Add(".xlsx", []byte(rawWorkbook(sampleSheet)))
 	f.Fuzz(func(t *testing.T, ext string, data []byte) { checkDecoding(t, "f"+ext, data) })
+}
+
+func TestDamagedFilesGiveRecordsOrAPlacedError(t *testing.T) {
+	const rounds, marks = 100, `"',;{}[]<>&*-:` + "\n\t\xff"
+	random := rand.New(rand.NewPCG(1, 2))
+	damage := func(text string) string {
+		for range 1 + random.IntN(4) {
+			at, from := random.IntN(len(text)), random.IntN(len(text))
+			pieces := []string{"", text[from:min(from+9, len(text))], marks[random.IntN(len(marks)):][:1]}
+			text = text[:at] + pieces[random.IntN(len(pieces))] + text[min(at+random.IntN(3), len(text)):]
+		}
+		return text
+	}
+	for range rounds {
+		for _, name := range slices.Sorted(maps.Keys(samples)) {
+			checkDecoding(t, name, []byte(damage(samples[name])))
+		}
+		checkDecoding(t, "a.xlsx", []byte(rawWorkbook(damage(sampleSheet))))
+	}
 }
 
 func checkDecoding(t *testing.T, name string, data []byte) {

@@ -118,7 +118,7 @@ func rawWorkbook(sheet string, more ...*zip.FileHeader) string {
 		"xl/y.xml":                   `<styleSheet><cellXfs><xf/><xf numFmtId="14"/></cellXfs></styleSheet>`,
 		"xl/s.xml":                   sheet,
 	} {
-		w, _ := archive.Create(name) // a buffer takes every write
+		w, _ := archive.CreateHeader(&zip.FileHeader{Name: name}) // a buffer takes every write
 		_, _ = w.Write([]byte(text))
 	}
 	for _, h := range more {

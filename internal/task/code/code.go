@@ -22,6 +22,7 @@ type problem struct {
 	task.Plain
 	full      string
 	name      string // of the function, which a sharded conversation never says
+	given     string // the imports and helpers that the prompt has above the function
 	public    []test
 	private   json.RawMessage // decoded at each use, since it can be megabytes
 	reference string
@@ -52,6 +53,9 @@ func Load(rec *dataset.Record) (task.Problem, error) {
 		return nil, rec.Errorf("metadata.func_name", "missing; name the function that the tests call")
 	}
 	p.name = metadata.Name
+	if above, _, found := strings.Cut(f.Prompt, "\ndef "+p.name+"("); found && startsAsCode().MatchString(above) {
+		p.given = above
+	}
 	var err error
 	if p.public, err = decodeTests(f.Public); err != nil {
 		return nil, rec.Errorf("public_test_cases", "%w", err)

@@ -127,6 +127,17 @@ func TestRightSolutions(t *testing.T) {
 	}
 }
 
+func TestAReplyMayRelyOnThePromptsCode(t *testing.T) {
+	needSandbox(t)
+	p := mustLoad(t, object{"prompt": "import operator\n\ndef twice(n):\n    return n + n\n\ndef double(n):\n"})
+	if v := grade(t, p, "def double(n):\n    return operator.pos(twice(n))"); v.Score != 1 {
+		t.Error(v.Why)
+	}
+	if v := grade(t, p, "def g(a, b):\n    return a"); v.Score != 0 {
+		t.Errorf("the prompt's helper was taken for the answer: %s", v.Why)
+	}
+}
+
 func TestWrongSolutionsSayWhy(t *testing.T) {
 	needSandbox(t)
 	p := mustLoad(t, nil)

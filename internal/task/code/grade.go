@@ -49,7 +49,7 @@ func (p *problem) run(ctx context.Context, env task.Env, cells []string) (task.V
 }
 
 func (p *problem) try(ctx context.Context, s *solution, cells []string) error {
-	if err := s.load(ctx, cells, p.name, len(p.public[0].args)); err != nil {
+	if err := s.load(ctx, p, cells); err != nil {
 		return err
 	}
 	if err := s.pass(ctx, p.public); err != nil {
@@ -76,8 +76,8 @@ type solution struct {
 	passed  int
 }
 
-func (s *solution) load(ctx context.Context, cells []string, name string, arity int) error {
-	request, err := json.Marshal(map[string]any{"cells": cells, "name": name, "arity": arity})
+func (s *solution) load(ctx context.Context, p *problem, cells []string) error {
+	request, err := json.Marshal(map[string]any{"given": p.given, "cells": cells, "name": p.name, "arity": len(p.public[0].args)})
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,6 @@
 """Loads a solution and calls it, inside the sandbox. It never sees an expected output.
 
-The first request is {"cells", "name", "arity"}; each later one is a list of
+The first request is {"given", "cells", "name", "arity"}; each later one is a list of
 arguments. A reply is {"value"}, {"error"}, or {"repr"} for what JSON cannot hold.
 
 It imports only C modules: ast, json and typing would each cost more than the tests.
@@ -225,7 +225,7 @@ def run(parts: list[Part], scope: dict[str, Any]) -> list[str]:
     return errors
 
 
-def load(cells: list[str], name: str, arity: int) -> tuple[Callable[..., object], str]:
+def load(given: str, cells: list[str], name: str, arity: int) -> tuple[Callable[..., object], str]:
     """Return the solution as a function, and the reply that describes it."""
     sys.setrecursionlimit(100_000)
     if hasattr(sys, "set_int_max_str_digits"):
@@ -234,7 +234,8 @@ def load(cells: list[str], name: str, arity: int) -> tuple[Callable[..., object]
     defined = definitions(parts)
     entry = choose(parts, defined, name, arity)
     module = sys.modules["solution"] = type(sys)("solution")
-    errors = run(without_examples(parts, defined, entry), vars(module))
+    preamble = parse([given, ""])  # not last, so it may be a sketch
+    errors = run(preamble + without_examples(parts, defined, entry), vars(module))
 
     def call(*args: object) -> object:
         owner = module.Solution() if entry[0] == "." else module
