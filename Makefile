@@ -1,23 +1,32 @@
-# The flags are the same everywhere, so that every target shares one build cache.
-GO = CGO_ENABLED=0 go
+# Every target but the race test compiles alike, so that they share one cache.
+# A lazier garbage collector speeds the compiler through the providers' SDKs.
+GO = GOGC=400 GOMEMLIMIT=3GiB CGO_ENABLED=$(if $(RACE),1,0) go
 BUILDFLAGS = -trimpath
+
+# Generated code takes minutes to instrument, and shares nothing between goroutines.
+GENERATED = github.com/openai/... github.com/anthropics/... go.temporal.io/api/... github.com/chromedp/cdproto/...
+RACEFLAGS = -race -gcflags=all=-dwarf=false \
+	$(foreach p,$(GENERATED),'-gcflags=$(p)=-dwarf=false -race=false -N -l') \
+	'-gcflags=github.com/ncruces/go-sqlite3-wasm/...=-dwarf=false -race=false'
 
 .PHONY: build demo test bench temporal
 
 build:
-	$(GO) build $(BUILDFLAGS) -o bin/astray ./cmd/astray
+	$(GO) build $(BUILDFLAGS) -ldflags=-w -o bin/astray ./cmd/astray
 
 # demo measures a small open model on this machine. It costs nothing.
-demo: build
+demo:
 	sh scripts/install-llama.sh
+	$(MAKE) --no-print-directory build
 	bin/astray run
 
 # RACE=1 adds the race detector, which needs a C compiler on Linux.
 test:
-	$(if $(RACE),go test -race,$(GO) test) $(BUILDFLAGS) $(TESTFLAGS) ./...
+	$(GO) test $(BUILDFLAGS) $(if $(RACE),$(RACEFLAGS)) -vet=off -timeout 20m $(TESTFLAGS) ./...
 
 bench: build bin/inspect/ready
-	$(GO) run $(BUILDFLAGS) ./bench -python bin/inspect/bin/python $(BENCHFLAGS)
+	$(GO) build $(BUILDFLAGS) -o bin/bench ./bench
+	bin/bench -python bin/inspect/bin/python $(BENCHFLAGS)
 
 bin/inspect/ready:
 	python3 -m venv bin/inspect

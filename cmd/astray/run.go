@@ -148,10 +148,10 @@ func (o *runOptions) useDefaultModel(cmd *cobra.Command, stage *experiment.Stage
 		d.Settings = []string{"full", "sharded"}
 	}
 	if !given("runs") {
-		d.Runs = 2
+		d.Runs = 1
 	}
 	if !given("max-tokens") {
-		d.MaxTokens = 200
+		d.MaxTokens = 150
 	}
 	return nil
 }
