@@ -78,6 +78,10 @@ func handler(respond func(*http.Request, request) (answer, error)) http.HandlerF
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
+		if len(req.Messages) == 0 && req.Message == "" {
+			http.Error(w, `send "messages" to /chat, or "message" to /sessions/{id}`, http.StatusBadRequest)
+			return
+		}
 		ans, err := respond(r, req)
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusBadGateway)
