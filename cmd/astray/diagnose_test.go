@@ -97,6 +97,13 @@ var plantedModels = map[string]struct {
 		said := c.Said("user")
 		return working(strings.Join(slices.Compact([]string{said[0], said[len(said)-1]}), "\n"), 0)
 	}},
+	// Where this one fails, it is not for leaving out what it has added up already.
+	"tallying": {"", func(c testkit.Call) testkit.Answer {
+		said := c.Said("user")
+		sum, _ := beadsIn(c.Heard())
+		latest, _ := beadsIn(said[len(said)-1])
+		return patient(c, working(said[len(said)-1], sum-latest+int(*c.Seed%3/2)))
+	}},
 	"wordy": {"grows_answers", func(c testkit.Call) testkit.Answer {
 		return testkit.Answer{Text: strings.Repeat("Let me go over that once more. ", len(c.Said("assistant"))) + working(c.Heard(), 0).Text}
 	}},
@@ -189,4 +196,39 @@ func TestDiagnoseSaysWhatThereIsToChoose(t *testing.T) {
 	wantText(t, sh.exits(2, "diagnose", "--format", "csv").stderr, "markdown")
 	wantText(t, sh.ok("diagnose").stdout, "sharded: 2 of 2 conversations failed", "snowball", "failures on 10 instructions")
 	wantText(t, sh.ok("diagnose", "--condition", "snowball").stdout, "snowball: 0 of 2 conversations failed")
+}
+
+func TestThePapersLogs(t *testing.T) {
+	sh := newShell(t)
+	importLog := func(task string, more ...string) {
+		sh.ok(append([]string{"import", testkit.Shared(t, "logs", task+".jsonl")}, more...)...)
+	}
+	importLog("actions", "--name", "actions", "--data", testkit.Shared(t, "instructions", "actions.json"))
+	var spread int
+	for _, c := range sh.diagnoses("actions").Pooled.Causes {
+		if c.Cause == "spread" {
+			spread = c.Tasks["actions"]
+		}
+	}
+	if spread < 47 || spread > 53 {
+		t.Errorf("%d conversations have their right calls spread out, want about 50", spread)
+	}
+
+	shardedMath := func(run string) float64 {
+		d := sh.diagnoses(run).Pooled
+		wantSame(t, "sharded conversations", d.Conversations, 300)
+		return 100 - 100*float64(d.Failed)/float64(d.Conversations)
+	}
+	data := testkit.Shared(t, "instructions", "math.json")
+	importLog("math", "--name", "logged", "--data", data)
+	importLog("math", "--name", "regraded", "--data", data, "--regrade")
+	logged, regraded := shardedMath("logged"), shardedMath("regraded")
+	if t.Logf("sharded math: %.1f as logged, %.1f regraded", logged, regraded); logged != 62 || regraded < 75 || regraded > 79 {
+		t.Error("want 62, and then 75 to 79")
+	}
+
+	id := fmt.Sprint(sh.diagnoses("regraded").Pooled.Suspects[0])
+	wantText(t, sh.exits(2, "blame", id).stderr, "--replay-model")
+	server := testkit.NewServer(t, func(testkit.Call) testkit.Answer { return answerIs(-1) })
+	wantText(t, sh.ok("blame", id, "--replay-model", server.Model("m"), "--samples", "10").stdout, "No reply is at fault")
 }

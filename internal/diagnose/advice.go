@@ -83,13 +83,13 @@ func (s *survey) unknown(d *Diagnosis) []string {
 	}
 	some(noFull, "There is no score in full for %s, so their loss, their bloat and whether they also fail there are unknown.")
 	some(noConcat, "There is no score in concat for %s, so none of them can be put down to rewording.")
-	some(fewRuns, "For %s, whether the instruction fails in one message too rests on under "+strconv.Itoa(report.MinRuns)+" runs, and is partly chance.")
+	some(fewRuns, "Full has fewer than "+strconv.Itoa(report.MinRuns)+" runs an instruction for %s, so which of them also fail there is partly chance.")
 	some(noRecord, "The store lacks the instructions of %s, so spread calls and lost middle turns cannot be found: import them with --data.")
 	some(unpaced, "The number of shards is unknown for %s, so their first attempts cannot be placed, nor unsaid shards found.")
-	some(imported, "Logs do not say whether a reply hit the token limit, or whether the user changed a fact, so those causes may be missed in %s.")
+	some(imported, "Logs do not say whether a reply hit the token limit, or whether the user changed a fact, so the causes of %s may be incomplete.")
 	some(drafting, "The task of %s asks for an answer at every turn, so none of them can come too early.")
 	add(len(d.Verbosity.Bins) == 0, "Verbosity needs two or more runs of an instruction.")
 	add(len(d.Citations) == 0 && len(d.Recall) == 0 && d.Failed > 0,
-		"Lost middle turns show in the summary task's citations, or in failures of three turns or more whose facts a right reply in full repeats; there are neither here.")
+		"Lost middle turns show in the summary task's citations, or in failures of three turns or more whose facts a right reply in full repeats; neither is here.")
 	return all
 }

@@ -111,7 +111,7 @@ func (k *caseFile) plays(ctx context.Context) ([][]play, error) {
 		if n := len(all); n == 0 || all[n-1][0].subject != s {
 			all = append(all, nil)
 		}
-		all[len(all)-1] = append(all[len(all)-1], play{r.ID, r.Number, 100 * r.Score, r.Marks, s})
+		all[len(all)-1] = append(all[len(all)-1], play{id: r.ID, number: r.Number, score: 100 * r.Score, marks: r.Marks, subject: s})
 	}
 	return all, err
 }

@@ -66,7 +66,7 @@ func CauseOf(ctx context.Context, st *store.Store, c *store.Conversation) (Cause
 	if k.subjects[c.Instruction] == nil {
 		return "", nil // it was scored again meanwhile
 	}
-	return k.cause(ctx, play{c.ID, c.Number, 100 * c.Score, c.Marks(), k.subjects[c.Instruction]})
+	return k.cause(ctx, play{id: c.ID, score: 100 * c.Score, marks: c.Marks(), subject: k.subjects[c.Instruction]})
 }
 
 // cause applies the rules to a failed conversation.

@@ -80,8 +80,10 @@ func (s *survey) forgetting() string {
 		return fmt.Sprintf("a middle turn gets %.0f%% of an even share of the citations, the first %.0f%% and the last %.0f%%",
 			value(cited, middle), value(cited, opening), value(cited, closing))
 	}
-	// The first turn states the goal, and often has no fact to repeat.
-	if shows(s.gap(recalled, closing, middle), minDip) {
+	// The first turn states the goal, and often has no fact to repeat. A model that
+	// keeps a running total leaves out earlier facts when it is right, too.
+	dip, harmless := s.at(recallDip, strayed, 0).mean().Points(), s.gap(recallDip, strayed, solved).Value < minDip
+	if shows(dip, minDip) && !harmless {
 		return fmt.Sprintf("where it fails, its last reply uses %.0f%% of the middle turns' facts and %.0f%% of the last turn's",
 			value(recalled, middle), value(recalled, closing))
 	}
@@ -114,8 +116,9 @@ func (s *survey) guessing(d *Diagnosis, explained bool) string {
 		return fmt.Sprintf("after a wrong early attempt it ends right %s%% of the time, against %s%% when it waits for the last shard",
 			bins[guessed].Value.Text(0), bins[waited].Value.Text(0))
 	}
-	guesses := len(s.at(endsRight, guessed, 0).ids)
-	if explained || !shows(loss, minGap) || guesses < 4*len(s.at(endsRight, waited, 0).ids) {
+	// It nearly always guesses, and such waiting as there is does not speak against that.
+	guesses, waits := len(s.at(endsRight, guessed, 0).ids), len(s.at(endsRight, waited, 0).ids)
+	if explained || !shows(loss, minGap) || guesses < 4*waits || waits >= stats.MinUnits && gap.Value < minGap {
 		return ""
 	}
 	return fmt.Sprintf("it makes a wrong attempt before the last shard in %.0f%% of conversations, which end %s points below full (it waits too seldom to show that waiting would help)",

@@ -40,11 +40,14 @@ func (s *survey) readMiddles(ctx context.Context, k *caseFile, all [][]play) err
 		}
 		_, cites := problem.(task.Citer)
 		for _, p := range runs {
-			lost := p.failed() && p.exemplar != 0 && !mostDoAsBadly(p.full, p.score)
-			if n := len(p.marks); problem != nil && n >= 3 && isAttempt(p.marks[n-1]) && (cites || lost && !p.marks[n-1].CutOff) {
+			telling := cites || p.exemplar != 0 && (p.strayed() || !p.failed())
+			if n := len(p.marks); problem != nil && telling && n >= 3 && isAttempt(p.marks[n-1]) {
 				chosen = append(chosen, p)
 			}
 		}
+	}
+	if !slices.ContainsFunc(chosen, play.failed) && !slices.Contains(draftingTasks, k.cell.Task) {
+		return nil
 	}
 	slices.SortStableFunc(chosen, func(a, b play) int { return a.number - b.number })
 
@@ -138,11 +141,35 @@ func (k *caseFile) neededFacts(ctx context.Context, problem task.Problem, exempl
 	return needs, nil
 }
 
+// The rows of recallDip.
+const (
+	strayed = iota
+	solved
+)
+
 func (s *survey) addRecall(p play, turns []transcript.Turn, needs [][]string) {
 	said, all := facts.In(turns[len(turns)-1].Reply.Text), byTurn(turns, needs)
+	if len(all) < 3 {
+		return
+	}
+	var byPlace [closing + 1][]string
 	for turn, ofShards := range all {
-		if own := slices.Concat(ofShards...); len(own) > 0 && len(all) >= 3 {
-			s.at(recalled, placeOf(turn, len(all)), 0).add(p, 100-100*float64(len(said.Lacks(own)))/float64(len(own)))
+		place := placeOf(turn, len(all))
+		byPlace[place] = append(byPlace[place], slices.Concat(ofShards...)...)
+	}
+	used := func(place int) float64 {
+		return 100 - 100*float64(len(said.Lacks(byPlace[place])))/float64(len(byPlace[place]))
+	}
+	row := solved
+	if p.failed() {
+		row = strayed
+		for place, own := range byPlace {
+			if len(own) > 0 {
+				s.at(recalled, place, 0).add(p, used(place))
+			}
 		}
+	}
+	if len(byPlace[middle]) > 0 && len(byPlace[closing]) > 0 {
+		s.at(recallDip, row, 0).add(p, used(closing)-used(middle))
 	}
 }

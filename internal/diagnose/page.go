@@ -100,7 +100,7 @@ func (d *Diagnosis) addTo(p *layout.Page) {
 }
 
 func (c Contrast) words() string {
-	if !c.Gap.Value.Known() {
+	if !c.Gap.Bounded() {
 		return ""
 	}
 	return ": the first row less the last is " + c.Gap.Text(1)

@@ -14,9 +14,13 @@ type play struct {
 	score  float64 // from 0 to 100
 	marks  []transcript.Mark
 	*subject
+	cause Cause // of a failure, once it is known
 }
 
 func (p play) failed() bool { return p.score < 100 }
+
+// strayed reports whether it failed, with nothing but the turns to explain that.
+func (p play) strayed() bool { return p.cause == Repeated || p.cause == Other }
 
 func isAttempt(m transcript.Mark) bool { return m.Kind == task.Attempt && !m.Fixed }
 

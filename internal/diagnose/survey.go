@@ -114,7 +114,7 @@ func (s *survey) addInstruction(ctx context.Context, k *caseFile, runs []play) e
 	s.countIf(drafting, drafts, n)
 
 	l := loss{full: float64(sub.fullScore()), own: sub.own, models: 1}
-	for _, p := range runs {
+	for i, p := range runs {
 		s.addKinds(p)
 		s.addLengths(p)
 		if !drafts {
@@ -123,13 +123,13 @@ func (s *survey) addInstruction(ctx context.Context, k *caseFile, runs []play) e
 		if !p.failed() {
 			continue
 		}
-		cause, err := k.cause(ctx, p)
-		if err != nil {
+		if p.cause, err = k.cause(ctx, p); err != nil {
 			return err
 		}
-		s.addCause(p, cause)
+		runs[i] = p
+		s.addCause(p)
 		l.failed = append(l.failed, p.id)
-		if (cause == Repeated || cause == Other) && len(p.marks) > 1 && problem != nil {
+		if p.strayed() && len(p.marks) > 1 && problem != nil {
 			l.suspects = append(l.suspects, p.id)
 		}
 	}
@@ -138,13 +138,14 @@ func (s *survey) addInstruction(ctx context.Context, k *caseFile, runs []play) e
 	return nil
 }
 
-func (s *survey) addCause(p play, cause Cause) {
+func (s *survey) addCause(p play) {
+	cause := p.cause
 	s.counts[failed]++
 	s.causes[taskCause{p.instruction.Task, cause}]++
 	for row, c := range Causes {
 		s.at(causeShare, row, 0).vote(p, c == cause)
 	}
-	if cause == Spread || cause == NeverAnswered || cause == Repeated || cause == Other {
+	if cause == Spread || cause == NeverAnswered || p.strayed() {
 		s.at(sticks, 0, 0).vote(p, cause == Repeated)
 	}
 }

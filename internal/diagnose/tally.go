@@ -20,6 +20,7 @@ const (
 	citedByTurn                 // [turns in all][turn]
 	cited                       // [place], in percent of an even share
 	recalled                    // [place]
+	recallDip                   // [strayed, solved], from the last turn to the middle ones of one conversation
 	scoreByFifth                // [fifth], by the length of the replies
 	scoreByHalf                 // [half], likewise
 	kindShare                   // [turn][kind]

@@ -152,8 +152,16 @@ func departures(cells []*Cell) []string {
 	}
 	played := func(c *Cell) bool { return !c.condition().Imported }
 	add("Tasks: the paper's table has no %s.", func(c *Cell) string { return when(!isPublished(c.Task), c.Task) })
+	most := make(map[[2]string]int) // instructions, by task and data
+	for _, c := range cells {
+		key := [2]string{c.Task, c.Stored.Data}
+		most[key] = max(most[key], c.Instructions)
+	}
 	add("Instructions: the paper has 627 of its own over six tasks, and scores on others are not comparable; here, %s.", func(c *Cell) string {
-		return when(isPublished(c.Task), fmt.Sprintf("%d of %s%s", c.Instructions, c.Task, when(played(c), " from "+c.Stored.Data)))
+		return when(isPublished(c.Task), fmt.Sprintf("%d of %s%s", most[[2]string{c.Task, c.Stored.Data}], c.Task, when(played(c), " from "+c.Stored.Data)))
+	})
+	add("Prompts: %s.", func(c *Cell) string {
+		return when(played(c) && isPublished(c.Task), "the system prompts and the wording of concat are astray's own, not the paper's")
 	})
 	add("User: in the paper, GPT-4o-mini picks and rewords each shard, unchecked; here the user is %s.", func(c *Cell) string {
 		return when(played(c) && !c.Stored.Scripted, userInWords(c))

@@ -147,7 +147,10 @@ func (e Estimate) Detectable(threshold, chance float64) Number {
 	if s.flat() {
 		return Round(max(threshold, 100*e.unseen()))
 	}
-	return Round(max(threshold, s.margin()) + s.quantile(chance)*math.Sqrt(s.variance))
+	// An interval reaches further to one side, and either may be that of zero.
+	down, up := s.solve(s.skew, 0)
+	reach := (s.margin() + max(-down, up)) / 2
+	return Round(max(threshold, reach) + s.quantile(chance)*math.Sqrt(s.variance))
 }
 
 // Sign returns the sign of a difference in points, or 0 if it cannot be told
