@@ -19,7 +19,7 @@ var (
 	astray = flag.String("astray", "bin/astray", "the `program` to measure")
 	python = flag.String("python", "", "a `Python` that has inspect-ai (default: Inspect is left out)")
 	parts  = flag.String("parts", "cpu,throughput,scale,start", "what to measure")
-	large  = flag.Int("large", 204_800, "`conversations` in the larger run of the part scale")
+	large  = flag.Int("large", 200_000, "`conversations` in the larger run of the part scale")
 )
 
 // atOnce is how many conversations each client keeps open.
@@ -99,6 +99,9 @@ func (b *bench) cpu() error {
 		if err != nil {
 			return err
 		}
+		if long.cpu <= short.cpu {
+			return fmt.Errorf("%s took less CPU for more calls; try again on a quiet machine", c.name)
+		}
 		perCall[c.name] = (long.cpu - short.cpu).Seconds() * 1e3 / float64(long.calls-short.calls)
 		fmt.Printf("%-8s %.3f ms of CPU a call\n", c.name, perCall[c.name])
 	}
@@ -113,7 +116,7 @@ func (b *bench) cpu() error {
 func (b *bench) throughput() error {
 	rate := make(map[string]float64)
 	for _, c := range b.clients() {
-		u, err := b.play(c, 200*time.Millisecond, max(c.runs/4, 1))
+		u, err := b.play(c, 200*time.Millisecond, max(c.runs/2, 1))
 		if err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	problems = 512
+	problems = 250
 	turns    = 5
 )
 
