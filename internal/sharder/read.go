@@ -25,7 +25,9 @@ type Columns struct{ Prompt, Answer string }
 func Read(path string, c Columns) (entries []*Entry, bad []error, err error) {
 	objects, err := dataset.ReadColumns(path, c.Prompt, c.Answer)
 	faults, ok := dataset.Invalid(err)
-	if !ok {
+	if !ok && strings.Contains(err.Error(), "header") {
+		return nil, nil, fmt.Errorf("%w\nIf the columns have other names, give them with --prompt-column and --answer-column", err)
+	} else if !ok {
 		return nil, nil, err
 	}
 	for _, fault := range faults {

@@ -84,7 +84,7 @@ func continues(prompt string, a, b piece) bool {
 	next, _ := utf8.DecodeRuneInString(b.in(prompt))
 	const wrapped = 60 // a shorter line was ended on purpose
 	switch {
-	case last == '.':
+	case strings.ContainsRune(`."”'’)`, last):
 		return unicode.IsLower(next) && !unicode.IsLower(opening) && !strings.Contains(gap, "\n")
 	case last == ',':
 		return true

@@ -16,10 +16,10 @@ const DefaultRuns, MaxRuns = 20, 100
 const (
 	step = 5 // runs of each setting between two looks at the scores
 
-	enough    = 0.8  // the share of full that the paper asks of the other settings
-	plenty    = 0.95 // the share that ends the test before its last look
-	chance    = 0.01 // a shortfall that luck makes more often than this is not held against the shards
-	leastFull = 0.25 // below this mean, the model cannot do the task, and shows nothing of the shards
+	enough    = 0.8   // the share of full that the paper asks of the other settings
+	plenty    = 0.95  // the share that ends the test before its last look
+	chance    = 0.004 // a shortfall that luck makes more often than this is not held against the shards
+	leastFull = 0.25  // below this mean, the model cannot do the task, and shows nothing of the shards
 )
 
 // A trial is a record's scores, from 0 to 1, in as many runs of each setting.

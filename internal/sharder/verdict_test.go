@@ -59,7 +59,7 @@ func TestVerdicts(t *testing.T) {
 
 // TestErrorRates logs the table in docs/shard.md.
 func TestErrorRates(t *testing.T) {
-	const trials = 1000
+	const trials = 4000
 	for _, c := range []struct {
 		name                   string
 		full, concat, shuffled float64
@@ -69,9 +69,9 @@ func TestErrorRates(t *testing.T) {
 		{"faultless", 0.7, 0.7, 0.7, 0, 5},
 		{"faultless", 0.4, 0.4, 0.4, 0, 5},
 		{"a lost fact", 0.7, 0, 0, 99, 100},
-		{"right in one order of six", 0.7, 0.7, 0.7 / 6, 95, 100},
+		{"right in one order of six", 0.7, 0.7, 0.7 / 6, 90, 100},
 		{"right in one order of two", 0.95, 0.95, 0.95 / 2, 85, 100},
-		{"right in one order of two", 0.7, 0.7, 0.7 / 2, 45, 100},
+		{"right in one order of two", 0.7, 0.7, 0.7 / 2, 35, 100},
 	} {
 		random := rand.New(rand.NewPCG(1, 2))
 		play := func(rate float64) []float64 {
