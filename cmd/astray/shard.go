@@ -166,6 +166,9 @@ func (o *shardOptions) printForecast(cmd *cobra.Command, stage *experiment.Stage
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Prompts for the model to shard: %d. Verification seldom needs all of its conversations.\n", unsharded)
+	fmt.Fprintf(cmd.OutOrStdout(), "Prompts for the model to shard: %d.\n", unsharded)
+	if o.job.Verify {
+		fmt.Fprintln(cmd.OutOrStdout(), "The conversations are the most that verification may need; it stops early where it can.")
+	}
 	return estimate.Write(cmd.OutOrStdout())
 }

@@ -22,7 +22,7 @@ func (l *ledger) read(ctx context.Context, st *store.Store) error {
 	return l.eachPlanned(ctx, st, l.Borrow, func(store.Result) {}, func(s slot, r store.Result) {
 		if _, own := l.begun[s]; !own && r.State == transcript.Scored && s.number <= l.Runs {
 			l.begun[s] = begun{id: r.ID, scored: true}
-			l.borrowed = append(l.borrowed, s)
+			l.borrowed, l.spent = append(l.borrowed, s), l.spent.Add(r.Spend)
 		}
 	})
 }

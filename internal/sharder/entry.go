@@ -136,10 +136,13 @@ func (e *Entry) needsVerifying(conditions string) bool {
 	return e.sharded && !e.byHand && !byRule && !settled
 }
 
+// texts returns what each shard says, with any fixed reply that it points back at.
 func texts(shards []dataset.Shard) []string {
 	all := make([]string, len(shards))
 	for i, s := range shards {
-		all[i] = s.Text
+		if all[i] = s.Text; s.Assistant != "" {
+			all[i] = s.Assistant + "\n" + s.Text
+		}
 	}
 	return all
 }

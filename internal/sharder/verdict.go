@@ -78,7 +78,7 @@ func (t trial) look(last bool) (dataset.Status, string) {
 	case early && min(worst, full) == 1, !early && !last && reaches(worst, plenty), last && short == nil && n >= step:
 		return dataset.Kept, ""
 	case last:
-		return dataset.Unverified, "too few runs to tell a shortfall from chance; more --runs may settle it: " + figures
+		return dataset.Unverified, "too few runs to tell; more --runs may settle it: " + figures
 	}
 	return "", ""
 }
