@@ -27,7 +27,8 @@ archives:
       - docs/*
       - examples/**/*
       - examples/*
-      - scripts/install-llama.sh
+      - scripts/install*.sh
+      - scripts/temporal.sh
       - src: bin/completions/*
         dst: completions
 
