@@ -45,23 +45,23 @@ type Mark struct {
 // A Shape is how a mark is drawn.
 type Shape int
 
-// The shapes. The first three stand at the value, over a faint range.
+// The shapes. A dot or a square stands at the value, over a faint range.
 const (
 	Dot Shape = iota
 	Square
-	Diamond
-	Band // the range, with a stroke at the value, in a lane of its own
-	Bar  // the range alone
+	Diamond // the value alone, below the line, where it hides no other mark
+	Band    // the range, with a stroke at the value, in a lane of its own
+	Bar     // the range alone
 )
 
 // Lengths in pixels.
 const (
 	labelHeight = 20
 	laneHeight  = 14
-	rowGap      = 12
+	rowGap      = 14
 	lineHeight  = 20
-	narrowest   = 310 // the width for which text is fitted
-	charWidth   = 6.4
+	narrowest   = 312 // the width for which text is fitted
+	charWidth   = 6
 )
 
 // SVG draws the chart.
@@ -78,7 +78,7 @@ func (c Chart) SVG() template.HTML {
 }
 
 // scale returns round ends that take in every value, and the step between ticks.
-// A range may stretch the scale by at most its length on either side.
+// A range may stretch the scale on either side, by 100 or by its length.
 func (c Chart) scale() (low, high, step float64) {
 	if high = 100; c.Open {
 		high = 1
@@ -95,7 +95,8 @@ func (c Chart) scale() (low, high, step float64) {
 		}
 	}
 	const slack = 1e-6 // for rounding error
-	low, high = min(low, max(least, 2*low-high)), max(high, min(most, 2*high-low))
+	reach := max(high-low, 100)
+	low, high = min(low, max(least, low-reach)), max(high, min(most, high+reach))
 	step = math.Pow(10, math.Floor(math.Log10((high-low)/5-slack)))
 	for _, times := range []float64{1, 2, 5, 10} {
 		if (high-low)/(step*times) <= 6 {
@@ -155,7 +156,7 @@ func (d *drawing) legend(rows []Row) {
 				continue
 			}
 			seen[m.Key] = true
-			width := 18 + int(charWidth*float64(utf8.RuneCountInString(m.Key)))
+			width := 18 + charWidth*utf8.RuneCountInString(m.Key)
 			if x > 0 && x+width > narrowest {
 				x, d.y = 0, d.y+lineHeight
 			}
@@ -170,7 +171,7 @@ func (d *drawing) legend(rows []Row) {
 }
 
 func (d *drawing) row(r Row) {
-	room := max(int(math.Floor(narrowest/charWidth))-utf8.RuneCountInString(r.Note), 24)
+	room := max(narrowest/charWidth-utf8.RuneCountInString(r.Note), 24)
 	d.add(`<text class="label" y="%d">%s<title>%s</title></text>`, d.y+13, safetext.Line(r.Label, room), r.Label)
 	if r.Note != "" {
 		d.link(r.Href, "note", "", func() { d.add(`<text x="100%%" y="%d" text-anchor="end">%s</text>`, d.y+13, r.Note) })
@@ -178,10 +179,10 @@ func (d *drawing) row(r Row) {
 	d.y += labelHeight
 	middle := d.track()
 	if n := len(r.Marks); r.Arrow && n > 1 && r.Marks[0].Value.Known() && r.Marks[n-1].Value.Known() {
-		d.add(`<line class="arrow" x1="%s" x2="%s" y1="%d" y2="%[3]d"/>`, d.x(r.Marks[0].Value), d.x(r.Marks[n-1].Value), middle)
+		d.arrow(r.Marks[0].Value, r.Marks[n-1].Value, middle)
 	}
 	for _, m := range r.Marks { // first, so that no range covers another mark
-		if m.Shape < Band && m.Bounded() {
+		if m.Shape < Diamond && m.Bounded() {
 			d.link("", m.Class, "", func() { d.span("range", m, middle, 10) })
 		}
 	}
@@ -194,6 +195,14 @@ func (d *drawing) row(r Row) {
 		}
 	}
 	d.y += rowGap
+}
+
+func (d *drawing) arrow(from, to stats.Number, y int) {
+	const roomForHead = 7 // percent
+	d.add(`<line class="arrow" x1="%s" x2="%s" y1="%d" y2="%[3]d"/>`, d.x(from), d.x(to), y)
+	if length := d.percent(from) - d.percent(to); math.Abs(length) >= roomForHead {
+		d.add(`<svg x="%s" y="%d" overflow="visible"><path class="head" d="M6 0 14-4v8z" transform="scale(%v 1)"/></svg>`, d.x(to), y, math.Copysign(1, length))
+	}
 }
 
 // track starts a lane, and returns its middle.
@@ -218,6 +227,8 @@ func (d *drawing) mark(m Mark, middle int) {
 	case Band:
 		d.span("band", m, middle, 10)
 		d.add(`<rect class="solid" x="%s" y="%d" width="4" height="14" rx="1" transform="translate(-2)"/>`, d.x(m.Value), middle-7)
+	case Diamond:
+		d.symbol(m.Shape, d.x(m.Value), middle+11)
 	default:
 		d.add(`<circle class="reach" cx="%s" cy="%d" r="9"/>`, d.x(m.Value), middle)
 		d.symbol(m.Shape, d.x(m.Value), middle)
@@ -233,7 +244,7 @@ func (d *drawing) symbol(s Shape, x string, y int) {
 	case Dot:
 		d.add(`<circle class="solid" cx="%s" cy="%d" r="6"/>`, x, y)
 	case Diamond:
-		d.add(`<svg x="%s" y="%d" overflow="visible"><path class="hollow" d="M0-5 5 0 0 5-5 0z"/></svg>`, x, y)
+		d.add(`<svg x="%s" y="%d" overflow="visible"><path class="hollow" d="M0-4 4 0 0 4-4 0z"/></svg>`, x, y)
 	default:
 		d.add(`<rect class="solid" x="%s" y="%d" width="11" height="11" rx="2" transform="translate(-5.5 -5.5)"/>`, x, y)
 	}

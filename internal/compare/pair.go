@@ -168,13 +168,21 @@ func (d *Difference) gated() bool {
 	return d.Task == report.AllTasks && d.Setting == transcript.Sharded
 }
 
-func (c *Comparison) verdict() string {
-	if len(c.Differences) == 0 {
-		return "No instruction is scored on both sides."
-	}
-	d := c.Differences[len(c.Differences)-1]
+// Main returns the difference that the verdict is on, or nil if there is none.
+func (c *Comparison) Main() *Difference {
 	if i := slices.IndexFunc(c.Differences, (*Difference).gated); i >= 0 {
-		d = c.Differences[i]
+		return c.Differences[i]
+	}
+	if len(c.Differences) == 0 {
+		return nil
+	}
+	return c.Differences[len(c.Differences)-1]
+}
+
+func (c *Comparison) verdict() string {
+	d := c.Main()
+	if d == nil {
+		return "No instruction is scored on both sides."
 	}
 	return d.finding() + " " + d.reach()
 }

@@ -54,5 +54,10 @@ func Spent(cells []*Cell) (u chat.Usage) {
 	return u
 }
 
-// Cost words what some calls cost: "$1.20", "at least $1.20" or "unknown".
-func Cost(u chat.Usage) string { return partly(u.Priced, max(u.Calls, 1), "$"+dollars(u.USD)) }
+// Cost words what some calls cost, to the cent: "$1.20", "at least $1.20" or "unknown".
+func Cost(u chat.Usage) string {
+	if u.Priced >= u.Calls && 0 < u.USD && u.USD < 0.01 {
+		return "<$0.01"
+	}
+	return partly(u.Priced, max(u.Calls, 1), "$"+stats.Number(u.USD).Text(2))
+}

@@ -54,15 +54,16 @@ func readSides(ctx context.Context, st *store.Store) (sides []side, err error) {
 type contrast struct {
 	Choices     []choice
 	Refusal     string
+	Charts      []chart.Chart // a row for each model
 	Comparisons []comparison
 	Warnings    []string
 }
 
 type comparison struct {
-	Title, Verdict string
-	Charts         []chart.Chart
-	Table, Changed table
-	Warnings       []string
+	Title, Model, Verdict string
+	Charts                []chart.Chart
+	Table, Changed        table
+	Warnings              []string
 }
 
 func (r *visit) compare() (page, error) {
@@ -100,9 +101,14 @@ func (r *visit) compare() (page, error) {
 		return page{}, err
 	}
 	c.Warnings = result.Warnings
+	var together pairCharts
 	for _, one := range result.Comparisons {
 		c.Comparisons = append(c.Comparisons, comparisonOf(one, studies[0], studies[1]))
+		if d := one.Main(); d != nil {
+			together.add(studies[1].short(one.New.Model)+", "+d.Condition, one, d, studies[0], studies[1])
+		}
 	}
+	c.Charts = together.charts()
 	return p, nil
 }
 
@@ -128,22 +134,14 @@ func comparisonOf(c *compare.Comparison, base, next *study) comparison {
 		return side.Run + ": " + s.short(side.Model)
 	}
 	view := comparison{
-		Title: name(base, c.Base) + " → " + name(next, c.New), Verdict: c.Verdict, Warnings: c.Warnings,
+		Title: name(base, c.Base) + " → " + name(next, c.New), Model: next.short(c.New.Model), Verdict: c.Verdict, Warnings: c.Warnings,
 		Table:   table{Keys: 2, Head: []string{"setting", "task", "instructions", "base", "new", "change", "in unreliability", "detectable"}},
-		Changed: table{Keys: 2, Head: []string{"instruction", "setting", "base", "new", "change"}},
+		Changed: table{Caption: "Instructions that changed most", Keys: 2, Head: []string{"instruction", "setting", "base", "new", "change"}},
 	}
-	ids := func(task, condition string) (report.Identity, report.Identity) {
-		before, after, differ := strings.Cut(condition, " → ")
-		if !differ {
-			after = before
-		}
-		return report.Identity{Model: c.Base.Model, Task: task, Label: before}, report.Identity{Model: c.New.Model, Task: task, Label: after}
-	}
-	scores := chart.Chart{Title: "Side by side", Caption: "Performance out of 100, on the instructions that both have scored."}
-	changes := chart.Chart{Title: "Change", Open: true, Caption: "New less base, in points. Shading is the 95% interval."}
+	var settings pairCharts
 	for i, d := range c.Differences {
 		overall := d.Task == report.AllTasks
-		before, after := ids(d.Task, d.Condition)
+		before, after := identities(c, d.Task, d.Condition)
 		from, to := base.listURL(before), next.listURL(after)
 		if !overall || d.Instructions != c.Differences[i-1].Instructions { // or it repeats the only task
 			view.Table.add(figure{Text: d.Condition}, figure{Text: d.Task}, figure{Text: report.Thousands(d.Instructions)},
@@ -151,19 +149,13 @@ func comparisonOf(c *compare.Comparison, base, next *study) comparison {
 				figureOf(d.Unreliability.Text(1), ""), figureOf(d.Detectable.Text(1), ""))
 		}
 		if overall {
-			scores.Rows = append(scores.Rows, chart.Row{Label: d.Condition, Note: d.Base.Value.Text(1) + " → " + d.New.Value.Text(1), Arrow: true, Marks: []chart.Mark{
-				{Interval: d.Base, Shape: chart.Square, Class: "control", Key: "base", Title: "Base: " + d.Base.Text(1), Href: from},
-				{Interval: d.New, Class: "remedy", Key: "new", Title: "New: " + d.New.Text(1), Href: to},
-			}})
-			changes.Rows = append(changes.Rows, chart.Row{Label: d.Condition, Note: d.Points.Text(1), Marks: []chart.Mark{
-				{Interval: d.Points, Class: "remedy", Title: d.Condition + ": " + d.Points.Text(1), Href: to},
-			}})
+			settings.add(d.Condition, c, d, base, next)
 		}
 	}
-	view.Table, view.Charts = view.Table.trim(), drawn(scores, changes)
+	view.Table, view.Charts = view.Table.trim(), settings.charts()
 
 	for _, moved := range c.Changed {
-		before, after := ids(moved.Task, moved.Condition)
+		before, after := identities(c, moved.Task, moved.Condition)
 		rose := moved.New > moved.Base
 		var href string
 		if old, now := base.extreme(before, moved.TaskID, !rose), next.extreme(after, moved.TaskID, rose); old != nil && now != nil {
@@ -173,6 +165,37 @@ func comparisonOf(c *compare.Comparison, base, next *study) comparison {
 			figure{Text: moved.Base.Text(1)}, figure{Text: moved.New.Text(1)}, change(stats.Exactly(float64(moved.New-moved.Base)), href))
 	}
 	return view
+}
+
+// identities returns those of the two sides of a row of a comparison.
+func identities(c *compare.Comparison, task, condition string) (base, next report.Identity) {
+	before, after, differ := strings.Cut(condition, " → ")
+	if !differ {
+		after = before
+	}
+	return report.Identity{Model: c.Base.Model, Task: task, Label: before}, report.Identity{Model: c.New.Model, Task: task, Label: after}
+}
+
+// pairCharts gathers the rows of two charts: of scores, and of their changes.
+type pairCharts struct{ scores, changes []chart.Row }
+
+func (p *pairCharts) add(label string, c *compare.Comparison, d *compare.Difference, base, next *study) {
+	before, after := identities(c, d.Task, d.Condition)
+	from, to := base.listURL(before), next.listURL(after)
+	p.scores = append(p.scores, chart.Row{Label: label, Note: d.Base.Value.Text(1) + " → " + d.New.Value.Text(1), Arrow: true, Marks: []chart.Mark{
+		{Interval: d.Base, Shape: chart.Square, Class: "control", Key: "base", Title: "Base: " + d.Base.Text(1), Href: from},
+		{Interval: d.New, Class: "remedy", Key: "new", Title: "New: " + d.New.Text(1), Href: to},
+	}})
+	p.changes = append(p.changes, chart.Row{Label: label, Note: d.Points.Text(1), Marks: []chart.Mark{
+		{Interval: d.Points, Class: "remedy", Key: "new less base", Title: label + ": " + d.Points.Text(1), Href: to},
+	}})
+}
+
+func (p *pairCharts) charts() []chart.Chart {
+	return drawn(
+		chart.Chart{Title: "Side by side", Caption: "Performance out of 100, on the instructions that both have scored.", Rows: p.scores},
+		chart.Chart{Title: "Change", Caption: "In points. Shading is the 95% interval.", Open: true, Rows: p.changes},
+	)
 }
 
 func change(points stats.Interval, href string) figure {

@@ -305,6 +305,12 @@ func (t *turn) setUser(stored transcript.Turn, setting transcript.Setting, shard
 	}
 }
 
+// Lengths of an answer, in bytes.
+const (
+	maxMarked   = 1000 // if it is the whole reply
+	maxRepeated = 40   // under a reply that already shows it
+)
+
 func (t *turn) setReply(stored transcript.Turn, set setter) {
 	reply := stored.Reply
 	if reply == nil {
@@ -312,7 +318,7 @@ func (t *turn) setReply(stored transcript.Turn, set setter) {
 	}
 	grade := cmp.Or(stored.Grade, &transcript.Grade{Kind: "not graded", Sure: true})
 	marked := grade.Answer
-	if strings.TrimSpace(marked) == strings.TrimSpace(reply.Text) && len(marked) > maxExcerpt {
+	if strings.TrimSpace(marked) == strings.TrimSpace(reply.Text) && len(marked) > maxMarked {
 		marked = "" // to mark it all would mark nothing
 	}
 	t.Reply, t.Reasoning, t.Restated = set(reply.Text, marked), reply.Reasoning, reply.Restated
@@ -325,6 +331,9 @@ func (t *turn) setReply(stored transcript.Turn, set setter) {
 		outcome := outcomeOf(transcript.Scored, *grade.Score)
 		title := map[string]string{passed: "Right", failed: "Wrong"}[outcome]
 		t.Attempt = &attempt{box{Outcome: outcome, Title: cmp.Or(title, verdictOf(outcome, *grade.Score))}, grade.Answer, grade.Why}
+		if len(grade.Answer) > maxRepeated && (marked == "" || strings.Contains(string(t.Reply), "<mark>")) {
+			t.Attempt.Answer = ""
+		}
 	}
 }
 

@@ -33,6 +33,9 @@ func analysesOf(d *diagnose.Diagnosis) []analysis {
 		causes = append(causes, c.Bin)
 	}
 	for _, g := range d.Bloat {
+		if g.Label = "attempt " + g.Label; g.Label == "attempt right" {
+			g.Label = "right answers"
+		}
 		bloat = append(bloat, g.Bin)
 	}
 	return []analysis{
@@ -40,9 +43,9 @@ func analysesOf(d *diagnose.Diagnosis) []analysis {
 		{"first", "Premature answers", "Score, by the share of the shards known at the first attempt.", "", false, "%s known", d.FirstAttempt},
 		{"recovery", "Recovery", "Share that end right, by what came before the last shard.", "%", false, "after %s", d.Recovery.Bins},
 		{"verbosity", "Verbosity", "Score of an instruction's runs, by the length of their replies.", "", false, "%s", d.Verbosity.Bins},
-		{"bloat", "Answer bloat", "Length of the answer, in characters.", "", true, "attempt: %s", bloat},
-		{"citations", "Citations by turn", "Share of the last answer's citations.", "%", true, "turn: %s", d.Citations},
-		{"recall", "Lost middle turns", "Share of a turn's facts that a failed last reply uses.", "%", false, "turn: %s", d.Recall},
+		{"bloat", "Answer bloat", "Length of the answer, in characters.", "", true, "%s", bloat},
+		{"citations", "Citations by turn", "Share of the last answer's citations.", "%", true, "turn %s", d.Citations},
+		{"recall", "Lost middle turns", "Share of a turn's facts that a failed last reply uses.", "%", false, "%s turn", d.Recall},
 	}
 }
 

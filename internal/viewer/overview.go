@@ -11,6 +11,7 @@ import (
 	"github.com/astray-eval/astray/internal/compare"
 	"github.com/astray-eval/astray/internal/layout"
 	"github.com/astray-eval/astray/internal/report"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // A heading opens the page of a run or of a model.
@@ -118,6 +119,7 @@ func (s *study) board(task string) *board {
 			b.ByTask = append(b.ByTask, t)
 		}
 	}
+	slices.SortStableFunc(b.ByTask, func(x, y table) int { return len(y.Rows) - len(x.Rows) }) // tables of a height stand together
 	return b
 }
 
@@ -210,7 +212,7 @@ func (s *study) summary(m *report.Model) *summary {
 	sum.NoBands = len(sum.Charts) == 1
 
 	if len(lines) > 1 {
-		t := table{Keys: 1, Head: append([]string{"task"}, figureHeads(lines)...)}
+		t := table{Caption: "By task", Keys: 1, Head: append([]string{"task"}, figureHeads(lines)...)}
 		for _, l := range lines[1:] {
 			t.add(append([]figure{{Text: l.name, Href: s.url("/grid", filter{Model: m.Name, Task: l.name}), Class: "name"}}, s.figures(l)...)...)
 		}
@@ -227,8 +229,24 @@ func (s *study) summary(m *report.Model) *summary {
 			sum.Example = s.exampleURL(all.multi.Identity, all.multi.cells)
 		}
 	}
+	if best := bestRemedy(m); best != nil {
+		hint := "closes " + best.Gain.GapClosed.Value.Text(0) + "% of the gap"
+		sum.Tiles = append(sum.Tiles, tile{best.Label, hint, "remedy", figureOf(best.Drop.Own.Text(1), s.listURL(best.Identity))})
+	}
 	if spent := cost(m.Cells); spent != unknown {
 		sum.Tiles = append(sum.Tiles, tile{"cost", "for " + report.Plural(report.Spent(m.Cells).Calls, "call"), "", spent})
 	}
 	return sum
+}
+
+// bestRemedy returns the series whose remedy closes most of the gap, or nil if
+// none clearly gains anything.
+func bestRemedy(m *report.Model) (best *report.Series) {
+	for _, s := range m.Series {
+		gains := s.Remedy != transcript.NoRemedy && s.Gain != nil && s.Gain.Points.Low > 0 && s.Gain.GapClosed.Value.Known()
+		if gains && s.Drop != nil && (best == nil || s.Gain.GapClosed.Value > best.Gain.GapClosed.Value) {
+			best = s
+		}
+	}
+	return best
 }

@@ -104,6 +104,17 @@ type table struct {
 
 func (t *table) add(row ...figure) { t.Rows = append(t.Rows, row) }
 
+// Class returns that of a column. Figures line up although only some have bounds.
+func (t table) Class(column int) string {
+	switch {
+	case column < t.Keys:
+		return ""
+	case slices.ContainsFunc(t.Rows, func(row []figure) bool { return row[column].Small != "" }):
+		return "number bounded"
+	}
+	return "number"
+}
+
 // trim drops the figure columns that are empty or unknown throughout.
 func (t table) trim() table {
 	for i := len(t.Head) - 1; i >= t.Keys; i-- {
