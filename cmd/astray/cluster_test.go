@@ -20,6 +20,8 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/astray-eval/astray/internal/gguf/tinymodel"
+	"github.com/astray-eval/astray/internal/provider/local"
 	"github.com/astray-eval/astray/internal/testkit"
 )
 
@@ -39,6 +41,7 @@ func TestCluster(t *testing.T) {
 		{"rate-limit", testSharedRateLimit},
 		{"keys", testWorkersKeepTheirKeys},
 		{"own-models", testWorkersOwnModels},
+		{"default-model", testWorkerServesTheDefaultModel},
 		{"graders", testWorkersOwnGraders},
 		{"sizes", testPayloadSizes},
 		{"stateful", testStatefulAppStaysOnAWorker},
@@ -66,11 +69,9 @@ func testKilledWorker(t *testing.T, l lab) {
 	run := sh.background(l.on(args...)...)
 	d.holds(t, inFlight)
 	doomed.kill()
-	killed := time.Now()
 	d.open()
 	l.worker("")
 	wantText(t, run.exits(0), "fell silent", "billed twice")
-	t.Logf("the run ended %v after the kill", time.Since(killed))
 	wantSame(t, "repeated calls", sh.wantLocalResults(server, args), inFlight)
 }
 
@@ -314,6 +315,21 @@ apps: {tool: {command: [touch, %q]}}
 		t.Error("the worker ran the run's app")
 	}
 	wantSame(t, "calls", len(server.Calls()), 1)
+}
+
+func testWorkerServesTheDefaultModel(t *testing.T, l lab) {
+	program, err := local.FindServer()
+	if err != nil {
+		testkit.Missing(t, "llama-server")
+	}
+	hub := tinymodel.NewHub(t, map[string]tinymodel.Files{local.DefaultModel: tinymodel.New()})
+	worker := l.workerOn(l.machine("HF_ENDPOINT="+hub.URL, "ASTRAY_LLAMA_SERVER="+program, "LLAMA_ARG_THREADS=1"), "", "--concurrency", "1")
+	sh := l.machine("ASTRAY_LLAMA_SERVER=absent")
+	sh.write("tasks.jsonl", invitationRecord)
+	sh.ok(l.on("run", "--data", "tasks.jsonl", "--setting", "sharded", "--runs", "1", "--max-tokens", "4")...)
+	wantSame(t, "conversations", sh.onlyCell("sharded").Conversations, 1)
+	worker.signal(os.Interrupt)
+	worker.exits(0)
 }
 
 func testWorkersOwnGraders(t *testing.T, l lab) {
