@@ -102,7 +102,17 @@ func TestReplies(t *testing.T) {
 		"I'll use trip.book() or trip.book(city, nights).\n[OSLO, ROME]":          "",
 		"First OSLO, then ROME. Together:\n[OSLO, ROME]":                          "",
 		"The form is trip.book(city=...), so:\n[OSLO, ROME]":                      "",
+		"For P(X=3) and f(x=2), use:\n[OSLO, ROME]":                               "",
+		"The form is trip.book(city=city, nights=nights):\n[OSLO, ROME]":          "",
+		"[OSLO, ROME]\nHere trip.book('Oslo') books the first.":                   "",
+		"```python\ndef book_all(dry=False):\n    OSLO\n    ROME\n```":            "",
+		"1. **Oslo**: `OSLO`\n2. **Rome**: `ROME`":                                "",
 
+		"[OSLO, ROME]\nThen trip.book('Bern').":   "not wanted: trip.book('Bern')",
+		"[OSLO, ROME]\nThen pay(sum=1).":          "not wanted: pay(sum=1)",
+		"[OSLO, ROME, trip.book('Oslo')]":         "not wanted",
+		"[OSLO, ROME, # and\n pay(1)]":            "not wanted: pay(1)",
+		"OSLO; ROME; f(x=2)":                      "not wanted: f(x=2)",
 		"[ROME]":                                  `calls made: 1, wanted: 2; missing trip.book(city="Oslo")`,
 		"[ROME, OSLO, OSLO]":                      "not wanted: " + oslo,
 		"[ROME, OSLO, pay(sum=1)]":                "not wanted: pay(sum=1)",
@@ -126,6 +136,9 @@ func TestReplies(t *testing.T) {
 func TestCallWithoutArguments(t *testing.T) {
 	p := gradetest.Problem(t, Load, record(`[{"ping": {}}, {"ping": {}}]`))
 	expect(t, p, "ping(); ping()", "")
+	expect(t, p, "1. `ping()`\n2. `ping()`", "")
+	expect(t, p, "- ping()\n- ping()", "")
+	expect(t, p, "[ping(),  # once\n ping()]", "")
 	expect(t, p, "[ping()]", "missing ping()")
 }
 

@@ -1,9 +1,11 @@
 package actions
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/astray-eval/astray/internal/pycall"
@@ -87,9 +89,9 @@ func (p *problem) scan(reply string) []run {
 		c.Call, length, c.err = pycall.Parse(reply[pos:])
 		c.end, c.text = pos+length, reply[pos:pos+length]
 		before := strings.TrimRightFunc(reply[:pos], unicode.IsSpace)
-		follows := len(runs) > 0 && len(strings.TrimRight(before, ",;[] \t\r\n")) <= prev.end
+		follows := len(runs) > 0 && adjoins(reply[prev.end:pos])
 		c.listed = strings.HasSuffix(before, "[") || follows && prev.listed && !strings.Contains(reply[prev.end:pos], "]")
-		if !p.meant(c, follows) {
+		if !p.meant(c, follows) || strings.HasSuffix(reply[:pos], "def ") {
 			budget -= length
 			pos += n // it may wrap a call, as print does
 			continue
@@ -100,20 +102,65 @@ func (p *problem) scan(reply string) []run {
 		runs[len(runs)-1] = append(runs[len(runs)-1], c)
 		prev, pos = c, c.end
 	}
-	return slices.DeleteFunc(runs, func(r run) bool { return !slices.ContainsFunc(r, call.complete) })
+	runs = slices.DeleteFunc(runs, func(r run) bool { return !slices.ContainsFunc(r, call.complete) })
+	return dropShorthand(runs)
+}
+
+var punctuation = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		comments = `(?:[\s,;\[\]]|#[^\n]*\n)*`
+		nextItem = "[`*,;.\\] \\t\\r]*\\n\\s*(?:\\d+[.)]|[-*•])[ `*\\[]*"
+	)
+	return regexp.MustCompile(`^(?:` + comments + `|` + nextItem + `)$`)
+})
+
+// adjoins reports whether the text between two calls leaves them in one list,
+// be it Python's or one of bullets.
+func adjoins(between string) bool {
+	const maxLen = 400
+	return len(between) <= maxLen && punctuation().MatchString(between)
+}
+
+// dropShorthand removes a lone f(5) from prose that explains f(n=5).
+func dropShorthand(runs []run) []run {
+	named := map[string]bool{}
+	for _, r := range runs {
+		for _, c := range r {
+			if c.namesArgs() {
+				named[c.unnamed().key()] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(runs, func(r run) bool {
+		return !slices.ContainsFunc(r, func(c call) bool { return c.listed || c.namesArgs() || !named[c.key()] })
+	})
+}
+
+func (c call) namesArgs() bool {
+	return slices.ContainsFunc(c.Args, func(a pycall.Arg) bool { return a.Name != "" })
+}
+
+func (c call) unnamed() call {
+	c.Args = slices.Clone(c.Args)
+	for i := range c.Args {
+		c.Args[i].Name = ""
+	}
+	return c
 }
 
 // meant tells a call from prose that looks like one, such as "parameter(s)",
-// "f(x, y)" or the mention "f()".
+// "f(x, y)", the notation "P(X=3)" or the mention "f()".
 func (p *problem) meant(c call, follows bool) bool {
 	params, known := p.functions[c.Name]
 	switch {
 	case c.err != nil:
 		return follows && (known || c.listed)
-	case c.listed || slices.ContainsFunc(c.Args, func(a pycall.Arg) bool { return a.Name != "" }):
+	case c.listed:
 		return true
 	case !known:
-		return false
+		return c.namesArgs() && (follows || len(c.Name) > len("Pr"))
+	case c.namesArgs():
+		return true
 	case len(c.Args) == 0:
 		return len(params.Required) == 0
 	}
@@ -124,7 +171,9 @@ func (p *problem) meant(c call, follows bool) bool {
 
 // complete reports whether the call has nothing left to fill in.
 func (c call) complete() bool {
-	return c.err == nil && !slices.ContainsFunc(c.Args, func(a pycall.Arg) bool { return a.Value.Kind == pycall.Placeholder })
+	return c.err == nil && !slices.ContainsFunc(c.Args, func(a pycall.Arg) bool {
+		return a.Value.Kind == pycall.Placeholder || a.Value.Kind == pycall.Name && a.Value.Text == a.Name
+	})
 }
 
 // unite joins the runs. A call that repeats one of an earlier run restates it,

@@ -26,7 +26,7 @@ func record(reference string, fillings ...string) gradetest.Fields {
 }
 
 func TestGrade(t *testing.T) {
-	env := task.Env{SQLTimeout: 100 * time.Millisecond}
+	env := task.Env{SQLTimeout: 500 * time.Millisecond}
 	for _, c := range []struct {
 		reference, reply string
 		score            float64
@@ -39,6 +39,10 @@ func TestGrade(t *testing.T) {
 		{"SELECT age FROM pet", "SELECT CAST(age AS TEXT) FROM pet", 0, `not wanted ("3")`},
 		{"SELECT name FROM pet", "SELECT name, age FROM pet", 0, "columns: 2, want 1"},
 		{"SELECT kind FROM pet", "SELECT kind FROM pet GROUP BY kind", 0, `missing ("dog")`},
+		{"SELECT age FROM pet WHERE age > 1", "SELECT 3 UNION ALL SELECT 3 UNION ALL SELECT 5", 0, `missing (5); not wanted (3)`},
+		{"SELECT 1, 2 UNION SELECT 3, 4", "SELECT 2, 1 UNION SELECT 3, 4", 0, "missing"},
+		{"SELECT NULL", "SELECT ''", 0, "missing (NULL)"},
+		{"SELECT name FROM pet", "SELECT a.name FROM pet a, pet b, pet c, pet d, pet e, pet f, pet g", 0, "more than 10004 rows"},
 		{"SELECT name, age FROM pet ORDER\nBY name", "SELECT age, name FROM pet ORDER BY 2", 1, ""},
 		{"SELECT name FROM pet ORDER BY name", "SELECT name FROM pet ORDER BY name DESC", 0, "not their order"},
 		{"SELECT name FROM pet WHERE kind != 'order by'", "SELECT name FROM pet ORDER BY name", 1, ""},
@@ -53,7 +57,7 @@ func TestGrade(t *testing.T) {
 		{"SELECT name FROM pet", "SELECT name FROM pet; DELETE FROM pet;", 0, "only reading"},
 		{"SELECT name FROM pet", "ATTACH ':memory:' AS m", 0, "only reading"},
 		{"SELECT name FROM pet", "SELECT nome FROM pet", 0, "no such column: nome"},
-		{"SELECT name FROM pet", "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n) SELECT max(i) FROM n", 0, "more than 100ms"},
+		{"SELECT name FROM pet", "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n) SELECT max(i) FROM n", 0, "more than 500ms"},
 	} {
 		p := gradetest.Problem(t, Load, record(c.reference, filling))
 		if v := gradetest.Score(t, p, env, c.reply); v.Score != c.score || !strings.Contains(v.Why, c.why) {

@@ -108,5 +108,5 @@ func dropDistinct(sql string) string {
 
 // hasOrderBy finds the keyword outside strings and comments, at any depth.
 func hasOrderBy(sql string) bool {
-	return slices.ContainsFunc(slices.Collect(sqlbox.Tokens(sql)), func(t sqlbox.Token) bool { return t.Is("order") })
+	return has(slices.Collect(sqlbox.Tokens(sql)), "order")
 }

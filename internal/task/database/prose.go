@@ -39,6 +39,8 @@ func (f *finder) statementAt(first sqlbox.Token, lead, text string) int {
 		text, _, _ = strings.Cut(text, "`")
 	} else if strings.HasSuffix(lead, "**") {
 		text, _, _ = strings.Cut(text, "**")
+	} else if line, _, _ := strings.Cut(text, "\n"); strings.HasSuffix(lead, `"`) && strings.Count(line, `"`)%2 == 1 {
+		text = line[:strings.LastIndexByte(line, '"')]
 	}
 	ownLine := strings.Trim(lead, "`*>") == "" || strings.HasSuffix(lead, "*/") || strings.HasSuffix(lead, ";")
 	shouted := first.Text == strings.ToUpper(first.Text)
@@ -53,7 +55,7 @@ func (f *finder) statementAt(first sqlbox.Token, lead, text string) int {
 	}
 	n := tokens[len(tokens)-1].End()
 	after := strings.TrimLeft(text[n:], " ")
-	hasFrom := slices.ContainsFunc(tokens, func(t sqlbox.Token) bool { return t.Is("from") })
+	hasFrom := has(tokens, "from")
 	switch {
 	case !valid && !(shouted && setOff && hasFrom && finished(tokens)):
 		f.fragments = f.fragments || shouted && hasFrom
@@ -82,12 +84,12 @@ func (f *finder) longest(text string) (tokens []sqlbox.Token, valid bool) {
 	var ends []int // as counts of tokens
 	paragraph := 0
 	for t := range sqlbox.Tokens(text) {
-		if t.Is(";") || len(ends) == maxEnds {
+		if t.Is(";") || strings.HasPrefix(text[t.Start:], "</") || len(ends) == maxEnds {
 			break
 		}
 		if n := len(tokens); n > 0 {
 			gap := text[tokens[n-1].End():t.Start]
-			if paragraph == 0 && strings.Count(gap, "\n") > 1 {
+			if paragraph == 0 && strings.Count(gap, "\n") > 1 && mayEnd(text, gap, t) {
 				paragraph = n
 			}
 			if mayEnd(text, gap, t) {
@@ -98,7 +100,7 @@ func (f *finder) longest(text string) (tokens []sqlbox.Token, valid bool) {
 	}
 	ends = append(ends, len(tokens))
 	for _, n := range slices.Backward(ends) {
-		if !tokens[n-1].Is("?") && f.parses(text[:tokens[n-1].End()]) {
+		if !tokens[n-1].Is("?") && !endsInHeading(text, tokens[:n]) && f.parses(text[:tokens[n-1].End()]) {
 			return tokens[:n], true
 		}
 	}
@@ -106,6 +108,14 @@ func (f *finder) longest(text string) (tokens []sqlbox.Token, valid bool) {
 		tokens = tokens[:paragraph]
 	}
 	return tokens, false
+}
+
+// endsInHeading reports whether the last token is a word in a paragraph of its
+// own, which SQLite would take for an alias.
+func endsInHeading(text string, tokens []sqlbox.Token) bool {
+	n := len(tokens)
+	return n > 1 && sqlbox.IsWordByte(tokens[n-1].Text[0]) && !tokens[n-1].Is("asc", "desc") && finished(tokens[:n-1]) &&
+		strings.Count(text[tokens[n-2].End():tokens[n-1].Start], "\n") > 1
 }
 
 // mayEnd reports whether a statement may end before next. It may not where the

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/astray-eval/astray/internal/sqlbox"
@@ -55,10 +56,12 @@ func (c candidate) replaces(earlier candidate) bool {
 	return !c.inline || !earlier.fenced()
 }
 
-// explains reports whether c only quotes a part of an earlier query.
+// explains reports whether c only quotes a part of an earlier query: a
+// subquery, a phrase, or columns without their table.
 func (c candidate) explains(earlier candidate) bool {
 	part, whole := words(c.text), words(earlier.text)
-	return strings.Contains(whole, " ("+part+") ") || c.inline && strings.Contains(whole, part)
+	columns := c.query() && earlier.query() && !strings.Contains(part, " from ") && strings.Contains(whole, " from ")
+	return columns || strings.Contains(whole, " ("+part+") ") || c.inline && strings.Contains(whole, part)
 }
 
 // words returns the tokens of sql in lower case, with spaces around each.
@@ -129,18 +132,44 @@ func destroys(t sqlbox.Token) bool {
 // scanBlock finds the statements in a fence. There a query with a syntax error
 // is still the model's answer, unless the fence was cut off.
 func (f *finder) scanBlock(block string, closed bool) {
-	for _, s := range sqlbox.Statements(block) {
+	for _, s := range f.statements(block) {
 		text := block[s[0].Start:s[len(s)-1].End()]
-		isQuery := startsQuery(s[0]) || len(s) > 1 && s[0].Is("(") && startsQuery(s[1])
+		isQuery := (startsQuery(s[0]) || len(s) > 1 && s[0].Is("(") && startsQuery(s[1])) && has(s, "select") // Python has a with too
 		switch {
 		case startsChange(s[0]), isQuery && finished(s) && (closed || f.parses(text)):
 			f.add(candidate{text: text, first: s[0]})
-		case isQuery:
+		case isQuery, s[0].Is("with") && !closed:
 			f.fragments = true
 		default:
 			f.scanProse(text)
 		}
 	}
+}
+
+// statements splits a fence at its semicolons, and where a line starts a query
+// after one that is whole without a semicolon.
+func (f *finder) statements(block string) [][]sqlbox.Token {
+	var all [][]sqlbox.Token
+	for _, s := range sqlbox.Statements(block) {
+		from, depth := 0, 0
+		for i, t := range s {
+			switch {
+			case t.Is("("):
+				depth++
+			case t.Is(")"):
+				depth--
+			case i > from && depth == 0 && startsQuery(t) && startsQuery(s[from]) &&
+				strings.Contains(block[s[i-1].End():t.Start], "\n") && f.parses(block[s[from].Start:s[i-1].End()]):
+				all, from = append(all, s[from:i]), i
+			}
+		}
+		all = append(all, s[from:])
+	}
+	return all
+}
+
+func has(s []sqlbox.Token, keyword string) bool {
+	return slices.ContainsFunc(s, func(t sqlbox.Token) bool { return t.Is(keyword) })
 }
 
 // finished reports whether a statement neither breaks off nor leaves a gap.
