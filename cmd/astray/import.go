@@ -54,6 +54,9 @@ is "-". It keeps the logged verdicts, calls no model, and adds nothing twice.`,
 				} else if err != nil {
 					return err
 				}
+				if n.Added > 0 && n.Run.Notes.Regraded && !regrade {
+					notef(cmd, "warning: the run's other conversations were regraded; add --regrade to treat these alike")
+				}
 				if err := printImported(cmd, n, len(data.Data) > 0); err != nil || !regrade {
 					return err
 				}

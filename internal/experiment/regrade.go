@@ -2,7 +2,9 @@ package experiment
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -67,6 +69,12 @@ func (s *Stage) Regrade(ctx context.Context, w *store.Writer, run store.Run, con
 	}
 	g.Go(ctx.Err)
 	err = g.Wait()
+	imported := slices.ContainsFunc(cells, func(c store.Cell) bool { return c.Condition.Imported })
+	if imported && r.counts.Total > 0 && !run.Notes.Regraded {
+		run.Notes.Regraded = true
+		_, noted := w.StartRun(run.Name, run.Notes)
+		err = errors.Join(err, noted)
+	}
 	return r.counts, err
 }
 

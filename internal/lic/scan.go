@@ -124,6 +124,6 @@ func torn(data []byte) bool {
 	if len(data) == 0 {
 		return true
 	}
-	err := json.NewDecoder(bytes.NewReader(data)).Decode(new(json.RawMessage))
+	err := json.NewDecoder(bytes.NewReader(replaceNaN(data, "null"))).Decode(new(json.RawMessage))
 	return data[0] == '{' && errors.Is(err, io.ErrUnexpectedEOF)
 }

@@ -123,7 +123,7 @@ func Build(ctx context.Context, st *store.Store, runs []store.Run, o Options) (*
 }
 
 func (r *Report) add(run *Run, cells []*Cell) {
-	run.Protocol = protocol(cells)
+	run.Protocol = protocol(cells, run.Regraded)
 	for _, own := range groupBy(cells, func(c *Cell) string { return c.Model }) {
 		m := newModel(own)
 		run.Models = append(run.Models, m)

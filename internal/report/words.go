@@ -114,7 +114,7 @@ func Plural(n int, noun string) string {
 }
 
 // protocol says how the cells were played and graded.
-func protocol(cells []*Cell) []string {
+func protocol(cells []*Cell, regraded bool) []string {
 	sentences := []string{}
 	add := func(of func(*Cell) string, format string) {
 		if values := slices.DeleteFunc(distinct(cells, of), func(v string) bool { return v == "" }); len(values) > 0 {
@@ -122,7 +122,7 @@ func protocol(cells []*Cell) []string {
 		}
 	}
 	add(userInWords, "User: %s.")
-	add(gradingInWords, "Grading: %s.")
+	add(gradingInWords, "Grading: %s"+when(regraded, ", then regraded by rule")+".")
 	add(func(c *Cell) string {
 		if c.Temperature == nil {
 			return ""

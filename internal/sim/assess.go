@@ -36,6 +36,9 @@ func (s Scene) assess(ctx context.Context, turns []transcript.Turn) (*transcript
 		}
 		g.Score, g.Why = &verdict.Score, verdict.Why
 	}
+	if g.Kind != task.Attempt && s.Problem.Traits().EveryReply {
+		g.Score = new(0.0)
+	}
 	return g, nil
 }
 

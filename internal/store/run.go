@@ -22,6 +22,7 @@ type Run struct {
 type Notes struct {
 	Versions map[string]string `json:"versions,omitempty"` // of astray and of what grades, such as SQLite
 	Skipped  []string          `json:"skipped,omitempty"`  // the records left out, each with the reason
+	Regraded bool              `json:"regraded,omitempty"` // astray's rules have replaced imported verdicts
 }
 
 // Runs returns every run, the latest first.

@@ -46,6 +46,7 @@ type Traits struct {
 	Scripted    bool // its turns are sent as they are, in order, even with a model user
 	PlayAll     bool // a right answer does not end the conversation early
 	GradeLast   bool // only the last turn is graded
+	EveryReply  bool // a reply with no answer scores 0, and leaves no earlier score standing
 	GradeByLLM  bool // grading an attempt calls the judge, once
 	GradeIsSlow bool // grading starts a process or runs a query
 

@@ -246,7 +246,7 @@ func threadOf(ctx context.Context, st *store.Store, c *store.Conversation, cell 
 	}
 	outcome := outcomeOf(c.State, c.Score)
 	t := &thread{
-		ID: c.ID, Label: cell.Label, Class: settingClass(cell.Identity), System: in.System, Unsure: c.Unsure,
+		ID: c.ID, Label: cell.Label, Class: settingClass(cell.Identity), System: in.SystemOf(cell.Stored.Condition, c.Turns), Unsure: c.Unsure,
 		Box:   box{Outcome: outcome, Title: verdictOf(outcome, c.Score)},
 		Facts: []string{fmt.Sprintf("run %d", c.Number), report.Plural(len(c.Counted()), "turn"), fmt.Sprintf("conversation %d", c.ID)},
 	}

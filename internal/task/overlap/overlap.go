@@ -21,7 +21,9 @@ type Grader struct {
 func (g Grader) Record() *dataset.Record { return g.Rec }
 
 // Traits asks for every turn, as it stands.
-func (Grader) Traits() task.Traits { return task.Traits{Scripted: true, PlayAll: true} }
+func (Grader) Traits() task.Traits {
+	return task.Traits{Scripted: true, PlayAll: true, EveryReply: true}
+}
 
 // Read takes the whole of any reply that is not empty for an attempt.
 func (Grader) Read(reply string) task.Reading {
