@@ -93,13 +93,18 @@ func untreated(c *Cell, cells []*Cell) *Cell {
 	default:
 		return nil
 	}
+	var nearest *Cell // logs may name the user or judge otherwise in each setting
 	for _, other := range cells {
 		if other.Task != c.Task || other.treatment() != want.treatment() {
 			continue
 		}
-		if len(Differences(c, other)) == 0 || c.condition().Imported && other.condition().Imported {
+		differences := len(Differences(c, other))
+		if differences == 0 {
 			return other
 		}
+		if c.condition().Imported && other.condition().Imported && (nearest == nil || differences < len(Differences(c, nearest))) {
+			nearest = other
+		}
 	}
-	return nil
+	return nearest
 }
