@@ -86,7 +86,7 @@ func (a aliases) read(c *contents, data []byte) (found bool, err error) {
 	if head := text[:min(len(text), 64<<10)]; err != nil || startsAsJSON().Match(head) || startsAsYAML().Match(head) {
 		return false, nil
 	}
-	lines := bytes.SplitAfterN(text, []byte("\n"), 2*maxTitleRows)
+	lines := bytes.SplitAfterN(unfence(text), []byte("\n"), 2*maxTitleRows)
 	for i, l := range lines[:len(lines)-1] {
 		for _, delimiter := range delimiters {
 			if cells, _, err := readRow(l, delimiter); err == nil && a.disguise(cells) {

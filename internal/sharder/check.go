@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -96,8 +97,10 @@ func checkCount(n int, unit string) error {
 	return nil
 }
 
+var courtesy = regexp.MustCompile(`(?i)^(?:hi|hello|hey|dear|good (?:morning|afternoon|evening)|(?:many )?thanks|thank you|cheers|(?:best|kind) regards)\b.{0,30}$`)
+
 // checkSegments wants parts of the prompt, word for word and apart, that leave
-// out little more than its greetings.
+// out no sentence but a greeting or a heading.
 func (o original) checkSegments(segments []string) error {
 	if err := checkCount(len(segments), "segment"); err != nil {
 		return err
@@ -121,8 +124,11 @@ func (o original) checkSegments(segments []string) error {
 	if lost := append(all.numbers.drops(o.numbers), all.lacks(o.passage, "")...); len(lost) > 0 {
 		return fmt.Errorf("the segments leave out %s", list(lost...))
 	}
-	if share(stems(o.text), stems(all.text)) < 0.75 {
-		return fmt.Errorf("the segments leave out too much: %s", list(slices.MaxFunc(strings.Split(rest, "\n"), func(a, b string) int { return len(a) - len(b) })))
+	covered := stems(all.text)
+	for _, p := range sentences(o.prompt) {
+		if text := p.in(o.prompt); !courtesy.MatchString(text) && !strings.HasSuffix(text, ":") && share(stems(text), covered) < 0.5 {
+			return fmt.Errorf("the segments leave out %s", list(text))
+		}
 	}
 	return nil
 }

@@ -43,6 +43,9 @@ func TestCheck(t *testing.T) {
 	}
 	wantFault(t, "two shards", o.check([]string{good[0], strings.Join(good[1:], ", ")}), "fewer than 3")
 
+	accents := newOriginal("Write to Zoe\u0308. Be brief. Be kind.", "")
+	wantFault(t, "accents", accents.check([]string{"write to Zo\u00eb", "be brief", "be kind"}), "")
+
 	city := newOriginal("Name the capital. The country is in the north. It has fjords.", "", "Oslo", "north")
 	wantFault(t, "a word of the answer", city.check([]string{"name the capital", "it is oslo's country, in the north", "it has fjords"}), "give away")
 	wantFault(t, "an answer that the prompt holds", city.check([]string{"name the capital", "the country is in the north", "it has fjords"}), "")
@@ -61,6 +64,13 @@ func TestCheckSegments(t *testing.T) {
 		"|A van holds 8 crates|a crate holds 5 jars" + glass:                              "empty",
 	} {
 		wantFault(t, segments, o.checkSegments(strings.Split(segments, "|")), fault)
+	}
+}
+
+func TestSegmentsLeaveOutNoSentence(t *testing.T) {
+	segments := []string{"Which shop should I go to?", "Your Leeds shop is 2 miles from me", "Your York shop is 25 miles away"}
+	for sentence, fault := range map[string]string{"I have to walk.": "walk", "Thanks for your help!": ""} {
+		wantFault(t, sentence, newOriginal(segments[1]+". "+segments[2]+". "+segments[0]+" "+sentence, "").checkSegments(segments), fault)
 	}
 }
 

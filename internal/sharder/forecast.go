@@ -10,6 +10,10 @@ import (
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
+// usualRuns is the share of its runs that a sound record takes to settle, if
+// the model passes it 70% of the time.
+const usualRuns = 0.75
+
 // Forecast bounds what the rest of the job will use, and says how many prompts
 // a model has yet to shard. It calls no model, and the store may be nil. The
 // job cannot be run afterwards.
@@ -41,7 +45,7 @@ func (j *Job) Forecast(ctx context.Context, st *store.Store) (forecasts []runner
 			return nil, 0, err
 		}
 		for i := range most {
-			most[i].Low = least[i].Low
+			most[i].Low, most[i].Likely = least[i].Low, most[i].Likely.Scale(usualRuns)
 		}
 		forecasts = append(forecasts, most...)
 	}
@@ -49,7 +53,7 @@ func (j *Job) Forecast(ctx context.Context, st *store.Store) (forecasts []runner
 }
 
 // forecastDrafts runs from one step that is left and answered in a word, to
-// both steps taking every try, each cut off at its limit.
+// both steps taking every try, each cut off at its limit. It guesses one try each.
 func (j *Job) forecastDrafts(entries []*Entry) runner.Forecast {
 	f := runner.Forecast{Condition: transcript.Condition{Model: j.drafter.Spec}}
 	for _, e := range entries {
@@ -57,6 +61,7 @@ func (j *Job) forecastDrafts(entries []*Entry) runner.Forecast {
 		f.Low.Model = f.Low.Model.Add(chat.Usage{Calls: 1, InputTokens: len(prompt) / 8, OutputTokens: 1})
 		for _, req := range []chat.Request{segmentRequest(prompt, j.Design.MaxTokens), rewordRequest(prompt, strings.SplitAfter(prompt, ","), j.Design.MaxTokens)} {
 			input, output := len(encode(req.Messages))/2, req.MaxTokens
+			f.Likely.Model = f.Likely.Model.Add(chat.Usage{Calls: 1, InputTokens: input / 2, OutputTokens: len(prompt)/3 + 20})
 			for range tries {
 				f.High.Model = f.High.Model.Add(chat.Usage{Calls: 1, InputTokens: input, OutputTokens: output})
 				input, output = input+output+100, 4*output // as ask.JSON does

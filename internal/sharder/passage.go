@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/astray-eval/astray/internal/facts"
 )
 
@@ -30,7 +32,7 @@ type passage struct {
 }
 
 func newPassage(texts ...string) passage {
-	p := passage{text: itemNumber.ReplaceAllString(strings.Join(texts, "\n"), "")}
+	p := passage{text: itemNumber.ReplaceAllString(norm.NFC.String(strings.Join(texts, "\n")), "")}
 	p.folded, p.numbers, p.mentions = fold(p.text), newTally(p.text), facts.In(p.text)
 	for _, t := range token.FindAllString(p.text, -1) {
 		if p.mentions[strings.ToLower(t)] = true; code.MatchString(t) {
@@ -61,17 +63,17 @@ func (p passage) lacks(q passage, context string) []string {
 
 var straighten = strings.NewReplacer("‘", "'", "’", "'", "“", `"`, "”", `"`)
 
-// fold removes the differences that copying a text may make: case, spacing and
-// the shape of quotes.
+// fold removes the differences that copying a text may make: case, spacing,
+// the encoding of accents and the shape of quotes.
 func fold(text string) string {
-	return strings.ToLower(straighten.Replace(strings.Join(strings.Fields(text), " ")))
+	return strings.ToLower(straighten.Replace(strings.Join(strings.Fields(norm.NFC.String(text)), " ")))
 }
 
 // words returns the words of text in lower case. In a script without spaces,
 // each character is one.
 func words(text string) []string {
 	var b strings.Builder
-	for _, r := range strings.ToLower(text) {
+	for _, r := range strings.ToLower(norm.NFC.String(text)) {
 		switch {
 		case unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
 			b.WriteString(" " + string(r) + " ")
