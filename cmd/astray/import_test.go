@@ -107,7 +107,7 @@ func TestExportThenImportChangesNoFigure(t *testing.T) {
 		`"conv_type":"full"`, `"conv_type":"sharded-at0.0"`, `"conv_type":"recap-concat-user-only"`, `"conv_type":"full-error"`)
 }
 
-func TestThePapersLogs(t *testing.T) {
+func TestImportOfThePapersLogs(t *testing.T) {
 	logs, sh := testkit.Shared(t, "logs"), newShell(t)
 	args := []string{"import", logs + "/math.jsonl", logs + "/actions.jsonl"}
 	sh.ok(args...)
