@@ -102,7 +102,7 @@ func TestBlameObeysItsBudgetAndResumes(t *testing.T) {
 func TestAFailedReplayIsNoScore(t *testing.T) {
 	var broken atomic.Bool
 	sh, _, id := lostShell(t, func(c testkit.Call) testkit.Answer {
-		if broken.Load() && c.Said("assistant")[0] == blame.Acknowledgement {
+		if broken.Load() && c.Said("assistant")[0] != question.Text {
 			return testkit.Answer{Status: http.StatusBadRequest, Text: "out of order"}
 		}
 		return poisonedAdder(c)

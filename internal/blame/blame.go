@@ -66,7 +66,7 @@ const (
 	WrongTurn  Outcome = "wrong_turn"  // one reply lowers the pass rate beyond chance
 	NotHistory Outcome = "not_history" // the rate is low with none of the model's replies
 	Unlucky    Outcome = "unlucky"     // it is high with all of them
-	Unclear    Outcome = "unclear"     // it falls, but at no one reply beyond chance
+	Unclear    Outcome = "unclear"     // the replays neither name a reply nor clear them all
 	Unfinished Outcome = "unfinished"  // some replays are missing
 )
 

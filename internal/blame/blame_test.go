@@ -11,6 +11,7 @@ import (
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/dataset"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -130,6 +131,14 @@ func TestOutcomes(t *testing.T) {
 	}
 }
 
+func TestReplaysThatGiveNoAnswerClearNothing(t *testing.T) {
+	silent := slices.Repeat([]Replay{{Reply: new(transcript.Reply), Grade: &transcript.Grade{Kind: task.Discussion}}}, MinSamples)
+	r := Result{Cuts: []Cut{measure(0, silent), measure(1, silent)}}
+	if r.judge(0); r.Outcome != Unclear || !strings.Contains(r.Verdict, "gave no answer") {
+		t.Errorf("got %s: %s", r.Outcome, r.Verdict)
+	}
+}
+
 func TestFixedRepliesAreKeptAndNeverBlamed(t *testing.T) {
 	trial := newTrial(t, 4, 1)
 	trial.conversation.Turns[1].Reply.Fixed = true
@@ -140,7 +149,7 @@ func TestFixedRepliesAreKeptAndNeverBlamed(t *testing.T) {
 	for _, turn := range trial.history(0, Replay{})[:3] {
 		got = append(got, *turn.Reply)
 	}
-	if got[0].Text != Acknowledgement || got[1].Text != replyAt(2) || got[2].Text != Acknowledgement || got[1].Session != "" {
+	if got[0].Text != acknowledgements[2] || got[1].Text != replyAt(2) || got[2].Text != acknowledgements[0] || got[1].Session != "" {
 		t.Errorf("at cut 0 the replies are %+v", got)
 	}
 }

@@ -13,8 +13,24 @@ import (
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-// Acknowledgement stands in for a reply that is left out.
-const Acknowledgement = "Understood."
+// acknowledgements stand in for the replies that are left out, the latest first.
+// They differ, and the latest looks ahead to an answer, since a small model that
+// is shown one phrase over and over says it again.
+var acknowledgements = []string{
+	"Noted. Tell me more, and I will give you my answer.",
+	"Sure, I can help with that. Go on.",
+	"Okay, I have that.",
+	"I see. Thank you.",
+	"Understood.",
+}
+
+// acknowledgement returns that for the reply so many turns before the last.
+func acknowledgement(before int) string {
+	if before == 1 {
+		return acknowledgements[0]
+	}
+	return acknowledgements[1+(before-2)%(len(acknowledgements)-1)]
+}
 
 // The number of replays at each cut. The least gives an interval; the default
 // finds a fall from 80% to 20% nearly always.
@@ -91,7 +107,7 @@ func (t *Trial) subject() string {
 
 // keys returns the function that names a replay's memo.
 func (t *Trial) keys() func(kept, number int) string {
-	prefix := t.subject() + "/" + transcript.Hash(t.Condition, Acknowledgement)
+	prefix := t.subject() + "/" + transcript.Hash(t.Condition, acknowledgements)
 	return func(kept, number int) string { return fmt.Sprintf("%s/%d/%d", prefix, kept, number) }
 }
 
@@ -112,14 +128,14 @@ func (t *Trial) read(ctx context.Context, st *store.Store) error {
 // history returns the conversation as a replay at one cut has it.
 func (t *Trial) history(kept int, r Replay) []transcript.Turn {
 	turns := slices.Clone(t.conversation.Counted())
-	for i := range turns {
+	for i := range len(turns) - 1 {
 		turn := &turns[i]
 		// Nothing but the text is kept: not a session, nor a verdict that would end it.
 		turn.Grade, turn.Last, turn.Hold = &transcript.Grade{}, false, true
-		if turn.Reply != nil && (i < kept || turn.Reply.Fixed) {
+		if i < kept || turn.Reply.Fixed {
 			turn.Reply = &transcript.Reply{Text: turn.Reply.Text}
 		} else {
-			turn.Reply = &transcript.Reply{Text: Acknowledgement}
+			turn.Reply = &transcript.Reply{Text: acknowledgement(len(turns) - 1 - i)}
 		}
 	}
 	last := &turns[len(turns)-1]

@@ -79,12 +79,13 @@ func (r *Result) judge(score float64) {
 	case last.Pass.Value >= halfway && last.Pass.Value >= first.Pass.Low:
 		r.Outcome = Unlucky
 		r.Verdict = fmt.Sprintf("No earlier reply is at fault: with all of them kept, the pass rate is %s. The last reply was an unlucky draw.", rate(last))
+	case 2*first.Answered < first.Scored && first.Pass.Value < halfway:
+		r.Outcome = Unclear
+		r.Verdict = fmt.Sprintf("No reply is shown to be at fault: the pass rate is %s with none kept and %s with all. But with none kept, most replays gave no answer, so the first reply is not cleared either.",
+			rate(first), rate(last))
 	case first.Pass.Value < halfway && last.Pass.Value >= first.Pass.Low && fall(worst) < hint:
 		r.Outcome = NotHistory
 		r.Verdict = fmt.Sprintf("No reply is at fault: even with none of them kept, the pass rate is only %s, so the model's own history is not the cause.", rate(first))
-		if 2*first.Answered < first.Scored {
-			r.Verdict = fmt.Sprintf("No reply is shown to be at fault: even with none of them kept, the pass rate is only %s, though most of those replays gave no answer at all.", rate(first))
-		}
 	default:
 		r.Outcome = Unclear
 		r.Verdict = fmt.Sprintf("No one reply is at fault beyond chance. The pass rate is %s with none kept and %s with all; the largest fall, from %s to %s at reply %d, would take more --samples to confirm.",

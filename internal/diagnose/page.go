@@ -41,7 +41,9 @@ func overview(all []*Diagnosis) layout.Table {
 	t := layout.Table{Keys: 4, Head: []string{"model", "setting", "main flaw", "commonest cause", "failed"}}
 	for _, d := range all {
 		flaw, cause := "none found", "–"
-		if len(d.Findings) > 0 {
+		if d.Conversations == 0 {
+			flaw = "–"
+		} else if len(d.Findings) > 0 {
 			flaw = d.Findings[0].Flaw.Words()
 		}
 		if len(d.Causes) > 0 {

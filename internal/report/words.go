@@ -155,7 +155,7 @@ func userInWords(c *Cell) string {
 func gradingInWords(c *Cell) string {
 	switch k := c.condition(); {
 	case k.Imported:
-		return "as imported"
+		return "the log's verdicts, or by rule if the run was regraded"
 	case k.JudgeAlways:
 		return k.Judge + " reads every reply"
 	case k.Judge != "":
