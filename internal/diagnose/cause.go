@@ -62,7 +62,15 @@ func CauseOf(ctx context.Context, st *store.Store, c *store.Conversation) (Cause
 		return "", err
 	}
 	i := slices.IndexFunc(r.Cells, func(cell *report.Cell) bool { return cell.Stored.ID == stored.ID })
-	k := newCase(st, newLibrary(st), r.Runs[0].Models[0], r.Cells[i])
+	return CauseIn(ctx, st, c, r.Runs[0].Models[0], r.Cells[i])
+}
+
+// CauseIn is [CauseOf] for a conversation whose model and cell are at hand.
+func CauseIn(ctx context.Context, st *store.Store, c *store.Conversation, m *report.Model, cell *report.Cell) (Cause, error) {
+	if c.State != transcript.Scored || c.Score >= 1 || cell.Setting.SingleTurn() {
+		return "", nil
+	}
+	k := newCase(st, newLibrary(st), m, cell)
 	if k.subjects[c.Instruction] == nil {
 		return "", nil // it was scored again meanwhile
 	}

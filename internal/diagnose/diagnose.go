@@ -132,14 +132,13 @@ func Build(ctx context.Context, st *store.Store, run *report.Run, o Options) (*R
 	problems := newLibrary(st)
 	surveys := make([]*survey, len(r.Diagnoses))
 	g, ctx := errgroup.WithContext(ctx)
-	g.SetLimit(min(runtime.GOMAXPROCS(0), maxReaders))
+	readers := min(runtime.GOMAXPROCS(0), maxReaders)
+	g.SetLimit(readers)
 	for i, d := range r.Diagnoses {
 		g.Go(func() error {
-			s := newSurvey()
-			for _, cell := range d.Series.Cells {
-				if err := s.read(ctx, newCase(st, problems, models[i], cell)); err != nil {
-					return err
-				}
+			s, err := surveyCells(ctx, problems, models[i], d.Series.Cells, max(readers/len(surveys), 1))
+			if err != nil {
+				return err
 			}
 			s.conclude(d)
 			surveys[i] = s
@@ -151,6 +150,24 @@ func Build(ctx context.Context, st *store.Store, run *report.Run, o Options) (*R
 	}
 	r.Pooled = pool(r.Leading(), func(d *Diagnosis) *survey { return surveys[slices.Index(r.Diagnoses, d)] })
 	return r, nil
+}
+
+// surveyCells reads so many of a model's cells at once, and merges them in order.
+func surveyCells(ctx context.Context, problems *library, m *report.Model, cells []*report.Cell, readers int) (*survey, error) {
+	parts := make([]*survey, len(cells))
+	g, ctx := errgroup.WithContext(ctx)
+	g.SetLimit(readers)
+	for i, cell := range cells {
+		parts[i] = newSurvey()
+		g.Go(func() error { return parts[i].read(ctx, newCase(problems.st, problems, m, cell)) })
+	}
+	if err := g.Wait(); err != nil {
+		return nil, err
+	}
+	for _, part := range parts[1:] {
+		parts[0].merge(part)
+	}
+	return parts[0], nil
 }
 
 // Leading returns one diagnosis of each model: its main one, or else its first.

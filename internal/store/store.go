@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/ncruces/go-sqlite3"
@@ -42,8 +43,9 @@ func notFoundf(format string, args ...any) error { return notFound{fmt.Errorf(fo
 
 // A Store reads a store file. It is safe for concurrent use.
 type Store struct {
-	path string
-	db   *sql.DB
+	path    string
+	db      *sql.DB
+	queries sync.Map // prepared statements by their text; they close with db
 }
 
 // Open opens an existing store for reading.
@@ -120,9 +122,25 @@ func (s *Store) explain(err error) error {
 	return fmt.Errorf("store %s: %w", s.path, err)
 }
 
+// prepare parses a query once, which takes longer than to read a conversation.
+func (s *Store) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
+	if known, ok := s.queries.Load(query); ok {
+		return known.(*sql.Stmt), nil
+	}
+	stmt, err := s.db.PrepareContext(ctx, strings.TrimSpace(query))
+	if err == nil {
+		s.queries.Store(query, stmt)
+	}
+	return stmt, err
+}
+
 // collect runs a query and scans each row.
 func collect[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
-	rows, err := s.db.QueryContext(ctx, strings.TrimSpace(query), args...)
+	stmt, err := s.prepare(ctx, query)
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	rows, err := stmt.QueryContext(ctx, args...)
 	if err != nil {
 		return nil, s.explain(err)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/astray-eval/astray/internal/blame"
 	"github.com/astray-eval/astray/internal/chart"
 	"github.com/astray-eval/astray/internal/diagnose"
+	"github.com/astray-eval/astray/internal/report"
 	"github.com/astray-eval/astray/internal/store"
 )
 
@@ -19,8 +20,8 @@ type inquest struct {
 	CanBlame  bool
 }
 
-func inquestOf(ctx context.Context, st *store.Store, c *store.Conversation) (inquest, error) {
-	cause, err := diagnose.CauseOf(ctx, st, c)
+func inquestOf(ctx context.Context, st *store.Store, c *store.Conversation, m *report.Model, cell *report.Cell) (inquest, error) {
+	cause, err := diagnose.CauseIn(ctx, st, c, m, cell)
 	if err != nil {
 		return inquest{}, err
 	}
@@ -45,7 +46,7 @@ func inquestOf(ctx context.Context, st *store.Store, c *store.Conversation) (inq
 		if result.Turn > 0 && cut.Kept >= result.Turn {
 			class = "multi"
 		}
-		rates.Rows = append(rates.Rows, chart.Row{Label: label, Note: cut.Pass.Text(0), Marks: []chart.Mark{{
+		rates.Rows = append(rates.Rows, chart.Row{Label: label, Note: withUnit(cut.Pass.Text(0), "%"), Marks: []chart.Mark{{
 			Interval: cut.Pass, Class: class, Title: label + ": " + cut.Pass.Text(0), Href: fmt.Sprintf("#turn-%d-%d", c.ID, max(cut.Kept, 1)),
 		}}})
 	}

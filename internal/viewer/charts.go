@@ -82,6 +82,7 @@ func (s *study) seriesChart(title, caption string, series []*report.Series, name
 	for i, one := range series {
 		sc := scoreOf(one, report.AllTasks)
 		m := s.mark(s.short(sc.Model), sc)
+		m.Shape = chart.Dot
 		c.Rows = append(c.Rows, chart.Row{Label: names[i], Note: sc.Performance.Text(1), Href: m.Href, Marks: []chart.Mark{m}})
 	}
 	return c
@@ -119,6 +120,12 @@ func drawn(charts ...chart.Chart) []chart.Chart {
 	return slices.DeleteFunc(charts, func(c chart.Chart) bool { return len(c.Rows) == 0 })
 }
 
+// withUnit puts a unit between the value and the bounds of an interval's text.
+func withUnit(text, unit string) string {
+	f := figureOf(text, "")
+	return strings.TrimSpace(f.Text + unit + " " + f.Small)
+}
+
 // remedies are what each remedy won back, and at what price.
 type remedies struct {
 	Table  table
@@ -143,7 +150,7 @@ func (s *study) remediesOf(models []*report.Model, task string) *remedies {
 			plot := func(c *chart.Chart, value stats.Interval, decimals int) {
 				if text := value.Text(decimals); r.Task == task && value.Value.Known() {
 					mark := chart.Mark{Interval: value, Class: "remedy", Title: label + ": " + text, Href: href}
-					c.Rows = append(c.Rows, chart.Row{Label: label, Note: text, Href: href, Marks: []chart.Mark{mark}})
+					c.Rows = append(c.Rows, chart.Row{Label: label, Note: withUnit(text, c.Unit), Href: href, Marks: []chart.Mark{mark}})
 				}
 			}
 			plot(&closed, r.GapClosed, 0)

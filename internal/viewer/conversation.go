@@ -158,7 +158,7 @@ func (r *visit) setBeside(sp *spread, first *report.Cell, name string, set sette
 	if err != nil {
 		return err
 	}
-	t, err := threadOf(r.ctx, r.store, c, cell, set)
+	t, err := s.thread(r.ctx, r.store, c, cell, set)
 	if err != nil {
 		return err
 	}
@@ -174,7 +174,7 @@ type setter func(text, answer string) template.HTML
 
 // spread sets a conversation beside its counterpart.
 func (s *study) spread(ctx context.Context, st *store.Store, c *store.Conversation, cell *report.Cell, set setter) (*spread, error) {
-	t, err := threadOf(ctx, st, c, cell, set)
+	t, err := s.thread(ctx, st, c, cell, set)
 	if err != nil {
 		return nil, err
 	}
@@ -186,7 +186,7 @@ func (s *study) spread(ctx context.Context, st *store.Store, c *store.Conversati
 	if c, err = st.Conversation(ctx, p.ID); err != nil {
 		return nil, err
 	}
-	t, err = threadOf(ctx, st, c, p.cell, set)
+	t, err = s.thread(ctx, st, c, p.cell, set)
 	sp.Threads = append(sp.Threads, t)
 	return sp, err
 }
@@ -235,7 +235,7 @@ func lastAttempt(c *store.Conversation) *transcript.Grade {
 	return nil
 }
 
-func threadOf(ctx context.Context, st *store.Store, c *store.Conversation, cell *report.Cell, set setter) (*thread, error) {
+func (s *study) thread(ctx context.Context, st *store.Store, c *store.Conversation, cell *report.Cell, set setter) (*thread, error) {
 	in, err := st.Instruction(ctx, c.Instruction)
 	if err != nil {
 		return nil, err
@@ -260,7 +260,11 @@ func threadOf(ctx context.Context, st *store.Store, c *store.Conversation, cell 
 	case last.Why != "":
 		t.Why = sentence(last.Why)
 	}
-	if t.Inquest, err = inquestOf(ctx, st, c); err != nil {
+	m, err := s.model(cell.Model)
+	if err != nil {
+		return nil, err
+	}
+	if t.Inquest, err = inquestOf(ctx, st, c, m, cell); err != nil {
 		return nil, err
 	}
 	t.Inquest.CanBlame = t.Inquest.CanBlame && shards != nil

@@ -170,9 +170,10 @@ func (s *study) poolable() bool {
 	return len(mains) > 1 && len(treatments) == 1 && conversations <= maxPooled
 }
 
-// diagnosis returns that of a model in the setting with the given label, by
-// default its main one; or with no model, that of all together. It may be nil.
-func (s *study) diagnosis(ctx context.Context, st *store.Store, model, label string) (*diagnose.Diagnosis, error) {
+// diagnosed returns the diagnosis of the filter's model and setting, by default its
+// main one; or with no model, that of all together. It may be nil.
+func (r *visit) diagnosed(s *study) (*diagnose.Diagnosis, error) {
+	model, label := r.filter.Model, r.filter.Setting
 	var wanted *report.Series
 	if model != "" {
 		m, err := s.model(model)
@@ -192,21 +193,19 @@ func (s *study) diagnosis(ctx context.Context, st *store.Store, model, label str
 	if wanted == nil && (model != "" || !s.poolable()) {
 		return nil, nil
 	}
-	if known, ok := s.diagnoses.Load(wanted); ok {
-		return known.(*diagnose.Diagnosis), nil
-	}
-	r, err := diagnose.Build(ctx, st, s.Run, diagnose.Options{Keep: func(m *report.Model, series *report.Series) bool {
+	keep := func(m *report.Model, series *report.Series) bool {
 		return series == wanted || wanted == nil && series == m.Main()
-	}})
-	if err != nil {
-		return nil, err
 	}
-	d := r.Pooled
-	if wanted != nil {
-		d = r.Diagnoses[0]
-	}
-	s.diagnoses.Store(wanted, d)
-	return d, nil
+	return r.diagnoses.get(r, fmt.Sprintf("%s %q %q", keyOf(s.stored), model, label), func(ctx context.Context, st *store.Store) (*diagnose.Diagnosis, error) {
+		found, err := diagnose.Build(ctx, st, s.Run, diagnose.Options{Keep: keep})
+		switch {
+		case err != nil:
+			return nil, err
+		case wanted == nil:
+			return found.Pooled, nil
+		}
+		return found.Diagnoses[0], nil
+	})
 }
 
 func (r *visit) diagnosis() (page, error) {
@@ -233,7 +232,7 @@ func (r *visit) diagnosis() (page, error) {
 			settings = append(settings, choose("setting", "Setting", "", r.filter.Setting, labels, nil))
 		}
 	}
-	d, err := s.diagnosis(r.ctx, r.store, r.filter.Model, r.filter.Setting)
+	d, err := r.diagnosed(s)
 	return page{template: "diagnosis", Title: "Diagnosis of " + s.Name, Data: struct {
 		Run      string
 		Choices  []choice
@@ -243,7 +242,7 @@ func (r *visit) diagnosis() (page, error) {
 
 // bin returns the part of a diagnosis to which the filter keeps, and says what it is.
 func (r *visit) bin(s *study) (diagnose.Bin, string, error) {
-	d, err := s.diagnosis(r.ctx, r.store, r.filter.Model, r.filter.Setting)
+	d, err := r.diagnosed(s)
 	if d == nil {
 		return diagnose.Bin{}, r.filter.Among, err
 	}

@@ -53,7 +53,7 @@ func (v version) sameData(w version) bool {
 }
 
 const (
-	maxCached = 8
+	maxCached = 32
 
 	// What took longer than this to read is read again in the background, while
 	// pages show the old value.
@@ -85,34 +85,37 @@ type reading[T any] struct {
 }
 
 // get returns the value under key, reading it if need be. If the value is out
-// of date it sets r's version back, so that the page will ask again.
+// of date it marks the visit as stale.
 func (c *cache[T]) get(r *visit, key string, read func(context.Context, *store.Store) (T, error)) (_ T, err error) {
 	ctx := context.WithoutCancel(r.ctx) // the next page will want the value too
+	readAt := r.version
+	if r.stale { // read may draw on what is out of date
+		readAt = version{}
+	}
 	e := c.entry(key)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	switch {
 	case !e.ended.IsZero() && e.version.sameData(r.version):
 	case e.took < slowRead:
-		e.reading, err = take(ctx, r.path, read)
+		e.reading, err = take(ctx, r.path, readAt, read)
 	default:
 		if !e.renewing && time.Since(e.ended) > restFactor*e.took {
 			e.renewing = true
 			go func() {
-				next, _ := take(ctx, r.path, read) // on an error, the next page reads for itself
+				next, _ := take(ctx, r.path, readAt, read) // on an error, the next page reads for itself
 				e.mu.Lock()
 				defer e.mu.Unlock()
 				e.reading, e.renewing = next, false
 			}()
 		}
-		r.version.size, r.version.written = e.version.size, e.version.written
-		r.version.settling = e.version.settling
+		r.stale = true
 	}
 	return e.value, err
 }
 
-func take[T any](ctx context.Context, path string, read func(context.Context, *store.Store) (T, error)) (reading[T], error) {
-	began, version := time.Now(), versionOf(path)
+func take[T any](ctx context.Context, path string, at version, read func(context.Context, *store.Store) (T, error)) (reading[T], error) {
+	began := time.Now()
 	st, err := store.Open(ctx, path)
 	if err != nil {
 		return reading[T]{}, err
@@ -122,7 +125,7 @@ func take[T any](ctx context.Context, path string, read func(context.Context, *s
 	if err != nil {
 		return reading[T]{}, err
 	}
-	return reading[T]{value, version, time.Now(), time.Since(began)}, nil
+	return reading[T]{value, at, time.Now(), time.Since(began)}, nil
 }
 
 func (c *cache[T]) entry(key string) *entry[T] {

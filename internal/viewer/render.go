@@ -52,6 +52,9 @@ func (r *visit) render(w io.Writer, p page) error {
 		Body                template.HTML
 	}{Title: p.Title, Version: r.version.String(), Run: r.filter.Run, Body: template.HTML(body.String())}
 
+	if r.stale {
+		frame.Version = "stale"
+	}
 	here := "/"
 	for _, tab := range []link{{Text: "Overview", Href: "/"}, {Text: "Diagnosis", Href: "/diagnosis"}, {Text: "Grid", Href: "/grid"},
 		{Text: "Conversations", Href: "/conversations"}, {Text: "Compare", Href: "/compare"}} {

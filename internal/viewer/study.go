@@ -12,8 +12,8 @@ import (
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-// A study is a run's report, and an index of its conversations. It is safe for
-// concurrent use.
+// A study is a run's report, and an index of its conversations. Once read, it
+// does not change.
 type study struct {
 	*report.Run
 	stored       store.Run
@@ -21,8 +21,6 @@ type study struct {
 	plays        map[*report.Cell][]play
 	instructions map[int64]store.Instruction
 	static       bool // it is for a file, which has no pages to link to
-
-	diagnoses sync.Map // by series, as they are asked for; the pooled one under nil
 }
 
 // A play is the outcome of a conversation. A cell's are in the order of

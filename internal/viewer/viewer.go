@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/astray-eval/astray/internal/diagnose"
 	"github.com/astray-eval/astray/internal/store"
 )
 
@@ -27,6 +28,7 @@ type Viewer struct {
 	path, host string
 	mux        *http.ServeMux
 	studies    cache[*study]
+	diagnoses  cache[*diagnose.Diagnosis]
 	sides      cache[[]side]
 }
 
@@ -72,12 +74,23 @@ func (v *Viewer) Serve(ctx context.Context, ln net.Listener) error {
 }
 
 // readAhead reads the latest two runs, which are the likeliest to be opened or
-// compared. Any error comes up again on the page that needs them.
+// compared, and diagnoses the latest unless it is being played. Any error comes
+// up again on the page that it concerns.
 func (v *Viewer) readAhead(ctx context.Context) {
 	r := &visit{Viewer: v, ctx: ctx, version: versionOf(v.path)}
 	_ = r.withStore(func() error {
 		for _, run := range r.runs[:min(len(r.runs), 2)] {
 			_, _ = r.studyOf(run)
+		}
+		s, err := r.study()
+		if err != nil || r.version.live {
+			return err
+		}
+		for _, m := range s.Models[:min(len(s.Models), maxCached/2)] {
+			if main := m.Main(); main != nil && ctx.Err() == nil {
+				r.filter = filterOf(main.Identity)
+				_, _ = r.diagnosed(s)
+			}
 		}
 		return nil
 	})
@@ -115,7 +128,8 @@ type visit struct {
 	ctx     context.Context
 	request *http.Request
 	filter  filter
-	version version // of the oldest data that the page shows
+	version version // when the request came
+	stale   bool    // the page shows something older, and must ask again
 
 	store *store.Store
 	runs  []store.Run // the latest first
@@ -207,7 +221,7 @@ func (r *visit) study() (*study, error) {
 }
 
 func (r *visit) studyOf(run store.Run) (*study, error) {
-	return r.studies.get(r, fmt.Sprint(run.ID, run.Created), func(ctx context.Context, st *store.Store) (*study, error) {
+	return r.studies.get(r, keyOf(run), func(ctx context.Context, st *store.Store) (*study, error) {
 		_, studies, err := readStudies(ctx, st, []store.Run{run})
 		if err != nil {
 			return nil, err
@@ -215,3 +229,6 @@ func (r *visit) studyOf(run store.Run) (*study, error) {
 		return studies[0], nil
 	})
 }
+
+// keyOf tells a run from all others, even those of a file that has been replaced.
+func keyOf(run store.Run) string { return fmt.Sprint(run.ID, run.Created.UnixMilli()) }

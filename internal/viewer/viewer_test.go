@@ -217,12 +217,13 @@ func TestSlowReadsAreRenewedBehindThePage(t *testing.T) {
 	old := version{size: 1}
 	c.entry("k").reading = reading[string]{value: "old", version: old, ended: time.Now().Add(-time.Hour), took: time.Second}
 	proceed := make(chan struct{})
-	get := func() (string, version) {
+	get := func() (string, bool) {
 		r := &visit{Viewer: New(path, ""), ctx: t.Context(), version: version{size: 2}}
-		return must(c.get(r, "k", func(context.Context, *store.Store) (string, error) { <-proceed; return "new", nil })), r.version
+		value := must(c.get(r, "k", func(context.Context, *store.Store) (string, error) { <-proceed; return "new", nil }))
+		return value, r.stale
 	}
-	if value, shown := get(); value != "old" || shown != old {
-		t.Errorf("got %q at version %v, want the old value and version", value, shown)
+	if value, stale := get(); value != "old" || !stale {
+		t.Errorf("got %q and stale %t, want the old value, marked as stale", value, stale)
 	}
 	close(proceed)
 	for value, _ := get(); value != "new"; value, _ = get() {

@@ -90,6 +90,16 @@ async function load(url) {
   return new DOMParser().parseFromString(await (await fetch(url)).text(), "text/html");
 }
 
+// keyed pairs elements with keys that last although others come and go.
+function keyed(selector, within) {
+  const counts = new Map();
+  return all(selector, within).map((element) => {
+    const name = element.id || element.getAttribute("href") || element.textContent;
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+    return [`${counts.get(name)} ${name}`, element];
+  });
+}
+
 // show takes over what has changed in a page, and keeps the reader's place.
 function show(page) {
   root.dataset.version = page.documentElement.dataset.version;
@@ -100,13 +110,13 @@ function show(page) {
     if (shown.get(name) === after.innerHTML) continue;
     shown.set(name, after.innerHTML);
     const controls = "a, button, input, select, summary", scrollers = ".table, .user, pre";
-    const focus = all(controls, before).indexOf(document.activeElement);
-    const open = all("details", before).map((details) => details.open);
+    const focus = keyed(controls, before).find(([, element]) => element === document.activeElement)?.[0];
+    const folds = new Map(keyed("summary", before));
     const scrolled = all(scrollers, before).map((element) => [element.scrollLeft, element.scrollTop]);
     before.replaceWith(after);
-    all("details", after).forEach((details, i) => (details.open = open[i] ?? details.open));
+    for (const [key, summary] of keyed("summary", after)) summary.parentNode.open = (folds.get(key) ?? summary).parentNode.open;
     all(scrollers, after).forEach((element, i) => element.scrollTo(...(scrolled[i] ?? [0, 0])));
-    all(controls, after)[focus]?.focus({ preventScroll: true });
+    new Map(keyed(controls, after)).get(focus)?.focus({ preventScroll: true });
   }
   searchOn();
 }
