@@ -20,8 +20,8 @@ func BenchmarkCluster(b *testing.B) {
 	// Calls a second of one worker and of three, held back by the model's latency.
 	b.Run("scaling", func(b *testing.B) {
 		const slots = 4
-		one := throughput(lab{b, address, "one"}, 1, slots, *modelLatency, 3*slots)
-		three := throughput(lab{b, address, "three"}, 3, slots, *modelLatency, 9*slots)
+		one := throughput(lab{b, address, "one"}, 1, slots, *modelLatency, 8*slots)
+		three := throughput(lab{b, address, "three"}, 3, slots, *modelLatency, 3*8*slots)
 		b.ReportMetric(one, "calls/s-of-1")
 		b.ReportMetric(three, "calls/s-of-3")
 		b.ReportMetric(three/one, "times")
