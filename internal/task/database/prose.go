@@ -57,7 +57,7 @@ func (f *finder) statementAt(first sqlbox.Token, lead, text string) int {
 	after := strings.TrimLeft(text[n:], " ")
 	hasFrom := has(tokens, "from")
 	switch {
-	case !valid && !(shouted && setOff && hasFrom && finished(tokens)):
+	case !valid && (!shouted || !setOff || !hasFrom || !finished(tokens)):
 		f.fragments = f.fragments || shouted && hasFrom
 		if shouted && hasFrom {
 			return n // its subqueries are no answer either
