@@ -78,7 +78,7 @@ func (r *Result) judge(score float64) {
 		r.Verdict = fmt.Sprintf("Reply %d is the wrong turn: with it in the history, the pass rate falls from %s to %s.", r.Turn, rate(before), rate(after))
 	case last.Pass.Value >= halfway && last.Pass.Value >= first.Pass.Low:
 		r.Outcome = Unlucky
-		r.Verdict = fmt.Sprintf("No earlier reply is at fault: with all of them kept, the pass rate is %s. The last reply was an unlucky draw.", rate(last))
+		r.Verdict = fmt.Sprintf("No earlier reply is shown to be at fault: with all of them kept, the pass rate is %s, so the last reply looks like an unlucky draw.", rate(last))
 	case 2*first.Answered < first.Scored && first.Pass.Value < halfway:
 		r.Outcome = Unclear
 		r.Verdict = fmt.Sprintf("No reply is shown to be at fault: the pass rate is %s with none kept and %s with all. But with none kept, most replays gave no answer, so the first reply is not cleared either.",
