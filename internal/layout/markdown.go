@@ -75,7 +75,7 @@ func escape(s string) string {
 			b.WriteString("&lt;")
 			continue
 		case strings.ContainsRune("\\`*|~&#", r),
-			r == '_' && !(isWordy(before) && isWordy(after)),
+			r == '_' && (!isWordy(before) || !isWordy(after)),
 			r == '(' && before == ']',
 			i == lead && opensBlock(r, after, lead > 0):
 			b.WriteByte('\\')

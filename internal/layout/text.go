@@ -44,7 +44,7 @@ func (p Page) WriteText(w io.Writer) error {
 func (p Page) Text(s Screen) string {
 	var out strings.Builder
 	for i, b := range p {
-		if listed := b.Kind == Warning || b.Kind == Note; i > 0 && !(listed && p[i-1].Kind == b.Kind) {
+		if listed := b.Kind == Warning || b.Kind == Note; i > 0 && (!listed || p[i-1].Kind != b.Kind) {
 			out.WriteByte('\n')
 		}
 		for _, line := range s.block(b) {
