@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +16,10 @@ import (
 func init() { commands = append(commands, newViewCommand) }
 
 const defaultViewAddress = "127.0.0.1:8410"
+
+// viewMemory is the heap at which garbage is collected early. The viewer stays
+// open for hours, often beside a local model.
+const viewMemory = 160 << 20
 
 func newViewCommand(g *globals) *cobra.Command {
 	var address string
@@ -50,6 +56,9 @@ nothing from the network, and follows a run that is still being played.`,
 			notef(cmd, "Showing %s until Ctrl-C, at:", g.store)
 			if _, err := fmt.Fprintf(cmd.OutOrStdout(), "http://%s/\n", &at); err != nil {
 				return err
+			}
+			if os.Getenv("GOMEMLIMIT") == "" {
+				debug.SetMemoryLimit(viewMemory)
 			}
 			host, _, _ := net.SplitHostPort(address)
 			return viewer.New(g.store, host).Serve(cmd.Context(), ln)
