@@ -37,6 +37,24 @@ func logLine(id string, score any, repliesAndScores ...string) string {
 	return string(line) + "\n"
 }
 
+func TestALoggedCostOfZeroIsUnknown(t *testing.T) {
+	sh := newShell(t)
+	sh.write("a.jsonl", strings.ReplaceAll(logLine("unpriced", 1, "It is 32100.", "1"), "0.25", "0"))
+	sh.ok("import", "a.jsonl")
+	if usd := sh.readReport().Usage.USD; usd != nil {
+		t.Errorf("the cost is $%v, want it unknown", *usd)
+	}
+}
+
+func TestBlameReplaysALogWithItsOwnSystemPrompt(t *testing.T) {
+	server, sh := testkit.NewServer(t, carefulAdder), newShell(t)
+	sh.writeSums("sums.jsonl", 1)
+	sh.write("a.jsonl", logLine("lost", 0, "It is 4.", "0", "It is 5.", "0"))
+	sh.ok("import", "a.jsonl", "--data", "sums.jsonl")
+	sh.ok("blame", "lost", "--replay-model", server.Model("m"), "--samples", "10")
+	wantText(t, fmt.Sprint(server.Calls()[0].Said("system")), "[Add.]")
+}
+
 func TestImportKeepsVerdictsUntilItRegrades(t *testing.T) {
 	sh := newShell(t)
 	sh.writeSums("logs/sums.jsonl", 1)

@@ -81,9 +81,20 @@ func Open(ctx context.Context, st *store.Store, c *store.Conversation, problem t
 	if problem == nil {
 		return nil, errors.New("a conversation cannot be replayed without its instruction")
 	}
+	if len(c.Turns) > 0 && c.Turns[0].System != "" {
+		problem = logged{problem, c.Turns[0].System}
+	}
 	t := &Trial{Design: d, conversation: c, problem: problem}
 	return t, t.read(ctx, st)
 }
+
+// logged is a problem with the system prompt that an imported conversation had.
+type logged struct {
+	task.Problem
+	system string
+}
+
+func (l logged) System() string { return l.system }
 
 // cuts returns each number of replies to keep. A record's fixed reply is always
 // kept, so no cut falls just after one.

@@ -299,12 +299,13 @@ func (t *trace) placeShards(instruction *dataset.Record, setting transcript.Sett
 	}
 }
 
-// call returns the usage of one call, whose cost may be unknown.
+// call returns the usage of one call, whose cost may be unknown. The authors'
+// code logs 0 for a model that it has no price for.
 func call(cost *float64) chat.Usage {
-	if cost == nil {
+	if cost == nil || *cost <= 0 {
 		return chat.Usage{Calls: 1}
 	}
-	return chat.Usage{Calls: 1, Priced: 1, USD: max(*cost, 0)}
+	return chat.Usage{Calls: 1, Priced: 1, USD: *cost}
 }
 
 // pay counts a step as a call if it cost something.

@@ -16,7 +16,7 @@ import (
 const instructions = `You turn a user's request into calls of the functions described below.
 
 Reply with nothing but the calls, as one list in Python syntax with every argument named:
-[first_function(count=1), some.other_function(label="text")]
+[function_name(argument_name=value, ...), ...]
 Include every call that the request needs. If no function fits, or a required value is missing, say so instead.
 
 The functions, as JSON:
