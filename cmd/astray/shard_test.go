@@ -188,7 +188,10 @@ func TestShardResumesWithoutPayingAgain(t *testing.T) {
 	if got := statuses(t, sh.ok(args...)); got != "kept kept kept kept" || answered.Load() != all {
 		t.Errorf("%s after %d calls, want %d", got, answered.Load(), all)
 	}
-	if n := callsDuring(server, func() { wantText(t, sh.ok(append(args, "--dry-run")...).stdout, "0 conversations to play"); sh.ok(args...) }); n > 0 {
+	if n := callsDuring(server, func() {
+		wantText(t, sh.ok(append(args, "--dry-run")...).stdout, "0 conversations to play")
+		sh.ok(args...)
+	}); n > 0 {
 		t.Errorf("%d calls for a finished job", n)
 	}
 }
