@@ -82,9 +82,7 @@ def compare(folder: str, url: str) -> Iterator[tuple[str, object, object]]:
     # This class follows the model's tokenizer.json. AutoTokenizer in transformers 5
     # may put a stock pre-tokenizer in place of the model's own.
     tokenizer: Any = transformers.PreTrainedTokenizerFast.from_pretrained(folder)
-    model: Any = transformers.AutoModelForCausalLM.from_pretrained(
-        folder, dtype="float32"
-    )
+    model: Any = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype="float32")
 
     def tokenize(text: str) -> object:
         return post(f"{url}/tokenize", content=text, add_special=True)["tokens"]
@@ -92,15 +90,11 @@ def compare(folder: str, url: str) -> Iterator[tuple[str, object, object]]:
     for text in TEXTS:
         yield "text", tokenizer.encode(text), tokenize(text)
     for chat in CHATS:
-        inputs = tokenizer.apply_chat_template(
-            chat, add_generation_prompt=True, return_dict=True, return_tensors="pt"
-        )
+        inputs = tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_dict=True, return_tensors="pt")
         ids = inputs["input_ids"][0].tolist()
         prompt = post(f"{url}/apply-template", messages=chat)["prompt"]
         yield "prompt", ids, tokenize(prompt)
-        want = model.generate(
-            **inputs, do_sample=False, repetition_penalty=1, max_new_tokens=REPLY_TOKENS
-        )
+        want = model.generate(**inputs, do_sample=False, repetition_penalty=1, max_new_tokens=REPLY_TOKENS)
         got = post(
             f"{url}/completion",
             prompt=prompt,
