@@ -1,13 +1,7 @@
-# Every target but the race test compiles alike, so that they share one cache.
+# Every target compiles alike, so that they share one cache.
 # A lazier garbage collector speeds the compiler through the providers' SDKs.
 GO = GOGC=400 GOMEMLIMIT=3GiB CGO_ENABLED=$(if $(RACE),1,0) go
 BUILDFLAGS = -trimpath
-
-# Generated code takes minutes to instrument, and shares nothing between goroutines.
-GENERATED = github.com/openai/... github.com/anthropics/... go.temporal.io/api/... github.com/chromedp/cdproto/...
-RACEFLAGS = -race -gcflags=all=-dwarf=false \
-	$(foreach p,$(GENERATED),'-gcflags=$(p)=-dwarf=false -race=false -N -l') \
-	'-gcflags=github.com/ncruces/go-sqlite3-wasm/...=-dwarf=false -race=false'
 
 .PHONY: build demo test bench temporal
 
@@ -22,7 +16,7 @@ demo:
 
 # RACE=1 adds the race detector, which needs a C compiler on Linux.
 test:
-	$(GO) test $(BUILDFLAGS) $(if $(RACE),$(RACEFLAGS)) -vet=off -timeout 20m $(TESTFLAGS) ./...
+	$(GO) test $(BUILDFLAGS) $(if $(RACE),-race) -vet=off -timeout 20m $(TESTFLAGS) ./...
 
 bench: build bin/inspect/ready
 	$(GO) build $(BUILDFLAGS) -o bin/bench ./bench

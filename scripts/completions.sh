@@ -2,8 +2,8 @@
 # Writes the shell completions that a release archive holds.
 set -eu
 
-make build
 mkdir -p bin/completions
+go build -trimpath -ldflags=-w -o bin/astray ./cmd/astray
 bin/astray completion bash >bin/completions/astray.bash
 bin/astray completion zsh >bin/completions/_astray
 bin/astray completion fish >bin/completions/astray.fish
