@@ -138,7 +138,7 @@ func TestAutoLeavesWhatItCannotRead(t *testing.T) {
 	}
 	for _, texts := range [][]string{
 		long,
-		{"¿Cuánto cuesta la pintura para la valla?", "Unos 50.", "Hazlo más corto."},
+		{"¿Cuánto cuesta la pintura para la valla?", "Unos 50.", "Hazlo más corto."}, //nolint:misspell // Spanish
 		{"Was kostet die Farbe für den Zaun?", "Etwa 50.", "Der Zaun ist 12 Meter lang."},
 		{"フェンスの塗料はいくらですか", "50です", "もっと短く"},
 	} {

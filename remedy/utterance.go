@@ -133,9 +133,10 @@ func (u utterance) pickFrom(items []string) string {
 		return ""
 	}
 	i := slices.Index([]string{"first", "second", "third", "fourth", "fifth", "sixth"}, m[1])
-	if m[1] == "last" {
+	switch m[1] {
+	case "last":
 		i = len(items) - 1
-	} else if m[1] == "" {
+	case "":
 		i = int(m[len(m)-1][0] - '1')
 	}
 	if i < 0 || i >= len(items) || len(items[i]) > 200 {

@@ -106,7 +106,7 @@ func TestErrorsSayWhereAndWhat(t *testing.T) {
 		laughs += fmt.Sprintf("a%d: &a%d [*a%d, *a%[3]d]\n", i, i+1, i)
 	}
 	for text, want := range map[string]string{
-		"runs: 1\nmodle: a":                       `:2: unknown key "modle"; did you mean "model"`,
+		"runs: 1\nmodle: a":                       `:2: unknown key "modle"; did you mean "model"`, //nolint:misspell // the slip under test
 		"max_tokens: 1":                           `:1: .* did you mean "max-tokens"`,
 		"config: other.yaml":                      `:1: unknown key "config"`,
 		"run:\n  count: 1":                        `:2: unknown key "count"; the nearest`,

@@ -44,12 +44,12 @@ func isPronoun(ts tokens, i int) bool {
 	if n := ts[i].num; !n.Spelled || n.End-n.Start != len("one") || approximate(n.Value) != 1 {
 		return false
 	}
-	switch before, after := ts.at(i-1), ts.at(i+1); {
-	case after.text == "of", after.text == "more", after.text == "moment":
+	switch ts.at(i + 1).text {
+	case "of", "more", "moment":
 		return true
-	default:
-		return before.kind == word && before.cues&(asserts|softens) == 0
 	}
+	before := ts.at(i - 1)
+	return before.kind == word && before.cues&(asserts|softens) == 0
 }
 
 // isDenied reports whether ts[j] ends "not", "not the", "instead of" or the like.
