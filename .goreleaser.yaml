@@ -23,9 +23,7 @@ archives:
     files:
       - LICENSE
       - README.md
-      - docs/**/*
       - docs/*
-      - examples/**/*
       - examples/*
       - scripts/install*.sh
       - scripts/temporal.sh
