@@ -1,6 +1,9 @@
 package remedy
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // An answer is what the rules know of one of the assistant's replies.
 type answer struct {
@@ -9,7 +12,10 @@ type answer struct {
 	oneList  bool     // the items make one list, so "the second" can mean only one
 	asks     bool     // it holds a question
 	onlyAsks bool     // it is short and ends in one, so it is hardly a guess
+	bare     bool     // it is short and holds nothing but questions
 	offers   bool     // it sets out things to choose from
+
+	alternatives []string // the two of a bare "this or that?", where they are plain
 }
 
 var (
@@ -27,13 +33,39 @@ func newAnswer(reply string) answer {
 	prose := a.readLists(reply)
 	short := len(words(reply)) <= 60
 	a.onlyAsks = short && strings.HasSuffix(reply, "?")
+	a.bare = a.onlyAsks && len(a.items) == 0 && !slices.ContainsFunc(sentences(reply), func(s string) bool { return !strings.HasSuffix(s, "?") })
+	if a.bare {
+		a.alternatives = alternativesOf(reply)
+	}
 	if len(a.items) > 1 {
-		bare := short && a.oneList && !strings.Contains(reply, "=") // a list that is not a calculation
-		a.offers = bare || offerWord().MatchString(ends(prose, maxGist))
+		plain := short && a.oneList && !strings.Contains(reply, "=") // a list that is not a calculation
+		a.offers = plain || offerWord().MatchString(ends(prose, maxGist))
 	} else {
 		a.offers = short && (a.asks && alternative().MatchString(reply) || strings.Contains(reply, ":") && offerWord().MatchString(reply))
 	}
 	return a
+}
+
+// alternativesOf returns the two sides of a question's "or", or nil unless it is
+// plain where the first begins: both open alike, or each is one word.
+func alternativesOf(question string) []string {
+	question = strings.TrimSuffix(question, "?")
+	sides := strings.Split(question, " or ")
+	if len(sides) != 2 || strings.ContainsAny(question, "?,:;\n") {
+		return nil
+	}
+	left, right := strings.Fields(sides[0]), strings.Fields(sides[1])
+	if len(left) < 2 || len(right) == 0 {
+		return nil
+	}
+	for i, word := range slices.Backward(left) {
+		alike := len(right) > 1 && word == right[0]
+		single := len(right) == 1 && i == len(left)-1 && isFunctionWord(left[i-1])
+		if alike || single {
+			return []string{strings.Join(left[i:], " "), strings.Join(right, " ")}
+		}
+	}
+	return nil
 }
 
 // readLists notes the list items in reply, and returns its other lines.

@@ -39,10 +39,56 @@ func TestAutoGathersDetailsWithoutACall(t *testing.T) {
 	} {
 		model := new(recorder)
 		reply := apply(t, "auto", model, dialogue(goal, guess, detail))
-		wantMessages(t, model.shown(), dialogue(goal+"\n- "+detail))
-		if len(model.calls) != 1 || reply.Restated != goal+"\n- "+detail {
+		wantMessages(t, model.shown(), dialogue(reply.Restated))
+		if rest := strings.NewReplacer(goal, "", detail, "").Replace(reply.Restated); len(model.calls) != 1 || len(rest) != 1 || len(reply.Restated) != len(goal)+1+len(detail) {
 			t.Errorf("%q: %d calls, restated %q", detail, len(model.calls), reply.Restated)
 		}
+	}
+}
+
+func TestAutoAsksLastUnlessADetailLeansOnTheQuestion(t *testing.T) {
+	for detail, want := range map[string]string{
+		"There are 9 posts.":          "There are 9 posts. " + goal,
+		"It is 12 metres long.":       goal + " It is 12 metres long.",
+		"Can you include the gate?":   goal + " Can you include the gate?",
+		"Budget 500":                  goal + "\nBudget 500",
+		"Sizes:\nfront 12, back 9 m.": goal + "\nSizes:\nfront 12, back 9 m.",
+	} {
+		wantMessages(t, autoShows(t, goal, guess, detail), dialogue(want))
+	}
+	wantMessages(t, autoShows(t, "Write a note.", guess, "Ann is ill."), dialogue("Write a note. Ann is ill."))
+}
+
+func TestAutoQuotesABareQuestionBeforeItsAnswer(t *testing.T) {
+	for _, c := range []struct{ question, answer, pick string }{
+		{"Shall I add $5 for delivery?", "Yes.", ""},
+		{"How many panels are there? And how high?", "Twelve, 2 m.", ""},
+		{"Do you want matte or gloss?", "The former.", "matte"},
+		{"Is the paint for the front or for the back?", "The second one.", "for the back"},
+		{"Is the paint for the front or for the back?", "The first.", "for the front"},
+		{"Do you want dark green or blue?", "The first.", ""},
+		{"Do you want matte, satin or gloss?", "The second one.", ""},
+		{"Do you want matte or gloss?", "Not the first one.", ""},
+	} {
+		want := goal + " " + c.question + " " + c.answer
+		if c.pick != "" {
+			want = goal + " " + c.question + " " + c.answer + " (That is: " + c.pick + ")"
+		}
+		wantMessages(t, autoShows(t, goal, c.question, c.answer), dialogue(want))
+		wantMessages(t, autoShows(t, goal, c.question, c.answer, guess, "Labour is free of charge."), dialogue(want+" Labour is free of charge."))
+	}
+}
+
+// Were these joined, the model would be asked again for what it has done.
+func TestAutoLeavesAQuestionThatIsNoClarification(t *testing.T) {
+	for _, texts := range [][]string{
+		{goal, "About $50. Anything else?", "No."},
+		{"Give me a quiz on rivers.", "Which river runs through Cairo?", "The Nile."},
+		{"Hello.", "How are you?", "Fine."},
+		{"Write a slogan for our paint.", "Why wait?", "Make it longer."},
+		{goal, "Is the fence primed?", "What does primed mean?"},
+	} {
+		wantMessages(t, autoShows(t, texts...), dialogue(texts...))
 	}
 }
 
@@ -103,9 +149,9 @@ func TestAutoStartsAfresh(t *testing.T) {
 		"New topic: how far is the Moon?", "Forget all that. How far is the Moon?", "Never mind the fence. How far is the Moon?",
 		"On a different note, how far is the Moon?", "Okay, another question: how far is the Moon?",
 	} {
-		wantMessages(t, autoShows(t, goal, guess, turn, "Far.", "Give it in miles."), dialogue(turn+"\n- Give it in miles."))
+		wantMessages(t, autoShows(t, goal, guess, turn, "Far.", "Give it in miles."), dialogue(turn+" Give it in miles."))
 	}
-	wantMessages(t, autoShows(t, "Always answer in verse. "+goal, guess, "New topic: tides."), dialogue("New topic: tides.\n- Always answer in verse."))
+	wantMessages(t, autoShows(t, "Always answer in verse. "+goal, guess, "New topic: tides."), dialogue("New topic: tides.\nAlways answer in verse."))
 }
 
 func TestAutoDoesNotMergeWhatMayBeANewTopic(t *testing.T) {
@@ -113,7 +159,7 @@ func TestAutoDoesNotMergeWhatMayBeANewTopic(t *testing.T) {
 		"I need to book a train to Leeds.", "Let's move on. My laptop is slow.", "List three rivers of Spain.",
 		"Never mind that. How many pens does he own?", "How far is the Moon? Answer in miles.", "A crate holds 6 jars. Calculate 4 crates.",
 	} {
-		wantMessages(t, autoShows(t, goal, guess, turn, "Maybe 9.", "Today is Monday."), dialogue(goal, guess, turn+"\n- Today is Monday."))
+		wantMessages(t, autoShows(t, goal, guess, turn, "Maybe 9.", "It is Monday."), dialogue(goal, guess, turn+" It is Monday."))
 	}
 }
 
@@ -149,7 +195,7 @@ func TestAutoLeavesWhatItCannotRead(t *testing.T) {
 var corrected = dialogue(goal, guess, "It takes 3 tins from Harlow.", "Then $75.", "A tin costs $18.", "Then $54.", "Sorry, a tin costs $20.")
 
 func TestAutoUsesOnlyAFaithfulRewrite(t *testing.T) {
-	const marked = goal + "\n- It takes 3 tins from Harlow.\n- A tin costs $18.\n- Correction (this wins over anything above that differs): Sorry, a tin costs $20."
+	const marked = goal + "\nIt takes 3 tins from Harlow.\nA tin costs $18.\nCorrection (this wins over anything above that differs): Sorry, a tin costs $20."
 	const good = goal + " It takes 3 tins from Harlow, and a tin costs $20."
 	for rewrite, want := range map[string]string{
 		good:                                     good,
@@ -183,7 +229,7 @@ func TestAutoMakesNoCallThatItCouldNotCheck(t *testing.T) {
 	for _, turn := range []string{"Actually, each tin covers 8 metres.", "Sorry, tins cost $20.", "Oops, I meant 5."} {
 		model := new(recorder)
 		reply := apply(t, "auto", model, dialogue(goal, guess, "The 3 tins cost $18.", guess, turn))
-		if len(model.calls) != 1 || !strings.Contains(reply.Restated, "$18.\n- Correction") {
+		if len(model.calls) != 1 || !strings.Contains(reply.Restated, "$18.\nCorrection") {
 			t.Errorf("%q: %d calls, restated %q", turn, len(model.calls), reply.Restated)
 		}
 	}

@@ -30,7 +30,5 @@ func ExampleAuto() {
 		log.Fatal(err)
 	}
 	// Output:
-	// user: What will the paint for my fence cost?
-	// - The fence takes 3 tins.
-	// - A tin costs $18.
+	// user: The fence takes 3 tins. A tin costs $18. What will the paint for my fence cost?
 }

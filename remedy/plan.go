@@ -21,12 +21,13 @@ type plan struct {
 
 type step struct {
 	turn
-	said      utterance
-	answer    answer
-	keepReply bool
-	corrects  bool     // it takes back something that the user said
-	picked    string   // the list item that it chooses, where that is certain
-	standing  []string // wishes that carry over from earlier topics
+	said       utterance
+	answer     answer
+	keepReply  bool
+	quoteReply bool     // its reply is a question, which goes into the request before its answer
+	corrects   bool     // it takes back something that the user said
+	picked     string   // the list item that it chooses, where that is certain
+	standing   []string // wishes that carry over from earlier topics
 }
 
 // newPlan reads the turns. It declines those that the rules do not cover.
@@ -69,6 +70,8 @@ func (p *plan) read(i int) {
 	case s.said.changesTopic(known):
 		p.topic, previous.keepReply = i, true // kept in case the old topic returns
 		return
+	case p.answersQuestion(i, known):
+		previous.quoteReply, s.picked = true, s.said.pickFrom(previous.answer.alternatives)
 	case s.said.picks(previous.answer):
 		p.keepChoices(i)
 	case s.said.pointsAt(previous.answer, known):
@@ -81,10 +84,29 @@ func (p *plan) read(i int) {
 	}
 	s.corrects = s.said.corrects()
 	for j := p.topic; j < i; j++ {
-		if s.said.borrowsFrom(p.steps[j].answer, known) {
+		if !p.steps[j].quoteReply && s.said.borrowsFrom(p.steps[j].answer, known) {
 			p.steps[j].keepReply = true
 		}
 	}
+}
+
+// answersQuestion reports whether step i answers a reply that did nothing but
+// ask about a request. That request is then still to be carried out.
+func (p plan) answersQuestion(i int, known wordSet) bool {
+	said, question := p.steps[i].said, p.steps[i-1].answer
+	if !question.bare || p.steps[i-1].keepReply || said.requests() || said.discusses() ||
+		!said.picks(question) && !said.pointsAt(question, known) ||
+		said.picks(question) && !question.offers { // it may choose from an earlier list
+		return false
+	}
+	requested := false
+	for j := i - 1; j >= p.topic && !p.steps[j].keepReply; j-- {
+		if p.steps[j].said.invitesQuestions() {
+			return false
+		}
+		requested = requested || p.steps[j].said.requests() || p.steps[j].said.wishes()
+	}
+	return requested
 }
 
 // keepChoices keeps the replies that step i may be choosing from.
@@ -119,7 +141,7 @@ func (p plan) needsRewrite() bool {
 	size := 0
 	for i, s := range steps {
 		size += len(s.user.Content)
-		if s.keepReply && i < len(steps)-1 || len(s.user.Parts) > 0 || len(s.standing) > 0 || strings.Contains(s.user.Content, "```") {
+		if s.keepReply && i < len(steps)-1 || s.quoteReply || len(s.user.Parts) > 0 || len(s.standing) > 0 || strings.Contains(s.user.Content, "```") {
 			return false
 		}
 	}

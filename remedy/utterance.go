@@ -49,6 +49,21 @@ func (u utterance) asks() bool {
 // requests reports whether the turn asks for something, as against adding a detail.
 func (u utterance) requests() bool { return u.asks() || newTask().MatchString(u.gist) }
 
+// wishes reports whether the turn says what the user wants done.
+func (u utterance) wishes() bool { return wish().MatchString(u.gist) }
+
+var questionGame = pattern(`\b(questions?|quiz\w*|trivia|riddles?|jokes?|interview\w*|(ask|test|teach|tutor) me|practi[cs]e|game|play|pretend|role-?play|translate|rewrite|rephrase)\b`)
+
+// invitesQuestions reports whether a question could be the very thing that the turn asks for.
+func (u utterance) invitesQuestions() bool { return questionGame().MatchString(u.gist) }
+
+var existential = pattern(`\bthere('s| (is|are|was|were))\b|\b(is|are|was|were) there\b`)
+
+// leans reports whether the turn has a word that may stand for something said before it.
+func (u utterance) leans() bool {
+	return pronoun().MatchString(existential().ReplaceAllString(u.gist, "")) || carryOver().MatchString(u.gist)
+}
+
 var correction = pattern(`^(actually|sorry|oops|whoops|wait|hold on|rather)\b` +
 	`|\b(correction|i meant|i misspoke|i mistyped|i misread|my (mistake|bad)|i was (wrong|mistaken)|i made (a mistake|an error)|i got (that|it|this) wrong|typo` +
 	`|never ?mind|take (that|it) back|changed my mind|change of plans?|on second thoughts?|no longer|after all` + clauseEnd + `)` +
@@ -77,11 +92,16 @@ var (
 		`|^(why|how come|how so|really|are you sure|what about|how about|what if)\b`)
 )
 
+// discusses reports whether the turn speaks of a reply, or asks to change it.
+func (u utterance) discusses() bool {
+	return mention().MatchString(u.gist) || edit().MatchString(u.gist)
+}
+
 // pointsAt reports whether the turn needs the reply just before it. Known holds
 // the words that the user has used before.
 func (u utterance) pointsAt(a answer, known wordSet) bool {
 	switch {
-	case verdict().MatchString(u.gist), mention().MatchString(u.gist), edit().MatchString(u.gist), foreign(u.gist):
+	case verdict().MatchString(u.gist), u.discusses(), foreign(u.gist):
 		return true
 	case a.onlyAsks && u.length <= 6 && !u.corrects():
 		return true
@@ -116,7 +136,7 @@ var (
 		`|\b(go(es|ing)? (with|for)|went (with|for)|(i|we)('ll|'d| will| would)? (take|pick|choose|prefer)|let's (take|do|use|pick|try))\b` +
 		`|` + clauseStart + `(the )?` + ordinal + `( please)?` + `\s*($|[.!?])`)
 	looseChoice = pattern(`\b` + ordinal + `\b|\bthe (\w+est|most|least)\b|\b(number|item) \w+|#\d|\b(that|this|those|these|same)\b`)
-	place       = pattern(`\b(?:the (first|second|third|fourth|fifth|sixth|last)(?: (?:one|option|choice)\b| please|` + clauseEnd + `)|option ([1-6])\b)`)
+	place       = pattern(`\b(?:the (first|second|third|fourth|fifth|sixth|last|former|latter)(?: (?:one|option|choice)\b| please|` + clauseEnd + `)|option ([1-6])\b)`)
 	ordinals    = pattern(`\b` + ordinal + `\b|\b\d\b`)
 	hedged      = pattern(`\b(not|no|never|except|but|without|than|from|to|before|after|instead|remove|drop|skip)\b|n't|\?`)
 )
@@ -136,6 +156,10 @@ func (u utterance) pickFrom(items []string) string {
 	switch m[1] {
 	case "last":
 		i = len(items) - 1
+	case "former", "latter":
+		if len(items) == 2 {
+			i = slices.Index([]string{"former", "latter"}, m[1])
+		}
 	case "":
 		i = int(m[len(m)-1][0] - '1')
 	}
@@ -185,7 +209,7 @@ func (u utterance) changesTopic(known wordSet) bool {
 // mayChangeTopic reports whether the turn could open a topic without saying so outright.
 func (u utterance) mayChangeTopic(known wordSet) bool {
 	return newTopic().MatchString(u.gist) || maybeNewTopic().MatchString(u.gist) && !u.corrects() ||
-		wish().MatchString(u.gist) && len(u.content) >= 3 && known.shared(u.content) == 0 && !pronoun().MatchString(u.gist)
+		u.wishes() && len(u.content) >= 3 && known.shared(u.content) == 0 && !pronoun().MatchString(u.gist)
 }
 
 // standingWishes returns the sentences that hold whatever the topic.

@@ -46,6 +46,8 @@ var (
 		around roughly exactly actually sorry thanks thank two three four five six seven eight nine ten`)
 )
 
+func isFunctionWord(w string) bool { return plainlyEnglish()[w] || otherFunctionWords()[w] }
+
 // words cuts text at all but letters, digits and underscores.
 func words(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
@@ -55,7 +57,7 @@ func words(text string) []string {
 func contentWords(text string) wordSet {
 	set := wordSet{}
 	for _, w := range words(strings.ToLower(text)) {
-		if !plainlyEnglish()[w] && !otherFunctionWords()[w] && !unicode.IsDigit(rune(w[0])) {
+		if !isFunctionWord(w) && !unicode.IsDigit(rune(w[0])) {
 			set[stem(w)] = true
 		}
 	}

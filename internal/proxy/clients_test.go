@@ -42,7 +42,7 @@ func TestOfficialGoClient(t *testing.T) {
 			openai.UserMessage("What shall I pack?"), openai.AssistantMessage("Shorts."), openai.UserMessage("I visit Oslo and Lima."),
 		}}
 		c := complete(params)
-		if choice := c.Choices[0]; choice.Message.Content != "Heard: What shall I pack?\n- I visit Oslo and Lima." || choice.FinishReason != "stop" || c.Usage.TotalTokens != 16 {
+		if choice := c.Choices[0]; choice.Message.Content != "Heard: I visit Oslo and Lima. What shall I pack?" || choice.FinishReason != "stop" || c.Usage.TotalTokens != 16 {
 			t.Errorf("%s: %q, %q, %d tokens", name, choice.Message.Content, choice.FinishReason, c.Usage.TotalTokens)
 		}
 

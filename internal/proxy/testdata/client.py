@@ -17,7 +17,7 @@ from openai.types.chat import (
 Messages = list[ChatCompletionMessageParam]
 Tools = list[ChatCompletionFunctionToolParam]
 
-RESTATED = "What shall I pack?\n- I visit Oslo and Lima."
+RESTATED = "I visit Oslo and Lima. What shall I pack?"
 
 
 def expect(got: object, want: object) -> None:
