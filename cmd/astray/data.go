@@ -69,10 +69,15 @@ func newDataCheckCommand() *cobra.Command {
 		Short: "Find the records that could not be played or graded rightly",
 		Long: `Check reads every record and runs each gold answer through its grader, as
 "astray run" does before its first call. It exits 2 if any record is unusable.`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				o.Data = args
-			} else if len(o.Data) == 0 {
+		// Arguments count as --data, and so win over astray.yaml.
+		Args: func(cmd *cobra.Command, args []string) (err error) {
+			for _, data := range args {
+				err = errors.Join(err, cmd.Flags().Set("data", data))
+			}
+			return err
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if len(o.Data) == 0 {
 				return misuse(cmd, errors.New("name the data to check"))
 			}
 			set, err := source.Load(o)

@@ -74,6 +74,9 @@ func TestGeneratedRecordsDependOnlyOnTheSeedAndPassTheCheck(t *testing.T) {
 	}
 	sh.write("made.jsonl", records)
 	wantText(t, sh.ok("data", "check", "made.jsonl").stdout, "6 usable (3 actions, 3 math), 0 unusable")
+	wantText(t, sh.ok("data", "check", "made.jsonl", "--data", "traps").stdout, "70 usable")
+	sh.write("astray.yaml", "data: traps\n")
+	wantText(t, sh.ok("data", "check", "made.jsonl").stdout, "6 records: 6 usable")
 	wantText(t, sh.exits(2, "data", "generate", "--count", "0").stderr, "--count")
 	wantText(t, sh.exits(2, "data", "generate", "--task", "poetry").stderr, "math")
 }
