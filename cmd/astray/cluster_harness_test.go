@@ -188,7 +188,7 @@ func (sh *shell) transcripts(file string) map[string]transcript.Conversation {
 	instructions, err := st.Instructions(ctx, run.ID)
 	must(err)
 	ids := make(map[string]int64)
-	must(st.EachResult(ctx, run.ID, func(condition string, r store.Result) {
+	must(st.EachResult(ctx, run.ID, func(condition string, r *store.Result) {
 		ids[transcript.Hash(condition, instructions[r.Instruction].Hash, r.Number)] = r.ID
 	}))
 	all := make(map[string]transcript.Conversation)

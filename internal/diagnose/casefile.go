@@ -84,35 +84,32 @@ func (k *caseFile) readFull(ctx context.Context) error {
 	for _, s := range k.subjects {
 		byFullID[s.fullID] = s
 	}
-	results, err := k.st.Results(ctx, k.cell.Baseline.Stored)
-	for _, r := range results {
+	return k.st.EachInCell(ctx, k.cell.Baseline.Stored, func(r *store.Result) {
 		s := byFullID[r.Instruction]
 		if s == nil || r.State != transcript.Scored || len(r.Marks) == 0 || !isAttempt(r.Marks[0]) {
-			continue
+			return
 		}
 		s.inFull.add(r.Marks[0])
 		if r.Score >= 1 {
 			s.rightInFull.add(r.Marks[0])
 			s.exemplar = r.ID
 		}
-	}
-	return err
+	})
 }
 
 // plays returns the cell's scored conversations, an instruction's together.
 func (k *caseFile) plays(ctx context.Context) ([][]play, error) {
-	results, err := k.st.Results(ctx, k.cell.Stored)
 	var all [][]play
-	for _, r := range results {
+	err := k.st.EachInCell(ctx, k.cell.Stored, func(r *store.Result) {
 		s := k.subjects[r.Instruction]
 		if s == nil || r.State != transcript.Scored {
-			continue
+			return
 		}
 		if n := len(all); n == 0 || all[n-1][0].subject != s {
 			all = append(all, nil)
 		}
-		all[len(all)-1] = append(all[len(all)-1], play{id: r.ID, number: r.Number, score: 100 * r.Score, marks: r.Marks, subject: s})
-	}
+		all[len(all)-1] = append(all[len(all)-1], play{id: r.ID, number: r.Number, score: 100 * r.Score, marks: slices.Clone(r.Marks), subject: s})
+	})
 	return all, err
 }
 

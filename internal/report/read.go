@@ -57,7 +57,7 @@ func (run *Run) read(ctx context.Context, st *store.Store, id int64, o Options) 
 	return cells, nil
 }
 
-// maxReaders bounds the cells that are in memory at once.
+// maxReaders bounds the cells that are read at once, each with a cache of its own.
 const maxReaders = 4
 
 func readInstructions(ctx context.Context, st *store.Store, run int64) (map[int64]*store.Instruction, error) {
@@ -72,51 +72,51 @@ func readInstructions(ctx context.Context, st *store.Store, run int64) (map[int6
 // readFamily fills the cells, and tallies each of their conversations once.
 func readFamily(ctx context.Context, st *store.Store, cells []*Cell, instructions map[int64]*store.Instruction, o Options) (tally, error) {
 	var total tally
-	var unfinished int
 	seen := make(map[int64]bool)
 	for _, c := range cells {
-		results, err := st.Results(ctx, c.Stored)
+		var own tally
+		err := st.EachInCell(ctx, c.Stored, func(r *store.Result) {
+			in := instructions[r.Instruction]
+			if in == nil { // it joined the cell after the reading began
+				return
+			}
+			own.add(r)
+			c.add(r, in)
+			if o.Visit != nil {
+				o.Visit(c, r)
+			}
+			if !seen[r.ID] {
+				total.add(r)
+			}
+			if len(cells) > 1 {
+				seen[r.ID] = true
+			}
+		})
 		if err != nil {
 			return total, err
 		}
-		// These joined the cell after the reading began.
-		results = slices.DeleteFunc(results, func(r store.Result) bool { return instructions[r.Instruction] == nil })
-		own := c.fill(results, instructions)
-		if o.Visit != nil {
-			o.Visit(c, results)
-		}
-		if len(cells) == 1 {
-			return own, nil
-		}
-		unfinished = max(unfinished, c.Unfinished) // what has not begun may be shared too
-		for i := range results {
-			if r := &results[i]; !seen[r.ID] {
-				seen[r.ID] = true
-				total.add(r)
-			}
-		}
+		c.finish(own)
+		total.Unfinished = max(total.Unfinished, c.Unfinished) // what has not begun may be shared too
 	}
-	total.Unfinished = unfinished
 	return total, nil
 }
 
-// fill measures the cell from its results, which are ordered by instruction.
-func (c *Cell) fill(results []store.Result, instructions map[int64]*store.Instruction) tally {
-	var t tally
-	for i := range results {
-		r := &results[i]
-		t.add(r)
-		switch r.State {
-		case transcript.Scored:
-			if n := len(c.Scores); n == 0 || c.Scores[n-1].Instruction.ID != r.Instruction {
-				c.Scores = append(c.Scores, Scores{Instruction: instructions[r.Instruction]})
-			}
-			last := &c.Scores[len(c.Scores)-1]
-			last.Runs = append(last.Runs, 100*r.Score)
-		case transcript.Failed:
-			c.anError = min(cmp.Or(c.anError, r.Error), r.Error)
+// add notes a result. An instruction's results must come together.
+func (c *Cell) add(r *store.Result, in *store.Instruction) {
+	switch r.State {
+	case transcript.Scored:
+		if n := len(c.Scores); n == 0 || c.Scores[n-1].Instruction != in {
+			c.Scores = append(c.Scores, Scores{Instruction: in})
 		}
+		last := &c.Scores[len(c.Scores)-1]
+		last.Runs = append(last.Runs, 100*r.Score)
+	case transcript.Failed:
+		c.anError = min(cmp.Or(c.anError, r.Error), r.Error)
 	}
+}
+
+// finish measures the cell, once all its results are added and tallied.
+func (c *Cell) finish(t tally) {
 	t.Unfinished = max(c.Stored.Planned-t.Conversations-t.Errors, 0)
 	c.Counts, c.effort, c.Usage = t.Counts, t.effort, billOf(t.spend)
 	for _, s := range c.Scores {
@@ -130,7 +130,6 @@ func (c *Cell) fill(results []store.Result, instructions map[int64]*store.Instru
 		return cmp.Or(strings.Compare(x.TaskID, y.TaskID), strings.Compare(x.Hash, y.Hash))
 	})
 	c.measure()
-	return t
 }
 
 // A tally adds up conversations.

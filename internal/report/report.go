@@ -100,8 +100,8 @@ type Options struct {
 	Keep func(store.Cell) bool
 
 	// Visit, if not nil, sees the results from which each cell is measured,
-	// by instruction and number. Calls may be concurrent.
-	Visit func(*Cell, []store.Result)
+	// as [store.Store.EachInCell] gives them. Calls for two cells may be concurrent.
+	Visit func(*Cell, *store.Result)
 }
 
 // Build reads the runs and computes their report. The figures depend on the

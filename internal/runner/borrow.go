@@ -13,23 +13,29 @@ import (
 // read notes which of the plan's conversations the run has begun, and which of
 // the rest it can borrow.
 func (l *ledger) read(ctx context.Context, st *store.Store) error {
-	err := l.eachPlanned(ctx, st, l.Name, func(r store.Result) { l.spent = l.spent.Add(r.Spend) }, func(s slot, r store.Result) {
-		l.begun[s] = begun{id: r.ID, scored: r.State == transcript.Scored}
+	err := l.eachStored(ctx, st, l.Name, func(s slot, task string, r *store.Result) {
+		l.spent = l.spent.Add(r.Spend)
+		if s.condition >= 0 {
+			l.addSample(sampleKey{s.condition, task}, r)
+		}
+		if s.known() {
+			l.begun[s] = begun{id: r.ID, scored: r.State == transcript.Scored}
+		}
 	})
 	if err != nil || l.Borrow == "" || l.Borrow == l.Name {
 		return err
 	}
-	return l.eachPlanned(ctx, st, l.Borrow, func(store.Result) {}, func(s slot, r store.Result) {
-		if _, own := l.begun[s]; !own && r.State == transcript.Scored && s.number <= l.Runs {
+	return l.eachStored(ctx, st, l.Borrow, func(s slot, _ string, r *store.Result) {
+		if _, own := l.begun[s]; s.known() && !own && r.State == transcript.Scored && s.number <= l.Runs {
 			l.begun[s] = begun{id: r.ID, scored: true}
 			l.borrowed, l.spent = append(l.borrowed, s), l.spent.Add(r.Spend)
 		}
 	})
 }
 
-// eachPlanned calls every for each conversation of the named run, if there is
-// such a run, and planned for those whose problem and condition the plan has.
-func (l *ledger) eachPlanned(ctx context.Context, st *store.Store, name string, every func(store.Result), planned func(slot, store.Result)) error {
+// eachStored visits each conversation of the named run, if there is such a run.
+// Its slot has -1 for a condition or problem that the plan lacks.
+func (l *ledger) eachStored(ctx context.Context, st *store.Store, name string, visit func(s slot, task string, r *store.Result)) error {
 	run, err := st.Run(ctx, name)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
@@ -47,12 +53,15 @@ func (l *ledger) eachPlanned(ctx context.Context, st *store.Store, name string, 
 	for i, c := range l.Conditions {
 		conditions[c.Hash()] = i
 	}
-	return st.EachResult(ctx, run.ID, func(condition string, r store.Result) {
-		every(r)
-		c, known := conditions[condition]
-		if p, chosen := problems[stored[r.Instruction].Hash]; known && chosen {
-			planned(slot{c, p, r.Number}, r)
+	find := func(index map[string]int, hash string) int {
+		if i, ok := index[hash]; ok {
+			return i
 		}
+		return -1
+	}
+	return st.EachResult(ctx, run.ID, func(condition string, r *store.Result) {
+		in := stored[r.Instruction]
+		visit(slot{find(conditions, condition), find(problems, in.Hash), r.Number}, in.Task, r)
 	})
 }
 

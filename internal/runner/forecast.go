@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"errors"
 
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
@@ -22,12 +21,7 @@ type Forecast struct {
 // nothing. The store may be nil.
 func DryRun(ctx context.Context, st *store.Store, plan *Plan) ([]Forecast, error) {
 	l := newLedger(plan)
-	var samples map[sampleKey]*sample
 	if st != nil {
-		var err error
-		if samples, err = l.samples(ctx, st); err != nil {
-			return nil, err
-		}
 		if err := l.read(ctx, st); err != nil {
 			return nil, err
 		}
@@ -45,14 +39,14 @@ func DryRun(ctx context.Context, st *store.Store, plan *Plan) ([]Forecast, error
 		if err != nil {
 			return nil, err
 		}
-		if like := samples[sampleKey{s.condition, l.instructions[s.problem].Task}]; like != nil && l.begun[s].id == 0 {
+		if like := l.samples[sampleKey{s.condition, l.instructions[s.problem].Task}]; like != nil && l.begun[s].id == 0 {
 			like.left++
 			one.Likely = transcript.Spend{}
 		}
 		f.Left++
 		f.Low, f.Likely, f.High = f.Low.Add(one.Low), f.Likely.Add(one.Likely), f.High.Add(one.High)
 	}
-	for key, like := range samples {
+	for key, like := range l.samples {
 		f := &forecasts[key.condition]
 		f.Sampled, f.Likely = f.Sampled+like.left, f.Likely.Add(like.spend.Scale(float64(like.left)/float64(like.scored)))
 	}
@@ -89,33 +83,15 @@ type sampleKey struct {
 	task      string
 }
 
-// samples returns what the run's conversations have used, where that is known.
-func (l *ledger) samples(ctx context.Context, st *store.Store) (map[sampleKey]*sample, error) {
-	run, err := st.Run(ctx, l.Name)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+// addSample notes what a conversation used, if it is scored and that is known.
+func (l *ledger) addSample(key sampleKey, r *store.Result) {
+	if used := r.Spend.Total(); r.State != transcript.Scored || used.Metered < used.Calls {
+		return
 	}
-	instructions, err := st.Instructions(ctx, run.ID)
-	if err != nil {
-		return nil, err
+	like := l.samples[key]
+	if like == nil {
+		like = new(sample)
+		l.samples[key] = like
 	}
-	conditions := make(map[string]int)
-	for i, c := range l.Conditions {
-		conditions[c.Hash()] = i
-	}
-	samples := make(map[sampleKey]*sample)
-	return samples, st.EachResult(ctx, run.ID, func(condition string, r store.Result) {
-		c, planned := conditions[condition]
-		if used := r.Spend.Total(); !planned || r.State != transcript.Scored || used.Metered < used.Calls {
-			return
-		}
-		key := sampleKey{c, instructions[r.Instruction].Task}
-		if samples[key] == nil {
-			samples[key] = new(sample)
-		}
-		samples[key].spend = samples[key].spend.Add(r.Spend)
-		samples[key].scored++
-	})
+	like.spend, like.scored = like.spend.Add(r.Spend), like.scored+1
 }

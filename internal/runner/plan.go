@@ -48,6 +48,8 @@ func Extended(recap transcript.Condition) transcript.Condition {
 // A slot is one conversation of a plan, by indexes into it.
 type slot struct{ condition, problem, number int }
 
+func (s slot) known() bool { return s.condition >= 0 && s.problem >= 0 }
+
 // A ledger is a plan set against what a store already has.
 type ledger struct {
 	*Plan
@@ -55,6 +57,7 @@ type ledger struct {
 	conditionIDs []int64
 	bases        []int // for each condition, the one that it extends, or -1
 	begun        map[slot]begun
+	samples      map[sampleKey]*sample
 	borrowed     []slot           // begun in the run that the plan borrows from
 	spent        transcript.Spend // by the whole run
 }
@@ -66,7 +69,7 @@ type begun struct {
 }
 
 func newLedger(p *Plan) *ledger {
-	l := &ledger{Plan: p, begun: make(map[slot]begun)}
+	l := &ledger{Plan: p, begun: make(map[slot]begun), samples: make(map[sampleKey]*sample)}
 	for _, problem := range p.Problems {
 		l.instructions = append(l.instructions, Instruction(problem))
 	}

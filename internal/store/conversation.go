@@ -41,16 +41,17 @@ func (s *Store) FindConversation(ctx context.Context, name string) (*Conversatio
 }
 
 func (s *Store) conversation(ctx context.Context, name, where string, args ...any) (*Conversation, error) {
-	found, err := collect(ctx, s, scanResult, `SELECT `+resultColumns+` FROM conversations v WHERE `+where, args...)
+	var c *Conversation
+	err := s.eachResult(ctx, func(r *Result) {
+		c = &Conversation{ID: r.ID, Key: r.Key, Origin: r.Origin}
+		c.State, c.Score, c.Unsure, c.Error, c.Spend = r.State, r.Score, r.Unsure, r.Error, r.Spend
+	}, `conversations v WHERE `+where, args...)
 	if err != nil {
 		return nil, err
 	}
-	if len(found) == 0 {
+	if c == nil {
 		return nil, notFoundf("the store %s has no conversation %s", s.path, name)
 	}
-	r := found[0]
-	c := &Conversation{ID: r.ID, Key: r.Key, Origin: r.Origin}
-	c.State, c.Score, c.Unsure, c.Error, c.Spend = r.State, r.Score, r.Unsure, r.Error, r.Spend
 	c.Turns, err = collect(ctx, s, func(rows *sql.Rows) (t transcript.Turn, err error) {
 		var text sql.RawBytes
 		if err = rows.Scan(&text); err == nil {

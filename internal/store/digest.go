@@ -61,7 +61,9 @@ func encodeDigest(spend transcript.Spend, marks []transcript.Mark) []byte {
 	return b
 }
 
-func decodeDigest(b []byte) (spend transcript.Spend, marks []transcript.Mark, err error) {
+// decodeDigest sets the result's spend, and overwrites its marks.
+func (r *Result) decodeDigest(b []byte) (err error) {
+	r.Spend = transcript.Spend{}
 	get := func() uint64 {
 		v, n := binary.Uvarint(b)
 		if n <= 0 {
@@ -71,16 +73,17 @@ func decodeDigest(b []byte) (spend transcript.Spend, marks []transcript.Mark, er
 		b = b[n:]
 		return v
 	}
-	for _, u := range roles(&spend) {
+	for _, u := range roles(&r.Spend) {
 		for _, n := range counts(u) {
 			*n = int(get())
 		}
 		u.USD = math.Float64frombits(get())
 	}
 	count := get()
-	marks = make([]transcript.Mark, min(count, uint64(len(b))))
-	for i := range marks {
-		m := &marks[i]
+	r.Marks = r.Marks[:0]
+	for i := range min(count, uint64(len(b))) {
+		r.Marks = append(r.Marks, transcript.Mark{})
+		m := &r.Marks[i]
 		if kind := get(); kind >= 1 && kind <= uint64(len(task.Kinds)) {
 			m.Kind = task.Kinds[kind-1]
 		}
@@ -95,9 +98,9 @@ func decodeDigest(b []byte) (spend transcript.Spend, marks []transcript.Mark, er
 		}
 	}
 	if len(b) > 0 {
-		for _, u := range roles(&spend) {
+		for _, u := range roles(&r.Spend) {
 			u.AtRiskUSD = math.Float64frombits(get())
 		}
 	}
-	return spend, marks, err
+	return err
 }

@@ -29,28 +29,38 @@ type Result struct {
 
 const resultColumns = `v.id, v.condition, v.instruction, v.number, v.state, coalesce(v.score, 0), v.unsure, v.error, v.origin, v.digest`
 
-func scanResult(rows *sql.Rows) (r Result, err error) {
+// eachResult visits the rows of a query that follows the result's columns. It
+// reuses one Result and its marks, so that a run of any size takes no memory.
+func (s *Store) eachResult(ctx context.Context, visit func(*Result), from string, args ...any) error {
+	var r Result
 	var number, state, unsure int64 // database/sql scans other integer types by way of text
 	var digest sql.RawBytes
-	if err := rows.Scan(&r.ID, &r.ConditionID, &r.Instruction, &number, &state, &r.Score, &unsure, &r.Error, &r.Origin, &digest); err != nil {
-		return r, err
-	}
-	r.Number, r.State, r.Unsure = int(number), transcript.State(state), unsure != 0
-	r.Spend, r.Marks, err = decodeDigest(digest)
-	return r, err
+	fields := []any{&r.ID, &r.ConditionID, &r.Instruction, &number, &state, &r.Score, &unsure, &r.Error, &r.Origin, &digest}
+	return s.each(ctx, func(rows *sql.Rows) error {
+		if err := rows.Scan(fields...); err != nil {
+			return err
+		}
+		r.Number, r.State, r.Unsure = int(number), transcript.State(state), unsure != 0
+		err := r.decodeDigest(digest)
+		if err == nil {
+			visit(&r)
+		}
+		return err
+	}, `SELECT `+resultColumns+` FROM `+from, args...)
 }
 
-// Results returns the conversations of a cell that have begun, by instruction
-// and number.
-func (s *Store) Results(ctx context.Context, c Cell) ([]Result, error) {
-	return collect(ctx, s, scanResult, `SELECT `+resultColumns+`
-		FROM members m CROSS JOIN conversations v ON v.condition = ? AND v.instruction = m.instruction AND v.number <= m.runs
+// EachInCell calls visit for the conversations of a cell that have begun, by
+// instruction and number. The result and its marks last only until it returns.
+func (s *Store) EachInCell(ctx context.Context, c Cell, visit func(*Result)) error {
+	return s.eachResult(ctx, visit, `members m
+		CROSS JOIN conversations v ON v.condition = ? AND v.instruction = m.instruction AND v.number <= m.runs
 		WHERE m.cell = ? ORDER BY m.instruction, v.number`, c.ConditionID, c.ID)
 }
 
 // EachResult calls visit for every conversation of a run that has begun, with
-// the hash of its condition. Each comes once, even if it is in two cells.
-func (s *Store) EachResult(ctx context.Context, run int64, visit func(condition string, r Result)) error {
+// the hash of its condition. Each comes once, even if it is in two cells, and
+// lasts as in [Store.EachInCell].
+func (s *Store) EachResult(ctx context.Context, run int64, visit func(condition string, r *Result)) error {
 	type condition struct {
 		id   int64
 		hash string
@@ -63,13 +73,7 @@ func (s *Store) EachResult(ctx context.Context, run int64, visit func(condition 
 		return err
 	}
 	for _, c := range conditions {
-		_, err := collect(ctx, s, func(rows *sql.Rows) (struct{}, error) {
-			r, err := scanResult(rows)
-			if err == nil {
-				visit(c.hash, r)
-			}
-			return struct{}{}, err
-		}, `SELECT `+resultColumns+` FROM conversations v WHERE condition = ?`, c.id)
+		err := s.eachResult(ctx, func(r *Result) { visit(c.hash, r) }, `conversations v WHERE condition = ?`, c.id)
 		if err != nil {
 			return err
 		}

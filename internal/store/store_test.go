@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -66,7 +67,7 @@ func TestConversationsComeBackAsSaved(t *testing.T) {
 	reader, err := Open(t.Context(), w.path)
 	must(t, err)
 	defer reader.Close()
-	results, err := reader.Results(t.Context(), cell)
+	results, err := resultsOf(t, reader, cell)
 	must(t, err)
 	if len(results) != len(saved) {
 		t.Fatalf("%d results, want %d", len(results), len(saved))
@@ -101,7 +102,7 @@ func TestFullDiskHarmsNothing(t *testing.T) {
 	}
 	limit("100000")
 	must(t, w.Save(big, 0))
-	results, err := w.Results(t.Context(), cell)
+	results, err := resultsOf(t, w.Store, cell)
 	if err != nil || len(results) != 2 {
 		t.Fatalf("got %d results and %v, want 2", len(results), err)
 	}
@@ -134,4 +135,12 @@ func TestForeignFilesAreLeftAlone(t *testing.T) {
 			t.Errorf("%q: the file changed", script)
 		}
 	}
+}
+
+func resultsOf(t *testing.T, s *Store, cell Cell) (all []Result, err error) {
+	err = s.EachInCell(t.Context(), cell, func(r *Result) {
+		all = append(all, *r)
+		all[len(all)-1].Marks = slices.Clone(r.Marks)
+	})
+	return all, err
 }

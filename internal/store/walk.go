@@ -25,16 +25,15 @@ func (s *Store) EachInstruction(ctx context.Context, run int64, keep func(Instru
 	ids := make(map[int64][]int64)    // by instruction
 	holders := make(map[int64][]Cell) // by conversation
 	for i, c := range cells {
-		results, err := s.Results(ctx, c)
-		if err != nil {
-			return err
-		}
-		for _, r := range results {
+		err := s.EachInCell(ctx, c, func(r *Result) {
 			if holders[r.ID] != nil {
 				holders[r.ID] = append(holders[r.ID], c)
-				continue
+				return
 			}
 			ids[r.Instruction], holders[r.ID] = append(ids[r.Instruction], r.ID), cells[i:i+1:i+1]
+		})
+		if err != nil {
+			return err
 		}
 	}
 	instructions, err := s.Instructions(ctx, run)

@@ -35,7 +35,7 @@ type play struct {
 	Unsure      bool
 }
 
-func playOf(c *report.Cell, r store.Result) play {
+func playOf(c *report.Cell, r *store.Result) play {
 	return play{r.ID, r.Instruction, c, r.Score, int32(r.Number), uint8(r.State), r.Unsure}
 }
 
@@ -70,14 +70,10 @@ func (p *play) fellShort() bool { return p.outcome() == failed || p.outcome() ==
 func readStudies(ctx context.Context, st *store.Store, runs []store.Run) (*report.Report, []*study, error) {
 	var mu sync.Mutex
 	plays := make(map[*report.Cell][]play)
-	whole, err := report.Build(ctx, st, runs, report.Options{Visit: func(c *report.Cell, results []store.Result) {
-		own := make([]play, len(results))
-		for i, r := range results {
-			own[i] = playOf(c, r)
-		}
+	whole, err := report.Build(ctx, st, runs, report.Options{Visit: func(c *report.Cell, r *store.Result) {
 		mu.Lock()
 		defer mu.Unlock()
-		plays[c] = own
+		plays[c] = append(plays[c], playOf(c, r))
 	}})
 	if err != nil {
 		return nil, nil, err
