@@ -4,20 +4,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/astray-eval/astray/internal/lazyre"
 )
 
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	plainNumber  = lazyRegexp(`^-?(0|[1-9]\d*)(\.\d+)?$`)
-	commaGrouped = lazyRegexp(`^-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)              // 1,234.5
-	commaDecimal = lazyRegexp(`^-?(0|[1-9]\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?$`) // 1.234,5
-	eitherWay    = lazyRegexp(`^-?[1-9]\d{0,2}[.,]\d{3}$`)
+	plainNumber  = lazyre.New(`^-?(0|[1-9]\d*)(\.\d+)?$`)
+	commaGrouped = lazyre.New(`^-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)              // 1,234.5
+	commaDecimal = lazyre.New(`^-?(0|[1-9]\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?$`) // 1.234,5
+	eitherWay    = lazyre.New(`^-?[1-9]\d{0,2}[.,]\d{3}$`)
 )
 
 // expandCustom rewrites the short forms of a custom record: id, question,

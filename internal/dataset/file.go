@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/astray-eval/astray/internal/lazyre"
 )
 
 // Limits on one file. The paper's whole data set is 30 MB, nested 10 deep.
@@ -157,7 +159,7 @@ func decode(name string, data []byte) (*contents, error) {
 	return c, c.readText(unfence(text))
 }
 
-var openingFence = lazyRegexp("^\\s*```\\w*[ \t]*\n")
+var openingFence = lazyre.New("^\\s*```\\w*[ \t]*\n")
 
 // unfence removes a Markdown fence from around text that was copied from a chat.
 // Lines keep their numbers.
@@ -171,8 +173,8 @@ func unfence(text []byte) []byte {
 }
 
 var (
-	startsAsJSON = lazyRegexp(`^\s*(\{|\[\s*[\[{\]"])`)
-	startsAsYAML = lazyRegexp(`^(\s*#.*\n)*\s*(---\s|%YAML|-\s+(\{|&|"?\w+"?:\s)|[a-z_]+:\s)`)
+	startsAsJSON = lazyre.New(`^\s*(\{|\[\s*[\[{\]"])`)
+	startsAsYAML = lazyre.New(`^(\s*#.*\n)*\s*(---\s|%YAML|-\s+(\{|&|"?\w+"?:\s)|[a-z_]+:\s)`)
 )
 
 func (c *contents) readText(text []byte) error {

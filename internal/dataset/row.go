@@ -9,11 +9,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/astray-eval/astray/internal/lazyre"
 )
 
 var (
-	numberedColumn = lazyRegexp(`^(shard|wrong|assistant)_(\d{1,6})$`)
-	roundedNumber  = lazyRegexp(`^\d[.,]\d+E\+\d\d$`)
+	numberedColumn = lazyre.New(`^(shard|wrong|assistant)_(\d{1,6})$`)
+	roundedNumber  = lazyre.New(`^\d[.,]\d+E\+\d\d$`)
 )
 
 // A row is a table's cells by column key. A blank cell is absent.

@@ -6,14 +6,16 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/astray-eval/astray/internal/lazyre"
 )
 
 // maxTitleRows is how many filled rows may stand above a table's header.
 const maxTitleRows = 50
 
 var (
-	shortNumbered = lazyRegexp(`^(shard|wrong|assistant)_?0*(\d+)$`)
-	nearlyShard   = lazyRegexp(`^shards?(_[a-z]|_?\d.*)?$`) // shard, shard_a, shard_1_1
+	shortNumbered = lazyre.New(`^(shard|wrong|assistant)_?0*(\d+)$`)
+	nearlyShard   = lazyre.New(`^shards?(_[a-z]|_?\d.*)?$`) // shard, shard_a, shard_1_1
 )
 
 // Key returns the name by which a column is known, whatever the case and spacing
@@ -182,4 +184,4 @@ func cleanCell(cell string) string {
 	return cell
 }
 
-var guardedDigits = lazyRegexp(`^="(\d+)"$`)
+var guardedDigits = lazyre.New(`^="(\d+)"$`)

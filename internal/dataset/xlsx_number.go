@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/astray-eval/astray/internal/lazyre"
 )
 
 // builtinFormat returns a format that [numberText] reads as it would the one that
@@ -23,7 +25,7 @@ func builtinFormat(id int) string {
 }
 
 // decoration matches a format's literal text, padding, colours and currency, but not [h].
-var decoration = lazyRegexp(`"[^"]*"|[\\_*].|\[[^\]hms][^\]]*\]|\[magenta\]|general`)
+var decoration = lazyre.New(`"[^"]*"|[\\_*].|\[[^\]hms][^\]]*\]|\[magenta\]|general`)
 
 // bareFormat returns the codes with which a format shows a positive number.
 func bareFormat(code string) string {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/astray-eval/astray/internal/lazyre"
 )
 
 // richText is a string, whole or in runs of one font each.
@@ -17,8 +19,8 @@ type richText struct {
 }
 
 var (
-	escapedRune = lazyRegexp(`_x00[0-9A-Fa-f]{2}_`)
-	cellAddress = lazyRegexp(`^([A-Z]{1,3})([1-9]\d{0,6})$`)
+	escapedRune = lazyre.New(`_x00[0-9A-Fa-f]{2}_`)
+	cellAddress = lazyre.New(`^([A-Z]{1,3})([1-9]\d{0,6})$`)
 )
 
 func (t richText) String() string {

@@ -8,6 +8,8 @@ import (
 	"io"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/astray-eval/astray/internal/lazyre"
 )
 
 // readYAML reads documents that are each a record or a list of records.
@@ -186,4 +188,4 @@ func (c *yamlConverter) text(s string) {
 	c.out = append(c.out, encode(s)...)
 }
 
-var bareText = lazyRegexp(`^[\w ]*$`)
+var bareText = lazyre.New(`^[\w ]*$`)

@@ -40,7 +40,7 @@ func (s *Stage) Regrade(ctx context.Context, w *store.Writer, run store.Run, con
 	}
 	var spent transcript.Spend
 	scored := make(map[int64][]int64) // by instruction
-	err = w.EachResult(ctx, run.ID, func(_ string, r store.Result) {
+	err = w.EachResult(ctx, run.ID, func(_ string, r *store.Result) {
 		if spent = spent.Add(r.Spend); r.State == transcript.Scored {
 			scored[r.Instruction] = append(scored[r.Instruction], r.ID)
 		}

@@ -125,7 +125,7 @@ func (im *importer) survey(ctx context.Context) error {
 		}
 		im.pool(c.Task, c.Condition)
 	}
-	return im.w.EachResult(ctx, run.ID, func(_ string, r store.Result) {
+	return im.w.EachResult(ctx, run.ID, func(_ string, r *store.Result) {
 		im.stored[origin{r.ConditionID, r.Instruction, r.Origin}], im.taken[r.Key] = store.Result{ID: r.ID, Key: r.Key, State: r.State}, true
 	})
 }

@@ -114,7 +114,7 @@ func (j *Job) trials(ctx context.Context, st *store.Store, entries []*Entry) (tr
 		number  int
 	}
 	scores := make(map[key]float64)
-	err = st.EachResult(ctx, run.ID, func(condition string, r store.Result) {
+	err = st.EachResult(ctx, run.ID, func(condition string, r *store.Result) {
 		if i, ours := places[stored[r.Instruction].Hash]; ours && settings[condition] != "" {
 			if used = used.Add(r.Spend.Total()); r.State == transcript.Scored {
 				scores[key{i, settings[condition], r.Number}] = r.Score

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/lazyre"
 	"github.com/astray-eval/astray/internal/provider/fault"
 	"github.com/astray-eval/astray/internal/provider/wire"
 )
@@ -58,7 +59,7 @@ func (c *call) read(doc []byte, withText bool) error {
 	return nil
 }
 
-var index = lazyRegexp(`\[(\d+)\]`)
+var index = lazyre.New(`\[(\d+)\]`)
 
 // lookup follows a GJSON path, which may also be written as $.a[0].b.
 func lookup(doc []byte, path string) gjson.Result {

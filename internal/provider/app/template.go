@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/astray-eval/astray/internal/lazyre"
 )
 
 // The placeholders.
@@ -30,16 +30,12 @@ const (
 )
 
 var (
-	variable    = lazyRegexp(variableSyntax)
-	placeholder = lazyRegexp(placeholderSyntax)
-	reference   = lazyRegexp(variableSyntax + "|" + placeholderSyntax)
+	variable    = lazyre.New(variableSyntax)
+	placeholder = lazyre.New(placeholderSyntax)
+	reference   = lazyre.New(variableSyntax + "|" + placeholderSyntax)
 	// A JSON string, or a placeholder outside of one.
-	stringOrPlaceholder = lazyRegexp(`"(?:[^"\\]|\\.)*"|` + placeholderSyntax)
+	stringOrPlaceholder = lazyre.New(`"(?:[^"\\]|\\.)*"|` + placeholderSyntax)
 )
-
-func lazyRegexp(syntax string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(syntax) })
-}
 
 func variableName(ref string) string    { return strings.Trim(ref, "${}") }
 func placeholderName(ref string) string { return strings.TrimSpace(strings.Trim(ref, "{}")) }

@@ -3,13 +3,12 @@ package actions
 import (
 	"encoding/json"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
+	"github.com/astray-eval/astray/internal/lazyre"
 	"github.com/astray-eval/astray/internal/pycall"
 )
 
@@ -82,9 +81,7 @@ func sameString(a, b string) bool {
 	return fold(a) == fold(b)
 }
 
-var decimal = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[+-]?((\d+|\d{1,3}(,\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?$`)
-})
+var decimal = lazyre.New(`^[+-]?((\d+|\d{1,3}(,\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?$`)
 
 // numberIn returns the number that s spells, or nil.
 func numberIn(s string) *big.Rat {

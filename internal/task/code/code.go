@@ -5,11 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/lazyre"
 	"github.com/astray-eval/astray/internal/sandbox"
 	"github.com/astray-eval/astray/internal/task"
 )
@@ -82,11 +81,7 @@ func request(prompt, question, starter string) string {
 	return prompt
 }
 
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-var startsAsCode = lazyRegexp(`^\s*(def |class |import |from \S+ import |\w+ = )`)
+var startsAsCode = lazyre.New(`^\s*(def |class |import |from \S+ import |\w+ = )`)
 
 func (p *problem) Traits() task.Traits {
 	return task.Traits{GradeIsSlow: true, Answer: "the complete Python code of the solution, with its imports and helper functions"}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/astray-eval/astray/internal/lazyre"
 	"github.com/astray-eval/astray/internal/task"
 )
 
@@ -14,14 +15,14 @@ const cellBreak = "\n\n# %% next block\n"
 const maxBlocks = 100
 
 var (
-	openingFence = lazyRegexp("^(\\s*)(?:[^`]*[^`\\s]\\s*)?(`{3,}|~{3,})[ \t]*([\\w+#-]*)[^`]*$")
-	definition   = lazyRegexp(`(?m)^[ \t]*(def[ \t]+[\pL\w]+[ \t]*[(\[])|^[\pL\w]+ *= *lambda\b`)
-	importLine   = lazyRegexp(`(?m)^(import [\w., ]+|from [\w.]+ import [\w*, ]+)$`)
-	setup        = lazyRegexp(`(?m)^(import |from \S+ import |class |\w+(: .+)? = )`)
-	codeLine     = lazyRegexp(`^(def \S+ ?\(|class \w+ ?[:(]|import [\w.]+( as \w+)?(, ?[\w.]+)*\s*(#|$)|from \S+ import |[@#)\]}]|` +
+	openingFence = lazyre.New("^(\\s*)(?:[^`]*[^`\\s]\\s*)?(`{3,}|~{3,})[ \t]*([\\w+#-]*)[^`]*$")
+	definition   = lazyre.New(`(?m)^[ \t]*(def[ \t]+[\pL\w]+[ \t]*[(\[])|^[\pL\w]+ *= *lambda\b`)
+	importLine   = lazyre.New(`(?m)^(import [\w., ]+|from [\w.]+ import [\w*, ]+)$`)
+	setup        = lazyre.New(`(?m)^(import |from \S+ import |class |\w+(: .+)? = )`)
+	codeLine     = lazyre.New(`^(def \S+ ?\(|class \w+ ?[:(]|import [\w.]+( as \w+)?(, ?[\w.]+)*\s*(#|$)|from \S+ import |[@#)\]}]|` +
 		`[\w.\[\], ]+(: [\w\[\], ]+)? [-+*|]?= |\w+=|[\w.]+\(.*\)\s*$|(if|elif|else|for|while|try|except|finally|with)\b.*:\s*$)`)
 	// notBody matches all that a stub holds: strings, comments, signatures, imports and placeholders.
-	notBody = lazyRegexp(`(?ms)""".*?"""|'''.*?'''|#[^\n]*|\bdef\s.*?\)\s*(->[^:\n]*)?(:|$)|^\s*(class |import |from |@)[^\n]*|` +
+	notBody = lazyre.New(`(?ms)""".*?"""|'''.*?'''|#[^\n]*|\bdef\s.*?\)\s*(->[^:\n]*)?(:|$)|^\s*(class |import |from |@)[^\n]*|` +
 		`\bpass\b|\.\.\.|raise NotImplementedError[^\n]*`)
 )
 

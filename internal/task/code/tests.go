@@ -11,6 +11,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/astray-eval/astray/internal/lazyre"
 	"github.com/astray-eval/astray/internal/safetext"
 )
 
@@ -77,7 +78,7 @@ func newTest(input, output string) (t test, err error) {
 	return t, nil
 }
 
-var stringOrInfinity = lazyRegexp(`"(?:[^"\\]|\\.)*"|Infinity`)
+var stringOrInfinity = lazyre.New(`"(?:[^"\\]|\\.)*"|Infinity`)
 
 // finite spells Python's Infinity as the harness does, in valid JSON.
 func finite(text string) string {

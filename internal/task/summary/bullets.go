@@ -1,13 +1,13 @@
 package summary
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/astray-eval/astray/internal/lazyre"
 )
 
 const maxWords = 300
@@ -29,7 +29,7 @@ func bullets(summary string) (lines []string, cut bool) {
 	return lines, total > maxWords
 }
 
-var citation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[[\d,; ]+\]`) })
+var citation = lazyre.New(`\[[\d,; ]+\]`)
 
 // citations returns the distinct numbers in [3][14] or [3, 14], sorted.
 func citations(bullet string) []int {
