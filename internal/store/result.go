@@ -73,7 +73,9 @@ func (s *Store) EachResult(ctx context.Context, run int64, visit func(condition 
 		return err
 	}
 	for _, c := range conditions {
-		err := s.eachResult(ctx, func(r *Result) { visit(c.hash, r) }, `conversations v WHERE condition = ?`, c.id)
+		// By id, which reads each page once; the index's order would jump among them.
+		err := s.eachResult(ctx, func(r *Result) { visit(c.hash, r) },
+			`conversations v WHERE id IN (SELECT id FROM conversations WHERE condition = ?)`, c.id)
 		if err != nil {
 			return err
 		}
