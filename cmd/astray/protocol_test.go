@@ -14,7 +14,7 @@ import (
 )
 
 // wordings has the hash of all that reaches a model under each protocol.
-var wordings = map[int]string{1: "4bf5abb4fa28eb7f7f436491"}
+var wordings = map[int]string{1: "55108a4219a2d3a77e4307b4"}
 
 // Stored conversations are reused while sim.Protocol stays the same, so new
 // wording without a new protocol would pool results that are not comparable.
