@@ -29,7 +29,7 @@ type Cell struct {
 
 	estimates figureEstimates
 	effort    effort
-	spend     transcript.Spend // of all the cells of its condition and task, in the first of them
+	spend     transcript.Spend // of its conversations that no earlier cell holds
 	anError   string           // the least, so that order does not matter
 }
 

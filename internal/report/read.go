@@ -3,11 +3,9 @@ package report
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/transcript"
@@ -32,33 +30,48 @@ func (run *Run) read(ctx context.Context, st *store.Store, id int64, o Options) 
 	}
 	slices.SortFunc(cells, compareCells)
 
-	// Only cells of one condition and task can hold the same conversation.
+	readings := make([]reading, len(cells))
+	stored = stored[:len(cells)]
+	for i, c := range cells {
+		readings[i], stored[i] = reading{cell: c, runs: make(map[*store.Instruction][]float64)}, c.Stored
+	}
+	err = st.EachInCells(ctx, stored, func(r *store.Result, holders []int) {
+		in := instructions[r.Instruction]
+		if in == nil { // it joined the cell after the reading began
+			return
+		}
+		readings[holders[0]].first.add(r)
+		for _, i := range holders {
+			readings[i].add(r, in)
+			if o.Visit != nil {
+				o.Visit(cells[i], r)
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	var measured sync.WaitGroup
+	for i := range readings {
+		measured.Go(readings[i].finish)
+	}
+	measured.Wait()
+
+	// Cells of one condition and task may also share what has not begun.
 	type family struct {
 		condition int64
 		task      string
 	}
-	families := groupBy(cells, func(c *Cell) family { return family{c.Stored.ConditionID, c.Task} })
-	totals := make([]tally, len(families))
-	g, ctx := errgroup.WithContext(ctx)
-	g.SetLimit(min(runtime.GOMAXPROCS(0), maxReaders))
-	for i, cells := range families {
-		g.Go(func() (err error) {
-			totals[i], err = readFamily(ctx, st, cells, instructions, o)
-			cells[0].spend = totals[i].spend
-			return err
-		})
-	}
-	if err := g.Wait(); err != nil {
-		return nil, err
-	}
-	for _, t := range totals {
-		run.Counts, run.Spend = run.Counts.Add(t.Counts), run.Spend.Add(t.spend)
+	for _, sharing := range groupBy(readings, func(r reading) family { return family{r.cell.Stored.ConditionID, r.cell.Task} }) {
+		var unfinished int
+		for _, r := range sharing {
+			run.Counts, run.Spend = run.Counts.Add(r.first.Counts), run.Spend.Add(r.first.spend)
+			unfinished = max(unfinished, r.cell.Unfinished)
+		}
+		run.Counts.Unfinished += unfinished
 	}
 	return cells, nil
 }
-
-// maxReaders bounds the cells that are read at once, each with a cache of its own.
-const maxReaders = 4
 
 func readInstructions(ctx context.Context, st *store.Store, run int64) (map[int64]*store.Instruction, error) {
 	stored, err := st.Instructions(ctx, run)
@@ -69,58 +82,32 @@ func readInstructions(ctx context.Context, st *store.Store, run int64) (map[int6
 	return byID, err
 }
 
-// readFamily fills the cells, and tallies each of their conversations once.
-func readFamily(ctx context.Context, st *store.Store, cells []*Cell, instructions map[int64]*store.Instruction, o Options) (tally, error) {
-	var total tally
-	seen := make(map[int64]bool)
-	for _, c := range cells {
-		var own tally
-		err := st.EachInCell(ctx, c.Stored, func(r *store.Result) {
-			in := instructions[r.Instruction]
-			if in == nil { // it joined the cell after the reading began
-				return
-			}
-			own.add(r)
-			c.add(r, in)
-			if o.Visit != nil {
-				o.Visit(c, r)
-			}
-			if !seen[r.ID] {
-				total.add(r)
-			}
-			if len(cells) > 1 {
-				seen[r.ID] = true
-			}
-		})
-		if err != nil {
-			return total, err
-		}
-		c.finish(own)
-		total.Unfinished = max(total.Unfinished, c.Unfinished) // what has not begun may be shared too
-	}
-	return total, nil
+// A reading gathers a cell's results, which come in any order.
+type reading struct {
+	cell  *Cell
+	runs  map[*store.Instruction][]float64
+	all   tally
+	first tally // of the conversations that no earlier cell holds
 }
 
-// add notes a result. An instruction's results must come together.
-func (c *Cell) add(r *store.Result, in *store.Instruction) {
+func (rd *reading) add(r *store.Result, in *store.Instruction) {
+	rd.all.add(r)
 	switch r.State {
 	case transcript.Scored:
-		if n := len(c.Scores); n == 0 || c.Scores[n-1].Instruction != in {
-			c.Scores = append(c.Scores, Scores{Instruction: in})
-		}
-		last := &c.Scores[len(c.Scores)-1]
-		last.Runs = append(last.Runs, 100*r.Score)
+		rd.runs[in] = append(rd.runs[in], 100*r.Score)
 	case transcript.Failed:
-		c.anError = min(cmp.Or(c.anError, r.Error), r.Error)
+		rd.cell.anError = min(cmp.Or(rd.cell.anError, r.Error), r.Error)
 	}
 }
 
-// finish measures the cell, once all its results are added and tallied.
-func (c *Cell) finish(t tally) {
+// finish measures the cell, once all its results are added.
+func (rd *reading) finish() {
+	c, t := rd.cell, rd.all
 	t.Unfinished = max(c.Stored.Planned-t.Conversations-t.Errors, 0)
-	c.Counts, c.effort, c.Usage = t.Counts, t.effort, billOf(t.spend)
-	for _, s := range c.Scores {
-		slices.Sort(s.Runs)
+	c.Counts, c.effort, c.Usage, c.spend = t.Counts, t.effort, billOf(t.spend), rd.first.spend
+	for in, runs := range rd.runs {
+		slices.Sort(runs)
+		c.Scores = append(c.Scores, Scores{Instruction: in, Runs: runs})
 	}
 	slices.SortFunc(c.Scores, func(a, b Scores) int {
 		x, y := a.Instruction, b.Instruction

@@ -100,7 +100,7 @@ type Options struct {
 	Keep func(store.Cell) bool
 
 	// Visit, if not nil, sees the results from which each cell is measured,
-	// as [store.Store.EachInCell] gives them. Calls for two cells may be concurrent.
+	// as [store.Store.EachInCells] gives them.
 	Visit func(*Cell, *store.Result)
 }
 

@@ -3,6 +3,9 @@ package store
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
+	"maps"
+	"slices"
 
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -57,28 +60,67 @@ func (s *Store) EachInCell(ctx context.Context, c Cell, visit func(*Result)) err
 		WHERE m.cell = ? ORDER BY m.instruction, v.number`, c.ConditionID, c.ID)
 }
 
-// EachResult calls visit for every conversation of a run that has begun, with
-// the hash of its condition. Each comes once, even if it is in two cells, and
-// lasts as in [Store.EachInCell].
-func (s *Store) EachResult(ctx context.Context, run int64, visit func(condition string, r *Result)) error {
-	type condition struct {
-		id   int64
-		hash string
+// scan visits the conversations of some conditions as they lie in the file. That
+// reads each page once, where the index would fetch a page for each of them.
+func (s *Store) scan(ctx context.Context, conditions []int64, visit func(*Result)) error {
+	if len(conditions) == 0 {
+		return nil
 	}
-	conditions, err := collect(ctx, s, func(rows *sql.Rows) (c condition, err error) {
-		err = rows.Scan(&c.id, &c.hash)
-		return c, err
-	}, `SELECT id, hash FROM conditions WHERE run = ?`, run)
+	list, err := json.Marshal(conditions)
 	if err != nil {
 		return err
 	}
-	for _, c := range conditions {
-		// By id, which reads each page once; the index's order would jump among them.
-		err := s.eachResult(ctx, func(r *Result) { visit(c.hash, r) },
-			`conversations v WHERE id IN (SELECT id FROM conversations WHERE condition = ?)`, c.id)
+	// The plus turns the index off.
+	return s.eachResult(ctx, visit, `conversations v WHERE +condition IN (SELECT value FROM json_each(?))`, string(list))
+}
+
+// EachInCells is [Store.EachInCell] for many cells at once, in no set order. Each
+// conversation comes once, with the indexes of the cells that hold it.
+func (s *Store) EachInCells(ctx context.Context, cells []Cell, visit func(r *Result, holders []int)) error {
+	type place struct{ condition, instruction int64 }
+	type holder struct{ cell, runs int }
+	members := make(map[place][]holder)
+	var conditions []int64
+	for i, c := range cells {
+		conditions = append(conditions, c.ConditionID)
+		err := s.each(ctx, func(rows *sql.Rows) error {
+			var instruction, runs int64
+			err := rows.Scan(&instruction, &runs)
+			at := place{c.ConditionID, instruction}
+			members[at] = append(members[at], holder{i, int(runs)})
+			return err
+		}, `SELECT instruction, runs FROM members WHERE cell = ?`, c.ID)
 		if err != nil {
 			return err
 		}
 	}
-	return nil
+	var holders []int
+	return s.scan(ctx, conditions, func(r *Result) {
+		holders = holders[:0]
+		for _, h := range members[place{r.ConditionID, r.Instruction}] {
+			if r.Number <= h.runs {
+				holders = append(holders, h.cell)
+			}
+		}
+		if len(holders) > 0 {
+			visit(r, holders)
+		}
+	})
+}
+
+// EachResult calls visit for every conversation of a run that has begun, with
+// the hash of its condition. Each comes once, as in [Store.EachInCells].
+func (s *Store) EachResult(ctx context.Context, run int64, visit func(condition string, r *Result)) error {
+	hashes := make(map[int64]string)
+	err := s.each(ctx, func(rows *sql.Rows) error {
+		var id int64
+		var hash string
+		err := rows.Scan(&id, &hash)
+		hashes[id] = hash
+		return err
+	}, `SELECT id, hash FROM conditions WHERE run = ?`, run)
+	if err != nil {
+		return err
+	}
+	return s.scan(ctx, slices.Collect(maps.Keys(hashes)), func(r *Result) { visit(hashes[r.ConditionID], r) })
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/astray-eval/astray/internal/report"
 	"github.com/astray-eval/astray/internal/store"
@@ -68,15 +67,17 @@ func (p *play) fellShort() bool { return p.outcome() == failed || p.outcome() ==
 
 // readStudies reads the runs once, for both their report and their indexes.
 func readStudies(ctx context.Context, st *store.Store, runs []store.Run) (*report.Report, []*study, error) {
-	var mu sync.Mutex
 	plays := make(map[*report.Cell][]play)
 	whole, err := report.Build(ctx, st, runs, report.Options{Visit: func(c *report.Cell, r *store.Result) {
-		mu.Lock()
-		defer mu.Unlock()
 		plays[c] = append(plays[c], playOf(c, r))
 	}})
 	if err != nil {
 		return nil, nil, err
+	}
+	for _, own := range plays {
+		slices.SortFunc(own, func(a, b play) int {
+			return cmp.Or(cmp.Compare(a.instruction, b.instruction), cmp.Compare(a.Number, b.Number))
+		})
 	}
 	studies := make([]*study, len(runs))
 	for i, run := range whole.Runs {
