@@ -78,6 +78,13 @@ func (e *Error) With(class Class, advice string) *Error {
 // TimedOut reports whether the server took the request and did not answer in time.
 func (e *Error) TimedOut() bool { return !e.Unsent && errors.Is(e.Err, context.DeadlineExceeded) }
 
+// BadSample reports whether llama-server could not parse what its own model wrote,
+// such as invalid UTF-8. The same seed would draw the same again.
+func (e *Error) BadSample() bool {
+	return e.Status == http.StatusInternalServerError && (strings.HasPrefix(e.Message, "Failed to parse input at pos") ||
+		strings.HasPrefix(e.Message, "The model produced output that does not match"))
+}
+
 // As returns the *Error in err's chain, or nil.
 func As(err error) *Error {
 	e, _ := errors.AsType[*Error](err)

@@ -213,3 +213,26 @@ func TestServingRetriesOnlyALostConnection(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyABadSampleIsDrawnWithAnotherSeed(t *testing.T) {
+	for message, wantSeeds := range map[string]int{
+		"Failed to parse input at pos 22: your lost\ufffdo":                            4,
+		"The model produced output that does not match the expected peg-native format": 4,
+		"The server had an error": 1,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			calls, seeds := 0, make(map[int64]bool)
+			m := New(Options{Concurrency: 1, Halt: NewHalt()}).Wrap(chat.ModelFunc(func(_ context.Context, req chat.Request) (chat.Reply, error) {
+				seeds[*req.Seed] = true
+				if calls++; calls < 4 {
+					return chat.Reply{}, &fault.Error{Class: fault.Transient, Status: 500, Message: message}
+				}
+				return chat.Reply{}, nil
+			}))
+			seed := int64(7)
+			if _, err := m.Complete(t.Context(), chat.Request{Seed: &seed}); err != nil || len(seeds) != wantSeeds || seed != 7 {
+				t.Errorf("after %q: error %v, %d seeds, and the caller's is %d; want %d seeds", message, err, len(seeds), seed, wantSeeds)
+			}
+		})
+	}
+}
