@@ -58,11 +58,13 @@ func meet(t *testing.T, spec string, c provider.ModelConfig, tooLong int) {
 	}
 
 	req = turns("say yes")
-	req.MaxTokens, req.Schema = 8, json.RawMessage(`{"type":"string","enum":["yes"]}`)
+	req.MaxTokens, req.Temperature, req.Seed = 64, new(0.0), new(int64(1)) // a grammar allows spaces or a fence first
+	req.Schema = json.RawMessage(`{"type":"string","enum":["yes"]}`)
 	reply, err := m.Complete(t.Context(), req)
 	must(t, err)
-	if !strings.HasPrefix(spec, "anthropic/") { // where llama-server ignores a schema
-		equal(t, "the schema was followed", strings.HasPrefix(reply.Text, `"`), true)
+	// As Anthropic, llama-server ignores a schema.
+	if !strings.HasPrefix(spec, "anthropic/") && !strings.Contains(reply.Text, `"yes"`) {
+		t.Errorf("the reply %q does not follow the schema", reply.Text)
 	}
 
 	req = turns(strings.Repeat("x", tooLong), "ok", "go on")
