@@ -32,3 +32,7 @@ archives:
 
 checksum:
   name_template: checksums.txt
+
+# Named, so that a clone from any address can build a snapshot.
+release:
+  github: {owner: astray-eval, name: astray}
