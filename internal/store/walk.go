@@ -22,19 +22,17 @@ func (s *Store) EachInstruction(ctx context.Context, run int64, keep func(Instru
 	if err != nil {
 		return err
 	}
-	ids := make(map[int64][]int64)    // by instruction
-	holders := make(map[int64][]Cell) // by conversation
-	for i, c := range cells {
-		err := s.EachInCell(ctx, c, func(r *Result) {
-			if holders[r.ID] != nil {
-				holders[r.ID] = append(holders[r.ID], c)
-				return
-			}
-			ids[r.Instruction], holders[r.ID] = append(ids[r.Instruction], r.ID), cells[i:i+1:i+1]
-		})
-		if err != nil {
-			return err
-		}
+	type entry struct {
+		id      int64
+		number  int
+		holders []int
+	}
+	entries := make(map[int64][]entry) // by instruction
+	err = s.EachInCells(ctx, cells, func(r *Result, holders []int) {
+		entries[r.Instruction] = append(entries[r.Instruction], entry{r.ID, r.Number, slices.Clone(holders)})
+	})
+	if err != nil {
+		return err
 	}
 	instructions, err := s.Instructions(ctx, run)
 	if err != nil {
@@ -49,13 +47,18 @@ func (s *Store) EachInstruction(ctx context.Context, run int64, keep func(Instru
 		if in, err = s.Instruction(ctx, in.ID); err != nil {
 			return err
 		}
-		plays := make([]Play, len(ids[in.ID]))
-		for i, id := range ids[in.ID] {
-			c, err := s.Conversation(ctx, id)
-			if err != nil {
+		own := entries[in.ID]
+		slices.SortFunc(own, func(a, b entry) int {
+			return cmp.Or(cmp.Compare(a.holders[0], b.holders[0]), cmp.Compare(a.number, b.number))
+		})
+		plays := make([]Play, len(own))
+		for i, e := range own {
+			if plays[i].Conversation, err = s.Conversation(ctx, e.id); err != nil {
 				return err
 			}
-			plays[i] = Play{c, holders[id]}
+			for _, h := range e.holders {
+				plays[i].Cells = append(plays[i].Cells, cells[h])
+			}
 		}
 		if err := visit(in, plays); err != nil {
 			return err

@@ -1,13 +1,12 @@
 package actions
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
+	"github.com/astray-eval/astray/internal/lazyre"
 	"github.com/astray-eval/astray/internal/pycall"
 	"github.com/astray-eval/astray/internal/task"
 )
@@ -106,13 +105,12 @@ func (p *problem) scan(reply string) []run {
 	return dropShorthand(runs)
 }
 
-var punctuation = sync.OnceValue(func() *regexp.Regexp {
-	const (
-		comments = `(?:[\s,;\[\]]|#[^\n]*\n)*`
-		nextItem = "[`*,;.\\] \\t\\r]*\\n\\s*(?:\\d+[.)]|[-*•])[ `*\\[]*"
-	)
-	return regexp.MustCompile(`^(?:` + comments + `|` + nextItem + `)$`)
-})
+const (
+	comments = `(?:[\s,;\[\]]|#[^\n]*\n)*`
+	nextItem = "[`*,;.\\] \\t\\r]*\\n\\s*(?:\\d+[.)]|[-*•])[ `*\\[]*"
+)
+
+var punctuation = lazyre.New(`^(?:` + comments + `|` + nextItem + `)$`)
 
 // adjoins reports whether the text between two calls leaves them in one list,
 // be it Python's or one of bullets.
