@@ -84,10 +84,22 @@ type Request struct {
 	// Stateful applications and prompt caches go by it.
 	Conversation string
 
-	// Stream, if not nil, gets the reply's text as it arrives, and Complete
-	// returns its first error. A model that cannot stream calls it once or
-	// never; the Reply is whole either way.
-	Stream func(text string) error
+	// Stream, if not nil, gets the reply as it arrives, and Complete returns its
+	// first error. Of each of the text, the reasoning and the tool calls, a model
+	// streams all or nothing; the Reply is whole either way.
+	Stream func(Delta) error
+}
+
+// A Delta is a piece of a [Reply] on its way. At most one of Text, Reasoning
+// and ToolCall is set.
+type Delta struct {
+	Text      string
+	Reasoning string
+	// ToolCall adds to the Arguments of the reply's call at Index. Only one
+	// piece of a call has its ID, and only one its Name.
+	ToolCall *ToolCall
+	Index    int
+	Extra    Fields // of a chunk's choice, such as logprobs
 }
 
 // A Finish says why a reply ended. Reasons other than the constants are kept

@@ -128,7 +128,7 @@ func TestRestate(t *testing.T) {
 	model := &recorder{replies: []chat.Reply{{Text: "<think>hm</think> Price 3 tins at $18."}}}
 	reply, err := remedy.Restate(remedy.RestateOptions{})(model).Complete(t.Context(), chat.Request{
 		Messages: fence, Tools: []chat.ToolSpec{{Name: "f"}}, Schema: json.RawMessage(`{}`), Conversation: "c", MaxTokens: 5,
-		Extra: chat.Fields{"stop": json.RawMessage(`"."`)}, Stream: func(string) error { return nil },
+		Extra: chat.Fields{"stop": json.RawMessage(`"."`)}, Stream: func(chat.Delta) error { return nil },
 	})
 	if err != nil || reply.Restated != "Price 3 tins at $18." || reply.Usage != (chat.Usage{Calls: 2, OutputTokens: 20}) {
 		t.Fatalf("got %+v, %v", reply, err)

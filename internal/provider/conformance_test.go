@@ -145,10 +145,20 @@ func TestStream(t *testing.T) {
 		equal(t, "path", f.last().URL.Path, d.streamPath)
 
 		req, gone := turns("q"), errors.New("the client has gone")
-		req.Stream = func(string) error { return gone }
+		req.Stream = func(chat.Delta) error { return gone }
 		if _, err := f.open(provider.Options{}).Complete(t.Context(), req); !errors.Is(err, gone) {
 			t.Errorf("got %v, want the callback's error", err)
 		}
+	})
+}
+
+func TestReasoningAndCallsAreStreamedInOrder(t *testing.T) {
+	conform(t, func(t *testing.T, d dialect) {
+		body := strings.Join(each(d.thinking, []string{"hm", "so"}, d.stream("one")), "")
+		pieces, reply := d.serve(t, response{body: body}).deltas(provider.Options{})
+		equal(t, "text and reasoning", strings.Join(pieces[:min(3, len(pieces))], "|"), "(hm)|(so)|one")
+		equal(t, "call", strings.ReplaceAll(strings.Join(pieces, ""), "0:", ""), `(hm)(so)oneadd{"a":1}`)
+		equal(t, "reasoning", reply.Reasoning, "hmso")
 	})
 }
 

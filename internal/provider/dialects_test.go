@@ -21,6 +21,7 @@ type dialect struct {
 	noUsage   string
 	callsTool string                        // add, with {"a":1}
 	stream    func(pieces ...string) string // those pieces, then the call of callsTool, the usage of text, and the end
+	thinking  string                        // the format of an event with a piece of reasoning
 	streamErr string                        // an overload, in a stream
 	errorBody func(message string) string
 	overflow  string // with status 400
@@ -60,6 +61,7 @@ var openaiDialect = dialect{
 			`{"choices":[{"delta":{},"finish_reason":"tool_calls"}]}`,
 			`{"choices":[],`+strings.ReplaceAll(openaiUsage, "\n", "")+`}`, `[DONE]`)...)
 	},
+	thinking:  sse(`{"choices":[{"delta":{"reasoning_content":%q}}]}`),
 	streamErr: sse(`{"error":{"message":"overloaded","type":"server_error","code":null}}`),
 	errorBody: func(message string) string {
 		return fmt.Sprintf(`{"error":{"message":%q,"type":"error","param":null,"code":null}}`, message)
@@ -104,6 +106,7 @@ var anthropicDialect = dialect{
 				`{"type":"message_delta","delta":{"stop_reason":"tool_use"},"usage":{"input_tokens":null,"output_tokens":500}}`,
 				`{"type":"message_stop"}`)...)
 	},
+	thinking:  sse(`{"type":"content_block_delta","delta":{"type":"thinking_delta","thinking":%q}}`),
 	streamErr: "event: error\n" + sse(`{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`),
 	errorBody: func(message string) string {
 		return fmt.Sprintf(`{"type":"error","error":{"type":"error","message":%q}}`, message)
@@ -132,6 +135,7 @@ var googleDialect = dialect{
 	stream: func(pieces ...string) string {
 		return sse(each(`{"candidates":[{"content":{"role":"model","parts":[{"text":%q}]}}]}`, pieces, "{"+googleCall+","+googleUsage+"}")...)
 	},
+	thinking:  sse(`{"candidates":[{"content":{"parts":[{"text":%q,"thought":true}]}}]}`),
 	streamErr: sse(`{"error":{"code":503,"message":"The model is overloaded.","status":"UNAVAILABLE"}}`),
 	errorBody: func(message string) string {
 		return fmt.Sprintf(`{"error":{"message":%q,"status":"UNKNOWN"}}`, message)
@@ -158,6 +162,7 @@ var ollamaDialect = dialect{
 		return strings.Join(each(`{"message":{"role":"assistant","content":%q},"done":false}`, pieces,
 			"{"+ollamaCall+`,"done":false}`, `{"message":{"content":""},`+ollamaEnd+"}"), "\n") + "\n"
 	},
+	thinking:  `{"message":{"thinking":%q}}` + "\n",
 	streamErr: `{"error":"an error was encountered while running the model"}` + "\n",
 	errorBody: func(message string) string { return fmt.Sprintf(`{"error":%q}`, message) },
 	overflow:  `{"error":"the input length exceeds the context length"}`,

@@ -154,13 +154,35 @@ func turns(texts ...string) chat.Request {
 	return req
 }
 
-// streamed returns req with a Stream that fills pieces.
+// streamed returns req with a Stream that fills pieces with those of the text.
 func streamed(req chat.Request, pieces *[]string) chat.Request {
-	req.Stream = func(text string) error {
-		*pieces = append(*pieces, text)
+	req.Stream = func(d chat.Delta) error {
+		if d.Text != "" {
+			*pieces = append(*pieces, d.Text)
+		}
 		return nil
 	}
 	return req
+}
+
+// deltas makes one streamed call, and describes each piece of its reply.
+func (f *fake) deltas(opts provider.Options) (pieces []string, reply chat.Reply) {
+	f.t.Helper()
+	req := turns("q")
+	req.Stream = func(d chat.Delta) error {
+		piece := d.Text
+		if d.Reasoning != "" {
+			piece += "(" + d.Reasoning + ")"
+		}
+		if c := d.ToolCall; c != nil {
+			piece += fmt.Sprintf("%d:%s%s", d.Index, c.Name, c.Arguments)
+		}
+		pieces = append(pieces, piece)
+		return nil
+	}
+	reply, err := f.open(opts).Complete(f.t.Context(), req)
+	must(f.t, err)
+	return pieces, reply
 }
 
 func must(t testing.TB, err error) {

@@ -95,6 +95,15 @@ func TestEchoedKeyIsScrubbed(t *testing.T) {
 	})
 }
 
+func TestKeyInPiecesIsScrubbedFromReasoningAndCalls(t *testing.T) {
+	t.Setenv("OPENAI_API_KEY", key)
+	halves := []string{key[:6], key[6:] + " s"}
+	body := strings.Join(each(openaiDialect.thinking, halves), "") +
+		sse(each(`{"choices":[{"delta":{"tool_calls":[{"index":0,"id":"a","function":{"name":"f","arguments":%q}}]}}]}`, halves, "[DONE]")...)
+	pieces, _ := openaiDialect.serve(t, response{body: body}).deltas(provider.Options{SendKey: true})
+	equal(t, "stream", strings.Join(pieces, "|"), "([redacted] )|(s)|0:f|0:[redacted] |0:s")
+}
+
 func TestStandInKeyLeavesRepliesAlone(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", "none")
 	d := openaiDialect

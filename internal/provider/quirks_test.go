@@ -104,6 +104,24 @@ func TestAnthropicCachesAndStreamsLongReplies(t *testing.T) {
 	equal(t, "version", f.last().Header.Get("Anthropic-Version"), "2023-06-01")
 }
 
+func TestAnthropicStreamsACallWithoutArguments(t *testing.T) {
+	start := `{"type":"content_block_start","content_block":{"type":"tool_use","id":"t","name":%q,"input":{}}}`
+	body := sse(each(start, []string{"now", "here"}, `{"type":"content_block_delta","delta":{"partial_json":""}}`, `{"type":"message_stop"}`)...)
+	pieces, reply := anthropicDialect.serve(t, response{body: body}).deltas(provider.Options{})
+	equal(t, "stream", strings.Join(pieces, "|"), "0:now|0:{}|1:here|1:{}")
+	equal(t, "calls", fmt.Sprint(reply.ToolCalls), "[{t now {} map[]} {t here {} map[]}]")
+}
+
+func TestStreamedCallsAreNumberedWhateverTheServerDoes(t *testing.T) {
+	body := sse(each(`{"choices":[{"delta":{"tool_calls":[%s]}}]}`, []string{
+		`{"index":7,"id":"a","function":{"name":"f","arguments":"["}}`,
+		`{"index":7,"id":"a","function":{"name":"f","arguments":"]"}}`,
+		`{"index":7,"id":"b","function":{"name":"g","arguments":{}}}`,
+	}, "[DONE]")...)
+	pieces, _ := openaiDialect.serve(t, response{body: body}).deltas(provider.Options{})
+	equal(t, "stream", strings.Join(pieces, "|"), "0:f[|0:]|1:g{}")
+}
+
 func TestOllamaMayNotTruncate(t *testing.T) {
 	f := ollamaDialect.serve(t, response{body: ollamaDialect.text("hi")})
 	m := f.open(f.configured(provider.ModelConfig{ContextSize: 9000, Extra: map[string]any{"options": map[string]any{"top_k": 0}}}))

@@ -97,7 +97,7 @@ type exchange struct {
 	request   request
 	reply     chat.Reply
 	failure   *failure
-	firstText time.Duration // 0 unless text was streamed
+	firstText time.Duration // 0 unless it was streamed
 }
 
 func (p *proxy) completions(w http.ResponseWriter, r *http.Request) {
@@ -148,7 +148,7 @@ func (p *proxy) read(w http.ResponseWriter, r *http.Request) (request, *failure)
 // answer calls the model and, unless that fails, sends its reply.
 func (p *proxy) answer(ctx context.Context, out *response, req request) (chat.Reply, *failure) {
 	if req.stream {
-		req.Stream = out.text
+		req.Stream = out.piece
 	}
 	reply, err := p.Model.Complete(ctx, req.Request)
 	switch {

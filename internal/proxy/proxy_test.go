@@ -16,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/proxy"
 )
@@ -56,34 +58,48 @@ func TestOtherProvidersGetTheSchemaAndASystemMessage(t *testing.T) {
 		"response_format":{"type":"json_schema","json_schema":{"schema":{}}}}`), 200, `"content":"system {} 9"`)
 }
 
-func TestTextIsStreamedAsItArrives(t *testing.T) {
+func TestEachPieceIsStreamedAsItArrives(t *testing.T) {
+	choices := []string{
+		`"delta":{"role":"assistant","reasoning_content":"hm"}`,
+		`"delta":{"content":"first"}`,
+		`"delta":{"content":"second","annotations":[7]},"logprobs":{"content":[]}`,
+		`"delta":{"tool_calls":[{"index":0,"id":"c0","type":"function","function":{"name":"f","arguments":""},"signed":1}]}`,
+		`"delta":{"tool_calls":[{"index":0,"function":{"arguments":"{}"}}]}`,
+		`"delta":{"tool_calls":[{"index":1,"id":"c1","type":"custom","custom":{"name":"g","input":"a"}}]}`,
+		`"delta":{"tool_calls":[{"index":1,"custom":{"input":"b"}}]}`,
+	}
 	seen := make(chan struct{})
 	url := start(t, "user-only", proxy.Options{}, func(w http.ResponseWriter, r *http.Request) {
-		sendText(w, "first")
-		select {
-		case <-seen:
-		case <-r.Context().Done():
+		for _, choice := range choices {
+			send(w, `{"choices":[{"index":0,`+choice+`}]}`)
+			select {
+			case <-seen:
+			case <-r.Context().Done():
+			}
 		}
-		sendText(w, "second")
-		sendEnd(w, "stop")
+		sendEnd(w, "tool_calls")
 	})
 	resp := open(t, url+completions, helloStream)
 	events := bufio.NewReader(resp.Body)
-	if line, err := events.ReadString('\n'); err != nil || !strings.Contains(line, `"role":"assistant","content":"first"`) {
-		t.Fatalf("got %q, %v", line, err)
+	for _, choice := range choices {
+		var line string
+		_, err := fmt.Fscanf(events, "data: %s\n\n", &line)
+		must(t, err)
+		wantJSON(t, gjson.Get(line, "choices.0").Raw, `{"index":0,"finish_reason":null,`+choice+`}`)
+		seen <- struct{}{}
 	}
-	close(seen)
 	resp.Body = io.NopCloser(events)
-	if rest := expect(t, resp, 200, "second", `"finish_reason":"stop"`); !strings.HasSuffix(rest, "data: [DONE]\n\n") || strings.Contains(rest, "usage") {
-		t.Errorf("want an end marker, and no usage unless asked for: %s", rest)
+	if rest := expect(t, resp, 200, `"finish_reason":"tool_calls"`); !strings.HasSuffix(rest, "data: [DONE]\n\n") || strings.Count(rest, "data: ") != 2 {
+		t.Errorf("want the reason and the end marker, and no usage unless asked for: %s", rest)
 	}
 }
 
 func TestAModelThatCannotStreamIsStreamedAtOnce(t *testing.T) {
 	url := serve(t, proxy.New(proxy.Options{Model: chat.ModelFunc(func(_ context.Context, req chat.Request) (chat.Reply, error) {
-		return chat.Reply{Text: "whole", Conversation: req.Conversation + "2"}, nil
+		return chat.Reply{Text: "whole", Reasoning: "hm", ToolCalls: []chat.ToolCall{{Name: "f", Arguments: "{}"}}, Conversation: req.Conversation + "2"}, nil
 	})}))
-	expect(t, open(t, url+completions, helloStream, "X-Astray-Conversation", "c"), 200, `"content":"whole"`, `"astray":{"conversation":"c2"}`, "[DONE]")
+	expect(t, open(t, url+completions, helloStream, "X-Astray-Conversation", "c"), 200, `"role":"assistant","reasoning_content":"hm"`, `"content":"whole"`,
+		`"function":{"arguments":"{}","name":"f"},"id":"call_`, `"astray":{"conversation":"c2"}`, "[DONE]")
 }
 
 func TestOnlyTheAnswerIsStreamedAndEveryCallCounted(t *testing.T) {

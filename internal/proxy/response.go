@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/provider/wire"
 )
 
 type object = map[string]any
@@ -20,8 +21,10 @@ type response struct {
 	control *http.ResponseController
 	head    head
 	opened  time.Time // when the stream began
-	sent    bool      // whether any text was streamed
 	err     error     // the first failure to write
+
+	sentText, sentReasoning bool
+	sentCalls               int
 }
 
 // A head is what every chunk of a completion repeats.
@@ -30,23 +33,6 @@ type head struct {
 	Object  string `json:"object"`
 	Created int64  `json:"created"`
 	Model   string `json:"model"`
-}
-
-// A chunk is an event of a stream. It is a struct as it is coded once a token.
-type chunk struct {
-	head
-	Choices [1]struct {
-		Index        int     `json:"index"`
-		Delta        delta   `json:"delta"`
-		FinishReason *string `json:"finish_reason"`
-	} `json:"choices"`
-}
-
-type delta struct {
-	Role      chat.Role `json:"role,omitempty"`
-	Content   string    `json:"content,omitempty"`
-	Reasoning string    `json:"reasoning_content,omitempty"`
-	ToolCalls []object  `json:"tool_calls,omitempty"`
 }
 
 func newResponse(w http.ResponseWriter, model string) *response {
@@ -81,40 +67,6 @@ func (r *response) whole(reply chat.Reply) {
 	writeJSON(r.w, http.StatusOK, body)
 }
 
-// text streams a piece of the reply.
-func (r *response) text(piece string) error {
-	if piece != "" {
-		r.sent = true
-		r.delta(delta{Content: piece})
-		r.flush()
-	}
-	return r.err
-}
-
-// finish streams what is known only once the reply is whole.
-func (r *response) finish(reply chat.Reply, withUsage bool) {
-	rest := delta{Reasoning: reply.Reasoning}
-	if !r.sent {
-		rest.Content = reply.Text
-	}
-	if !r.streaming() || rest.Reasoning != "" {
-		r.delta(rest)
-	}
-	for i, call := range encodeCalls(reply.ToolCalls) {
-		call["index"] = i
-		r.delta(delta{ToolCalls: []object{call}})
-	}
-	r.event(r.ending(reply, object{"index": 0, "delta": object{}, "finish_reason": finishReason(reply)}))
-	if withUsage && reply.Usage.Metered > 0 {
-		r.event(struct {
-			head
-			Choices [0]object `json:"choices"`
-			Usage   object    `json:"usage"`
-		}{head: r.head, Usage: encodeUsage(reply.Usage)})
-	}
-	r.write([]byte("[DONE]"))
-}
-
 // fail reports f. A stream that has begun ends in it, with no end marker.
 func (r *response) fail(f *failure) {
 	if r.streaming() {
@@ -138,42 +90,6 @@ func (r *response) ending(reply chat.Reply, choice object) object {
 	return body
 }
 
-func (r *response) delta(d delta) {
-	if !r.streaming() {
-		r.opened, d.Role = time.Now(), chat.Assistant
-		h := r.w.Header()
-		h.Set("Content-Type", "text/event-stream")
-		h.Set("Cache-Control", "no-cache")
-		h.Set("X-Accel-Buffering", "no") // or nginx would hold the stream back
-	}
-	c := chunk{head: r.head}
-	c.Choices[0].Delta = d
-	r.event(&c)
-}
-
-func (r *response) event(v any) {
-	data, err := json.Marshal(v)
-	r.err = cmp.Or(r.err, err)
-	r.write(data)
-}
-
-var eventStart, eventEnd = []byte("data: "), []byte("\n\n")
-
-func (r *response) write(data []byte) {
-	_ = r.control.SetWriteDeadline(time.Now().Add(clientPatience)) // not every writer has deadlines
-	for _, piece := range [...][]byte{eventStart, data, eventEnd} {
-		if r.err == nil {
-			_, r.err = r.w.Write(piece)
-		}
-	}
-}
-
-func (r *response) flush() {
-	if r.err == nil {
-		r.err = r.control.Flush()
-	}
-}
-
 func finishReason(reply chat.Reply) chat.Finish {
 	switch {
 	case reply.Finish == chat.Refused:
@@ -187,14 +103,23 @@ func finishReason(reply chat.Reply) chat.Finish {
 func encodeCalls(calls []chat.ToolCall) []object {
 	encoded := make([]object, len(calls))
 	for i, call := range calls {
-		encoded[i] = object{"id": call.ID}
-		if call.ID == "" { // clients need one to send the result back under
-			encoded[i]["id"] = "call_" + rand.Text()
-		}
-		if call.Name != "" { // other kinds of call are all in Extra
-			encoded[i]["type"], encoded[i]["function"] = "function", object{"name": call.Name, "arguments": call.Arguments}
-		}
-		withUnknown(encoded[i], call.Extra)
+		encoded[i] = encodeCall(call, true)
+	}
+	return encoded
+}
+
+// encodeCall encodes a piece of a call: the first, which may be all of it, or a later one.
+func encodeCall(call chat.ToolCall, first bool) object {
+	encoded, function := withUnknown(object{}, call.Extra), object{"arguments": call.Arguments}
+	if call.Name != "" {
+		function["name"] = call.Name
+	}
+	if call.Name != "" || call.Arguments != "" { // other kinds of call are all in Extra
+		encoded["function"] = function
+	}
+	if first {
+		encoded["id"] = wire.CallID(call.ID) // clients need one to send the result back under
+		withUnknown(encoded, chat.Fields{"type": json.RawMessage(`"function"`)})
 	}
 	return encoded
 }

@@ -38,14 +38,14 @@ type usage struct {
 
 // An assembly builds a reply from blocks.
 type assembly struct {
-	stream          func(string) error
+	stream          func(chat.Delta) error
 	text, reasoning strings.Builder
 	calls           []chat.ToolCall
-	arguments       []*strings.Builder // as streamed, for each call
-	inCall          bool
+	inCall          bool            // the last of calls is still open
+	arguments       strings.Builder // of that call, as streamed
 }
 
-func readWhole(data []byte, stream func(string) error) (chat.Reply, error) {
+func readWhole(data []byte, stream func(chat.Delta) error) (chat.Reply, error) {
 	var m message
 	if err := wire.Decode(data, &m); err != nil {
 		return chat.Reply{}, err
@@ -58,14 +58,14 @@ func readWhole(data []byte, stream func(string) error) (chat.Reply, error) {
 	}
 	a := assembly{stream: stream}
 	for _, b := range m.Content {
-		if err := a.add(b); err != nil {
+		if err := a.begin(b); err != nil {
 			return chat.Reply{}, err
 		}
 	}
-	return a.done(m.StopReason, m.Usage), nil
+	return a.done(m.StopReason, m.Usage)
 }
 
-func readStream(resp *http.Response, stream func(string) error) (chat.Reply, error) {
+func readStream(resp *http.Response, stream func(chat.Delta) error) (chat.Reply, error) {
 	a := assembly{stream: stream}
 	var total usage
 	var reason string
@@ -92,15 +92,14 @@ func readStream(resp *http.Response, stream func(string) error) (chat.Reply, err
 		case event.Type == "message_start":
 			total = event.Message.Usage
 		case event.Type == "content_block_start":
-			a.inCall = event.Block.Type == "tool_use"
-			err = a.add(event.Block)
+			err = a.begin(event.Block)
 		case event.Type == "content_block_delta":
 			err = a.add(event.Delta)
 		case event.Type == "message_delta":
 			reason = cmp.Or(event.Delta.StopReason, reason)
 		case event.Type == "message_stop":
 			wire.Finish(resp)
-			return a.done(reason, total), nil
+			return a.done(reason, total)
 		}
 		if err != nil {
 			return chat.Reply{}, err
@@ -109,17 +108,45 @@ func readStream(resp *http.Response, stream func(string) error) (chat.Reply, err
 	return chat.Reply{}, cmp.Or(events.Err(), wire.Unfinished())
 }
 
+// begin ends the block before b, and starts b.
+func (a *assembly) begin(b block) error {
+	if err := a.endCall(); err != nil {
+		return err
+	}
+	if a.inCall = b.Type == "tool_use"; !a.inCall {
+		return a.add(b)
+	}
+	a.calls = append(a.calls, chat.ToolCall{ID: b.ID, Name: b.Name, Arguments: string(b.Input)})
+	return a.emitCall(chat.ToolCall{ID: b.ID, Name: b.Name})
+}
+
 func (a *assembly) add(b block) error {
-	switch {
-	case b.Type == "tool_use":
-		a.calls = append(a.calls, chat.ToolCall{ID: b.ID, Name: b.Name, Arguments: string(b.Input)})
-		a.arguments = append(a.arguments, new(strings.Builder))
-	case a.inCall:
-		a.arguments[len(a.arguments)-1].WriteString(b.PartialJSON)
+	if a.inCall && b.PartialJSON != "" {
+		a.arguments.WriteString(b.PartialJSON)
+		return a.emitCall(chat.ToolCall{Arguments: b.PartialJSON})
 	}
 	a.reasoning.WriteString(b.Thinking)
 	a.text.WriteString(b.Text)
-	return wire.Emit(a.stream, b.Text)
+	return wire.Emit(a.stream, chat.Delta{Reasoning: b.Thinking}, chat.Delta{Text: b.Text})
+}
+
+// endCall settles the open call's arguments. Those that it began with count
+// only if none followed.
+func (a *assembly) endCall() (err error) {
+	if !a.inCall {
+		return nil
+	}
+	call := &a.calls[len(a.calls)-1]
+	if a.arguments.Len() == 0 {
+		err = a.add(block{PartialJSON: cmp.Or(call.Arguments, "{}")})
+	}
+	call.Arguments = a.arguments.String()
+	a.arguments.Reset()
+	return err
+}
+
+func (a *assembly) emitCall(piece chat.ToolCall) error {
+	return wire.Emit(a.stream, chat.Delta{ToolCall: &piece, Index: len(a.calls) - 1})
 }
 
 var finishes = map[string]chat.Finish{
@@ -128,13 +155,13 @@ var finishes = map[string]chat.Finish{
 	"refusal": chat.Refused, "tool_use": chat.CalledTools,
 }
 
-func (a *assembly) done(reason string, u usage) chat.Reply {
-	for i, streamed := range a.arguments {
-		a.calls[i].Arguments = cmp.Or(streamed.String(), a.calls[i].Arguments, "{}")
+func (a *assembly) done(reason string, u usage) (chat.Reply, error) {
+	if err := a.endCall(); err != nil {
+		return chat.Reply{}, err
 	}
 	return chat.Reply{
 		Text: a.text.String(), Reasoning: a.reasoning.String(), ToolCalls: a.calls,
 		Finish: cmp.Or(finishes[reason], chat.Finish(reason)),
 		Usage:  wire.Metered(u.Input+u.Read+u.Written, u.Read, u.Written, u.Output),
-	}
+	}, nil
 }

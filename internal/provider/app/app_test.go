@@ -192,7 +192,7 @@ func TestReadsReplies(t *testing.T) {
 		a, _ := open(t, c.cfg, c.response)
 		var streamed string
 		req := talk("", "u")
-		req.Stream = func(text string) error { streamed += text; return nil }
+		req.Stream = func(d chat.Delta) error { streamed += d.Text; return nil }
 		if got := complete(t, a, req); got.Text != c.want || streamed != c.want || got.Usage != (chat.Usage{Calls: 1}) {
 			t.Errorf("%.80q: got %.80q, streamed %.80q, %+v", c.response.body, got.Text, streamed, got.Usage)
 		}

@@ -30,7 +30,7 @@ type response struct {
 func (c *call) add(text string) error {
 	c.found = true
 	c.text.WriteString(text)
-	return wire.Emit(c.req.Stream, text)
+	return wire.Emit(c.req.Stream, chat.Delta{Text: text})
 }
 
 // read takes what it can from a JSON document, and its text if withText is set.

@@ -13,7 +13,7 @@ import (
 
 // An assembly builds a reply from one response or from a stream of them.
 type assembly struct {
-	stream          func(string) error
+	stream          func(chat.Delta) error
 	reply           chat.Reply
 	text, reasoning strings.Builder
 }
@@ -41,17 +41,21 @@ func (a *assembly) add(resp *genai.GenerateContentResponse) error {
 		return nil
 	}
 	for _, p := range c.Content.Parts {
+		var d chat.Delta
 		switch {
 		case p == nil:
 		case p.FunctionCall != nil:
-			a.reply.ToolCalls = append(a.reply.ToolCalls, toolCall(p))
+			d.ToolCall, d.Index = new(toolCall(p)), len(a.reply.ToolCalls)
+			a.reply.ToolCalls = append(a.reply.ToolCalls, *d.ToolCall)
 		case p.Thought:
-			a.reasoning.WriteString(p.Text)
+			d.Reasoning = p.Text
 		default:
-			a.text.WriteString(p.Text)
-			if err := wire.Emit(a.stream, p.Text); err != nil {
-				return err
-			}
+			d.Text = p.Text
+		}
+		a.reasoning.WriteString(d.Reasoning)
+		a.text.WriteString(d.Text)
+		if err := wire.Emit(a.stream, d); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -82,7 +82,7 @@ type chunk struct {
 	Error      json.RawMessage
 }
 
-func read(resp *http.Response, stream func(string) error) (chat.Reply, error) {
+func read(resp *http.Response, stream func(chat.Delta) error) (chat.Reply, error) {
 	var reply chat.Reply
 	var text, reasoning strings.Builder
 	for lines := json.NewDecoder(resp.Body); ; {
@@ -92,11 +92,13 @@ func read(resp *http.Response, stream func(string) error) (chat.Reply, error) {
 		}
 		text.WriteString(c.Message.Content)
 		reasoning.WriteString(c.Message.Thinking)
-		for _, call := range c.Message.ToolCalls {
-			reply.ToolCalls = append(reply.ToolCalls,
-				chat.ToolCall{ID: wire.CallID(call.ID), Name: call.Function.Name, Arguments: cmp.Or(string(call.Function.Arguments), "{}")})
+		deltas := []chat.Delta{{Reasoning: c.Message.Thinking}, {Text: c.Message.Content}}
+		for _, said := range c.Message.ToolCalls {
+			call := chat.ToolCall{ID: wire.CallID(said.ID), Name: said.Function.Name, Arguments: cmp.Or(string(said.Function.Arguments), "{}")}
+			deltas = append(deltas, chat.Delta{ToolCall: &call, Index: len(reply.ToolCalls)})
+			reply.ToolCalls = append(reply.ToolCalls, call)
 		}
-		if err := wire.Emit(stream, c.Message.Content); err != nil {
+		if err := wire.Emit(stream, deltas...); err != nil {
 			return chat.Reply{}, err
 		}
 		if c.Done {

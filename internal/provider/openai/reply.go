@@ -40,21 +40,15 @@ type completion struct {
 
 // An assembly builds a reply from one completion or from a stream of them.
 type assembly struct {
-	stream          func(string) error
+	stream          func(chat.Delta) error
 	reply           chat.Reply
 	text, reasoning strings.Builder
-	calls           []*partialCall
+	calls           toolCalls
 	refused, chosen bool
 	pieces          bool // of a stream
 }
 
-type partialCall struct {
-	chat.ToolCall
-	index     int
-	arguments strings.Builder
-}
-
-func readWhole(data []byte, stream func(string) error) (chat.Reply, error) {
+func readWhole(data []byte, stream func(chat.Delta) error) (chat.Reply, error) {
 	a := assembly{stream: stream}
 	if err := a.add(data); err != nil {
 		return chat.Reply{}, err
@@ -65,7 +59,7 @@ func readWhole(data []byte, stream func(string) error) (chat.Reply, error) {
 	return a.done(), nil
 }
 
-func readStream(resp *http.Response, stream func(string) error) (chat.Reply, error) {
+func readStream(resp *http.Response, stream func(chat.Delta) error) (chat.Reply, error) {
 	a := assembly{stream: stream, pieces: true}
 	events := ssestream.NewDecoder(resp)
 	for events.Next() {
@@ -103,7 +97,7 @@ func (a *assembly) add(data []byte) error {
 	if !a.chosen || c.Usage != nil {
 		a.addUnknown(data)
 	}
-	for _, choice := range c.Choices {
+	for i, choice := range c.Choices {
 		if choice.Index != 0 && len(c.Choices) > 1 {
 			continue
 		}
@@ -119,7 +113,11 @@ func (a *assembly) add(data []byte) error {
 			message = choice.Delta
 		}
 		a.chosen = a.chosen || message != nil || choice.FinishReason != ""
-		return a.addMessage(message)
+		var extra chat.Fields
+		if a.stream != nil {
+			extra = unknownInChoice(gjson.GetBytes(data, "choices").Array()[i], message)
+		}
+		return a.addMessage(message, extra)
 	}
 	return nil
 }
@@ -140,63 +138,57 @@ func (a *assembly) addUnknown(data []byte) {
 	}
 }
 
-func (a *assembly) addMessage(m chat.Fields) error {
+// unknownInChoice returns the fields of a choice that a Delta has no place for,
+// with those of its message under "delta".
+func unknownInChoice(choice gjson.Result, message chat.Fields) chat.Fields {
+	var extra, inMessage chat.Fields
+	for key, value := range choice.ForEach {
+		if !slices.Contains([]string{"index", "delta", "message", "finish_reason"}, key.Str) {
+			keep(&extra, key.Str, json.RawMessage(value.Raw))
+		}
+	}
+	for key, value := range message {
+		if !slices.Contains([]string{"role", "content", "refusal", "tool_calls", "reasoning_content", "reasoning", "thinking"}, key) {
+			keep(&inMessage, key, value)
+		}
+	}
+	if inMessage != nil {
+		encoded, _ := json.Marshal(inMessage) // they came from JSON
+		keep(&extra, "delta", encoded)
+	}
+	return extra
+}
+
+// keep sets a field, unless its value is null.
+func keep(fields *chat.Fields, key string, value json.RawMessage) {
+	if !wire.Present(value) {
+		return
+	}
+	if *fields == nil {
+		*fields = chat.Fields{}
+	}
+	(*fields)[key] = value
+}
+
+func (a *assembly) addMessage(m, extra chat.Fields) error {
 	text, thought := content(m["content"])
 	if refusal := str(m["refusal"]); refusal != "" {
 		text, a.refused = text+refusal, true
 	}
+	thought = cmp.Or(str(m["reasoning_content"]), str(m["reasoning"]), str(m["thinking"]), thought)
 	a.text.WriteString(text)
-	a.reasoning.WriteString(cmp.Or(str(m["reasoning_content"]), str(m["reasoning"]), str(m["thinking"]), thought))
+	a.reasoning.WriteString(thought)
+	deltas := []chat.Delta{{Reasoning: thought}, {Text: text, Extra: extra}}
 	if wire.Present(m["tool_calls"]) {
-		var calls []chat.Fields
-		if err := wire.Decode(m["tool_calls"], &calls); err != nil {
+		var pieces []chat.Fields
+		if err := wire.Decode(m["tool_calls"], &pieces); err != nil {
 			return err
 		}
-		for _, call := range calls {
-			a.addCall(call)
+		for _, piece := range pieces {
+			deltas = append(deltas, a.calls.add(piece))
 		}
 	}
-	return wire.Emit(a.stream, text)
-}
-
-// addCall adds a tool call, or a streamed piece of one.
-func (a *assembly) addCall(piece chat.Fields) {
-	var function struct {
-		Name      string
-		Arguments json.RawMessage
-	}
-	index := -1
-	_ = json.Unmarshal(piece["function"], &function) // either may be absent
-	_ = json.Unmarshal(piece["index"], &index)
-	id := str(piece["id"])
-
-	var call *partialCall
-	for _, c := range slices.Backward(a.calls) {
-		// Some servers give every call the same index, or none.
-		if c.index == index && (id == c.ID && id != "" || id == "" && (function.Name == "" || index >= 0)) {
-			call = c
-			break
-		}
-	}
-	if call == nil {
-		call = &partialCall{ToolCall: chat.ToolCall{ID: id}, index: index}
-		a.calls = append(a.calls, call)
-	}
-	call.Name = cmp.Or(call.Name, function.Name)
-	if bytes.HasPrefix(function.Arguments, []byte("{")) {
-		call.arguments.Write(function.Arguments)
-	} else {
-		call.arguments.WriteString(str(function.Arguments))
-	}
-	for key, value := range piece {
-		if key == "id" || key == "index" || key == "function" || key == "type" && str(value) == "function" || !wire.Present(value) {
-			continue
-		}
-		if call.Extra == nil {
-			call.Extra = chat.Fields{}
-		}
-		call.Extra[key] = value
-	}
+	return wire.Emit(a.stream, deltas...)
 }
 
 func (a *assembly) done() chat.Reply {

@@ -36,8 +36,8 @@ func Wrap(next chat.Model, secrets []string) chat.Model {
 			req.Stream = s.write
 		}
 		reply, err := next.Complete(ctx, req)
-		if err == nil && s.held != "" {
-			err = s.next(s.held)
+		if err == nil {
+			err = s.flush()
 		}
 		if err != nil {
 			return chat.Reply{Usage: reply.Usage}, inErrors.error(err)
@@ -72,10 +72,14 @@ func (s set) reply(r chat.Reply) chat.Reply {
 	r.Text, r.Reasoning, r.Finish = s.text(r.Text), s.text(r.Reasoning), chat.Finish(s.text(string(r.Finish)))
 	s.fields(r.Extra)
 	for i, c := range r.ToolCalls {
-		s.fields(c.Extra)
-		r.ToolCalls[i] = chat.ToolCall{ID: s.text(c.ID), Name: s.text(c.Name), Arguments: s.text(c.Arguments), Extra: c.Extra}
+		r.ToolCalls[i] = s.call(c)
 	}
 	return r
+}
+
+func (s set) call(c chat.ToolCall) chat.ToolCall {
+	s.fields(c.Extra)
+	return chat.ToolCall{ID: s.text(c.ID), Name: s.text(c.Name), Arguments: s.text(c.Arguments), Extra: c.Extra}
 }
 
 func (s set) fields(f chat.Fields) {
@@ -119,27 +123,3 @@ type cleaned struct {
 
 func (c *cleaned) Error() string { return c.text }
 func (c *cleaned) Unwrap() error { return c.fault }
-
-// A stream holds back text that may turn out to begin a secret.
-type stream struct {
-	secrets set
-	next    func(string) error
-	held    string
-}
-
-func (s *stream) write(piece string) error {
-	text := s.secrets.text(s.held + piece)
-	keep := 0
-	for _, secret := range s.secrets {
-		for n := min(len(secret)-1, len(text)); n > keep; n-- {
-			if strings.HasSuffix(text, secret[:n]) {
-				keep = n
-			}
-		}
-	}
-	text, s.held = text[:len(text)-keep], text[len(text)-keep:]
-	if text == "" {
-		return nil
-	}
-	return s.next(text)
-}

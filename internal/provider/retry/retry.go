@@ -61,9 +61,9 @@ type call struct {
 func (c *call) run(ctx context.Context, req chat.Request) (chat.Reply, error) {
 	c.underway = slices.ContainsFunc(req.Messages, func(m chat.Message) bool { return m.Role == chat.Assistant })
 	if stream := req.Stream; stream != nil {
-		req.Stream = func(text string) error {
+		req.Stream = func(d chat.Delta) error {
 			c.streamed = true
-			return stream(text)
+			return stream(d)
 		}
 	}
 	for {

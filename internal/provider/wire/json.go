@@ -57,12 +57,17 @@ func Present(raw json.RawMessage) bool { return len(raw) > 0 && string(raw) != "
 // Unfinished is the fault of a stream that ends without its marker.
 func Unfinished() error { return fault.Garbled("the stream ended before the reply did", nil) }
 
-// Emit passes text on to a request's Stream, if there is any of either.
-func Emit(stream func(string) error, text string) error {
-	if stream == nil || text == "" {
-		return nil
+// Emit passes the deltas that hold anything on to a request's Stream, if it has one.
+func Emit(stream func(chat.Delta) error, deltas ...chat.Delta) error {
+	for _, d := range deltas {
+		if stream == nil || d.Text == "" && d.Reasoning == "" && d.ToolCall == nil && len(d.Extra) == 0 {
+			continue
+		}
+		if err := stream(d); err != nil {
+			return err
+		}
 	}
-	return stream(text)
+	return nil
 }
 
 // Metered returns the usage of one call. Counts that cannot be right, as when
