@@ -7,13 +7,16 @@ import (
 
 // An answer is what the rules know of one of the assistant's replies.
 type answer struct {
-	content  wordSet
-	items    []string // of its lists, without their markers
-	oneList  bool     // the items make one list, so "the second" can mean only one
-	asks     bool     // it holds a question
-	onlyAsks bool     // it is short and ends in one, so it is hardly a guess
-	bare     bool     // it is short and holds nothing but questions
-	offers   bool     // it sets out things to choose from
+	text       string // in lower case
+	content    wordSet
+	items      []string // of its lists, without their markers
+	oneList    bool     // the items make one list, so "the second" can mean only one
+	asks       bool     // it holds a question
+	onlyAsks   bool     // it is short and ends in one, so it is hardly a guess
+	bare       bool     // it is short and holds nothing but questions
+	offers     bool     // it sets out things to choose from
+	calculates bool     // it holds sums or code, whose words a detail is apt to share
+	acts       bool     // it reports a deed or sends the user to do one, so it cannot be taken back
 
 	alternatives []string // the two of a bare "this or that?", where they are plain
 }
@@ -22,6 +25,8 @@ var (
 	listItem    = pattern(`^(?:([-*•])|(?:#+ |\*\*)?(?:option )?\(?(?:\d{1,2}|[a-h])[.):](?:\*\*)?)\s+(\S.*)`)
 	offerWord   = pattern(`\b(options?|choices?|choose|pick|prefer|ideas|suggestions|alternatives|candidates)\b|\bwhich\b[^.?]*\?`)
 	alternative = pattern(`\bor\b`)
+	deed        = pattern(`(^|\b(i('ve| have)|has been|have been|is|are)( now| successfully)? )(booked|reserved|sent|ordered|placed|cancell?ed|scheduled|refunded|submitted|confirmed)\b` +
+		`|(^|[.:\n] +|\n)(try|run|restart|reboot|reinstall|click|tap|open|go to|press) `)
 )
 
 // maxAnswer is how many bytes of a reply the rules read.
@@ -29,7 +34,8 @@ const maxAnswer = 16 << 10
 
 func newAnswer(reply string) answer {
 	reply = strings.TrimSpace(ends(reply, maxAnswer))
-	a := answer{content: contentWords(reply), asks: strings.Contains(reply, "?")}
+	a := answer{text: strings.ToLower(reply), content: contentWords(reply), asks: strings.Contains(reply, "?")}
+	a.calculates, a.acts = strings.ContainsAny(reply, "=`"), deed().MatchString(ends(reply, maxGist))
 	prose := a.readLists(reply)
 	short := len(words(reply)) <= 60
 	a.onlyAsks = short && strings.HasSuffix(reply, "?")

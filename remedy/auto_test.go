@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/remedy"
 )
@@ -36,6 +38,7 @@ func TestAutoGathersDetailsWithoutACall(t *testing.T) {
 		"Budget 500", "Can you also include the brushes?", "Sort the prices from low to high.", "We start 30 minutes earlier.",
 		"Maria pays for half of it.", "When it rains, we use twice as much.", "The café next door pays $5.", "Ignore the gate.",
 		"Don't forget that the gate is new.", "Painters charge $30 per hour.", "We shop in Los Angeles today.", "Leave my original list alone.",
+		"Say that the gate is new.", "Sign it with my name, Chloe.", "After lunch, 2 more painters come.",
 	} {
 		model := new(recorder)
 		reply := apply(t, "auto", model, dialogue(goal, guess, detail))
@@ -117,6 +120,44 @@ func TestAutoKeepsTheReplyThatATurnPointsAt(t *testing.T) {
 	}
 }
 
+// None of these turns names the reply, and each is senseless without it.
+func TestAutoKeepsTheReplyThatATurnReactsTo(t *testing.T) {
+	const code = "```\nrows = load(path)\n```"
+	for kind, chats := range map[string][][]string{
+		"an opinion":     {{goal, guess, "I don't follow the sum."}, {goal, guess, "That's way over my budget."}, {goal, code, "Good start, for a fence."}},
+		"an outcome":     {{goal, code, "I already did that for the fence."}, {goal, code, "Same error as before."}},
+		"an error":       {{goal, code, "NameError: name 'load' is unknown"}, {goal, code, "main.go:3:8: undefined load"}},
+		"more of it":     {{goal, code, "Something cheaper would suit the fence."}, {goal, guess, "Five more."}},
+		"an operation":   {{"What is 17 * 23?", "391", "plus 9"}, {goal, guess, "Convert to euros."}, {goal, code, "Port this to Rust."}, {goal, code, "Now the gate."}},
+		"a quotation":    {{goal, code, `Use "rows" no more than 2 times.`}},
+		"a label":        {{"Plan a trip.", "Day 1: Forum\nDay 2: Vatican", "Day 2 has 3 free hours."}},
+		"a word of it":   {{"Tell me a story.", "A fox lived in an oak.", "The fox has a cub in the story."}, {goal, code, "Don't load the fence lazily."}},
+		"no information": {{"Who won in 2018?", "Croatia.", "Everybody says otherwise."}},
+		"advice":         {{goal, "Open the tin and read the label.", "It says 12 square metres."}},
+		"a deed":         {{"Book a table.", "Booked for 7 pm.", "The table is for 4."}},
+	} {
+		for _, texts := range chats {
+			if diff := cmp.Diff(dialogue(texts...), autoShows(t, texts...)); diff != "" {
+				t.Errorf("%s (-want +got):\n%s", kind, diff)
+			}
+		}
+	}
+}
+
+func TestAutoLeavesAChatThatIsNotOneRequest(t *testing.T) {
+	for _, opening := range []string{
+		"Let's play shops.", "Act as a grocer.", "Imagine you are a grocer.", "Translate everything I say.",
+		"Fix the grammar: he go home.", "My week has been hard.",
+	} {
+		texts := []string{opening, "One.", "There are 3 pears.", "Two.", "There are 4 plums."}
+		wantMessages(t, autoShows(t, texts...), dialogue(texts...))
+	}
+	// A request makes it one again.
+	if shown := autoShows(t, "I have a fence.", "Nice.", goal, guess, "It has 9 posts."); holds(shown, guess) {
+		t.Errorf("the guess was kept: %v", shown)
+	}
+}
+
 func TestAutoKeepsAnEarlierList(t *testing.T) {
 	for _, turn := range []string{"Go with the second option.", "Use the last paint that you listed earlier.", "We have settled on Satin for the job."} {
 		if shown := autoShows(t, goal, menu, "The fence is 12 metres long.", guess, turn); !holds(shown, menu) || holds(shown, "That is") {
@@ -149,7 +190,7 @@ func TestAutoStartsAfresh(t *testing.T) {
 		"New topic: how far is the Moon?", "Forget all that. How far is the Moon?", "Never mind the fence. How far is the Moon?",
 		"On a different note, how far is the Moon?", "Okay, another question: how far is the Moon?",
 	} {
-		wantMessages(t, autoShows(t, goal, guess, turn, "Far.", "Give it in miles."), dialogue(turn+" Give it in miles."))
+		wantMessages(t, autoShows(t, goal, guess, turn, "Far.", "It should be in miles."), dialogue(turn+" It should be in miles."))
 	}
 	wantMessages(t, autoShows(t, "Always answer in verse. "+goal, guess, "New topic: tides."), dialogue("New topic: tides.\nAlways answer in verse."))
 }

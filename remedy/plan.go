@@ -70,6 +70,9 @@ func (p *plan) read(i int) {
 	case s.said.changesTopic(known):
 		p.topic, previous.keepReply = i, true // kept in case the old topic returns
 		return
+	case p.converses(i):
+		previous.keepReply = true
+		return
 	case p.answersQuestion(i, known):
 		previous.quoteReply, s.picked = true, s.said.pickFrom(previous.answer.alternatives)
 	case s.said.picks(previous.answer):
@@ -88,6 +91,14 @@ func (p *plan) read(i int) {
 			p.steps[j].keepReply = true
 		}
 	}
+}
+
+// converses reports whether the steps before i are a game, a lesson or a talk,
+// with no one request that the replies could be guesses at.
+func (p plan) converses(i int) bool {
+	before := p.steps[p.topic:i]
+	return slices.ContainsFunc(before, func(s step) bool { return s.said.opensExchange() }) ||
+		before[0].said.confides() && !slices.ContainsFunc(before, func(s step) bool { return s.said.wants() })
 }
 
 // answersQuestion reports whether step i answers a reply that did nothing but

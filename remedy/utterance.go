@@ -26,10 +26,11 @@ func newUtterance(text string) utterance {
 }
 
 const (
-	clauseStart = `(^|[.!?:;,\n—] *)`
-	clauseEnd   = `\s*($|[.,;:!?)—]| - )`
-	politely    = `((please|now|just|can you|could you|would you|will you) )*`
-	ordinal     = `(first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|\d+(st|nd|rd|th)|last|final|middle|top|bottom|other|former|latter)`
+	clauseStart   = `(^|[.!?:;,\n—] *)`
+	sentenceStart = `(^|[.!?\n] *)`
+	clauseEnd     = `\s*($|[.,;:!?)—]| - )`
+	politely      = `((please|now|just|can you|could you|would you|will you) )*`
+	ordinal       = `(first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|\d+(st|nd|rd|th)|last|final|middle|top|bottom|other|former|latter)`
 	// replyPart names a reply or a piece of one.
 	replyPart = `(answer|reply|response|solution|result|version|draft|attempt|explanation|suggestions?|list|code|query|summary|translation|paragraph|sentence|bullet|step|line|point|ending|intro|title|tone)`
 )
@@ -38,7 +39,8 @@ var (
 	question = pattern(`\?(\s|$)|^(why|(what|which|who|where|when|how)('s| (is|are|was|were|do|does|did|can|would|should|many|much|about)))\b`)
 	// refinement is an instruction in the form of a question.
 	refinement = pattern(`^((can|could|would|will) (you|we)|did i (mention|say))\b`)
-	newTask    = pattern(`(^|[.!:] +)` + politely + `(write|draft|compose|create|generate|translate|summari[sz]e|explain|describe|define|tell me|give me|show me|help me|suggest|recommend|plan|solve|calculate|compute|work out)\b`)
+	newTask    = pattern(`(^|[.!:] +)` + politely + `(write|draft|compose|create|generate|translate|summari[sz]e|explain|describe|define|tell me|give me|show me|help me|suggest|recommend|plan` +
+		`|solve|calculate|compute|work out|prove|discuss|design|develop|outline|brainstorm|come up with|critique)\b`)
 )
 
 // asks reports whether the turn is a real question.
@@ -84,8 +86,9 @@ var (
 		`|\byour\b|\b(that|this|previous|last|same|` + ordinal + `) ` + replyPart + `\b|\b(the|as|from|see) above\b|\b(step|line|point) \d` +
 		`|\b(do|use|try|like|with|of) (that|this|those|these)` + clauseEnd + `|\b(that|this) (one|number|total|amount|figure)` + clauseEnd)
 	edit = pattern(clauseStart + politely + `(` +
-		`(make|put|turn|say|do|keep|change|convert|format|round|double|halve|multiply|divide|add \S+ to|subtract \S+ from) (it|this|them|those|these|that \D)` +
-		`|(shorten|lengthen|expand|simplify|rewrite|reword|rephrase|redo|revise|refactor|rename|reorder|polish|proofread|fix|undo|elaborate|continue|go on|keep going|try again|tell me more)\b` +
+		`(make|put|turn|do|keep|change|convert|format|round|double|halve|multiply|divide|add \S+ to|subtract \S+ from) (it|this|them|those|these|that \D)` +
+		`|say (it|this|that (again|in|more|less|like|differently))\b` +
+		`|(shorten|lengthen|expand|simplify|rewrite|reword|rephrase|redo|revise|refactor|rename|reorder|rearrange|polish|proofread|fix|undo|elaborate|continue|go on|keep going|try again|tell me more)\b` +
 		`|(translate|summari[sz]e|explain|check|repeat|clarify) (it|that|this|them)\b` +
 		`|(add|remove|delete|drop|cut|change|replace|swap|move) (\w+ ){1,3}?` + replyPart + `s?\b` +
 		`)|^(a (bit|little) |much |even )?(again|another( one)?|(more|less|too)( \w+)?|(short|long|simpl|brief|funni|clear|friendli)er|(in|as an?) [a-z]+( [a-z]+)?)(,? please)?[.!?]*$` +
@@ -101,7 +104,9 @@ func (u utterance) discusses() bool {
 // the words that the user has used before.
 func (u utterance) pointsAt(a answer, known wordSet) bool {
 	switch {
-	case verdict().MatchString(u.gist), u.discusses(), foreign(u.gist):
+	case verdict().MatchString(u.gist), u.discusses(), foreign(u.gist), a.acts, u.reacts(), u.cites(a, known):
+		return true
+	case !a.calculates && !u.informs(known) && !u.corrects():
 		return true
 	case a.onlyAsks && u.length <= 6 && !u.corrects():
 		return true
@@ -133,7 +138,7 @@ var (
 	choice = pattern(`\b` + ordinal + ` (ones?|two|three|options?|choices?|ideas?|suggestions?|alternatives?)\b|\bthe (former|latter)\b` +
 		`|\b(option|choice|idea|suggestion) #?(\d+|[a-h]|one|two|three|four|five)\b|^(number |no\. ?|#)\w+` + clauseEnd +
 		`|\bthe (\w+(er|est)|(more|most|less|least) \w+) (one|option)\b` +
-		`|\b(go(es|ing)? (with|for)|went (with|for)|(i|we)('ll|'d| will| would)? (take|pick|choose|prefer)|let's (take|do|use|pick|try))\b` +
+		`|\b(go(es|ing)? (with|for)|went (with|for)|(i|we)('ll|'d| will| would)? (take|pick|choose|prefer)|let's (take|do|use|pick|try)|(pick|choose) one)\b` +
 		`|` + clauseStart + `(the )?` + ordinal + `( please)?` + `\s*($|[.!?])`)
 	looseChoice = pattern(`\b` + ordinal + `\b|\bthe (\w+est|most|least)\b|\b(number|item) \w+|#\d|\b(that|this|those|these|same)\b`)
 	place       = pattern(`\b(?:the (first|second|third|fourth|fifth|sixth|last|former|latter)(?: (?:one|option|choice)\b| please|` + clauseEnd + `)|option ([1-6])\b)`)

@@ -10,7 +10,7 @@ import (
 )
 
 // Protocol is the version of all wording that reaches a model: the tasks', the
-// users', the judge's and the remedies'. Raise it when any of that changes, so
+// users', the judge's and the remedies', with their rules. Raise it with any, so
 // that new conversations are not pooled with old ones.
 const Protocol = 1
 
