@@ -13,8 +13,8 @@ type AutoOptions struct {
 
 // Auto gathers the user's turns, word for word, into one request and leaves
 // out the model's earlier guesses. It keeps any reply that the user points back
-// at, quotes a question that the user answers, marks corrections so that they
-// win, and starts afresh when the user announces a new topic.
+// at or reacts to, quotes a question that the user answers, marks corrections so
+// that they win, and starts afresh when the user announces a new topic.
 //
 // Rules do all that. Only after a correction does Auto make a call of its own,
 // at most one a turn, to have the withdrawn fact taken out; it uses the result
