@@ -13,14 +13,15 @@ type AutoOptions struct {
 
 // Auto gathers the user's turns, word for word, into one request and leaves
 // out the model's earlier guesses. It keeps any reply that the user points back
-// at or reacts to, quotes a question that the user answers, marks corrections so
-// that they win, and starts afresh when the user announces a new topic.
+// at or reacts to, quotes a question that the user answers, applies or marks
+// corrections, and starts afresh when the user announces a new topic.
 //
-// Rules do all that. Only after a correction does Auto make a call of its own,
-// at most one a turn, to have the withdrawn fact taken out; it uses the result
-// only if the other facts survived. If that call fails, the model gets the
-// plain conversation, as it does when the chat is long, is not in English or
-// has several users. The rules may improve from one version to the next.
+// Rules do all that. Only after a correction that they cannot apply does Auto
+// make a call of its own, at most one a turn, to have the withdrawn fact taken
+// out; it uses the result only if the other facts survived. If that call fails,
+// the model gets the plain conversation, as it does when the chat is long, is
+// not in English or has several users. The rules may improve from one version
+// to the next.
 func Auto(opts AutoOptions) Remedy {
 	return revising(func(ctx context.Context, next chat.Model, req chat.Request) (revision, error) {
 		c := split(req.Messages)

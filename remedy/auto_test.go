@@ -233,10 +233,46 @@ func TestAutoLeavesWhatItCannotRead(t *testing.T) {
 	}
 }
 
-var corrected = dialogue(goal, guess, "It takes 3 tins from Harlow.", "Then $75.", "A tin costs $18.", "Then $54.", "Sorry, a tin costs $20.")
+func TestAutoAppliesAPlainCorrection(t *testing.T) {
+	const order = "Write an order. A tin costs $18. The paint is matte. It is for Harlow."
+	for turn, change := range map[string][2]string{
+		"Sorry, a tin costs $20.":                                 {"$18", "$20"},
+		"Actually, a tin costs $20.50":                            {"$18", "$20.50"},
+		"I got the finish wrong. The paint is glossy.":            {"matte", "glossy"},
+		"Change of plan: it is for Farrow instead.":               {"Harlow", "Farrow"},
+		`I was wrong to say "A tin costs $18.". A tin costs $20.`: {"$18", "$20"},
+	} {
+		model := new(recorder)
+		apply(t, "auto", model, dialogue(order, guess, "We need 3 tins.", guess, turn, guess, "Tax is 5%."))
+		wantMessages(t, model.calls[0].Messages, dialogue(strings.Replace(order, change[0], change[1], 1)+" We need 3 tins. Tax is 5%."))
+	}
+	wantMessages(t, autoShows(t, goal, guess, "It takes 3 tins.", guess, "Oops, it takes 4 tins.", guess, "Oops, it takes 5 tins."), dialogue(goal+" It takes 5 tins."))
+}
+
+func TestAutoOnlyMarksADoubtfulCorrection(t *testing.T) {
+	const order = "Write an order. A tin costs $18. The paint is matte. Ann has 2 brushes. Ann has 3 brushes. Buy 6 cloths. Wash all 6 first. Day 8 is dry."
+	for _, turn := range []string{
+		"Actually, the paint is waterproof.",           // it may only add
+		"Sorry, the paint is 5.",                       // not a value of that kind
+		"Sorry, a roller costs $20.",                   // another fact
+		"Sorry, Ann has 4 brushes.",                    // which one?
+		"Sorry, send it to Leeds. A tin costs $20.",    // it says more
+		"Sorry, a tin costs $20. Send it by post.",     // and so does this
+		`I was wrong to say "matte". A tin costs $20.`, // it takes back something else
+		"I was wrong, a tin never costs $18.",          // no new value
+		"Sorry, buy 7 cloths.",                         // the old value is used twice
+		"Wait, day 9 is dry.",                          // another day
+	} {
+		if shown := autoShows(t, order, guess, turn); !holds(shown, order) || !holds(shown, turn) {
+			t.Errorf("%q: %v", turn, shown)
+		}
+	}
+}
+
+var corrected = dialogue(goal, guess, "It takes 3 tins from Harlow.", "Then $75.", "A tin costs $18.", "Then $54.", "Sorry, $20 is what a tin costs.")
 
 func TestAutoUsesOnlyAFaithfulRewrite(t *testing.T) {
-	const marked = goal + "\nIt takes 3 tins from Harlow.\nA tin costs $18.\nCorrection (this wins over anything above that differs): Sorry, a tin costs $20."
+	const marked = goal + "\nIt takes 3 tins from Harlow.\nA tin costs $18.\nCorrection (this wins over anything above that differs): Sorry, $20 is what a tin costs."
 	const good = goal + " It takes 3 tins from Harlow, and a tin costs $20."
 	for rewrite, want := range map[string]string{
 		good:                                     good,

@@ -49,6 +49,7 @@ func sameText(a, b chat.Message) bool { return a.Role == b.Role && a.Content == 
 // oneRequest words a run of turns as the user might have written them at once:
 // as a paragraph, if each is a sentence or two. Small models copy a list's bullets.
 func oneRequest(run []step) chat.Message {
+	run = slices.DeleteFunc(slices.Clone(run), func(s step) bool { return s.applied })
 	if questionGoesLast(run) {
 		run = slices.Concat(run[1:], run[:1])
 	}
@@ -97,5 +98,6 @@ func (s step) wording(follows bool) chat.Message {
 	for _, wish := range s.standing {
 		after += "\n" + wish
 	}
+	s.user.Content = s.text
 	return surround(before, s.user, after)
 }

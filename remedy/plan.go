@@ -21,6 +21,8 @@ type plan struct {
 
 type step struct {
 	turn
+	text       string // the user's, with later corrections applied
+	applied    bool   // it was a correction, and is now part of an earlier step
 	said       utterance
 	answer     answer
 	keepReply  bool
@@ -40,7 +42,7 @@ func newPlan(turns []turn) (p plan, ok bool) {
 		if string(t.user.Extra["name"]) != string(turns[0].user.Extra["name"]) {
 			return plan{}, false
 		}
-		s := step{turn: t, said: newUtterance(t.user.Content), answer: newAnswer(t.reply()), keepReply: t.pinned()}
+		s := step{turn: t, text: t.user.Content, said: newUtterance(t.user.Content), answer: newAnswer(t.reply()), keepReply: t.pinned()}
 		p.steps, gists = append(p.steps, s), append(gists, s.said.gist)
 	}
 	if foreign(strings.Join(gists, " ")) {
@@ -50,6 +52,11 @@ func newPlan(turns []turn) (p plan, ok bool) {
 		p.read(i)
 	}
 	p.steps[len(turns)-1].keepReply = true // a tool loop or a prefill under way
+	for i := p.topic; i < len(turns); i++ {
+		if p.steps[i].corrects {
+			p.amend(i)
+		}
+	}
 	for _, s := range p.steps[:p.topic] {
 		p.steps[p.topic].standing = append(p.steps[p.topic].standing, s.said.standingWishes()...)
 	}

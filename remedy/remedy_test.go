@@ -179,6 +179,7 @@ func TestUsageIsKeptBesideAnError(t *testing.T) {
 // anyConversation draws a valid conversation with system messages, images and tools.
 func anyConversation(t *rapid.T) []chat.Message {
 	said := rapid.SampledFrom([]string{"", "What is the total?", "It has 4 legs.", "The second one.", "yes", "Actually, 5 legs, not 4.",
+		"Sorry, it has 6 legs.", "Sorry, it has 7 legs.",
 		"New topic: write a poem.", "Back to the first question.", "Always answer in verse.", "二番目", "\xff"})
 	replied := rapid.SampledFrom([]string{"", "It is 12.", "Which?\n1. Red\n2. Blue"})
 	var messages []chat.Message

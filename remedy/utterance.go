@@ -67,7 +67,7 @@ func (u utterance) leans() bool {
 }
 
 var correction = pattern(`^(actually|sorry|oops|whoops|wait|hold on|rather)\b` +
-	`|\b(correction|i meant|i misspoke|i mistyped|i misread|my (mistake|bad)|i was (wrong|mistaken)|i made (a mistake|an error)|i got (that|it|this) wrong|typo` +
+	`|\b(correction|i meant|i misspoke|i mistyped|i misread|my (mistake|bad)|i was (wrong|mistaken)|i made (a mistake|an error)|i got (that|it|this|the( \w+){1,2}) wrong|typo` +
 	`|never ?mind|take (that|it) back|changed my mind|change of plans?|on second thoughts?|no longer|after all` + clauseEnd + `)` +
 	`|` + clauseStart + politely + `((scratch|strike|forget|ignore|disregard|cancel) (about )?(that|what i)|make that|forget (about )?the)\b|, not \W?\d|\bnot \W?\d\S* but\b|\d \w* ?instead of \W?\d`)
 

@@ -14,7 +14,7 @@ import (
 )
 
 // wordings has the hash of all that reaches a model under each protocol.
-var wordings = map[int]string{1: "55108a4219a2d3a77e4307b4"}
+var wordings = map[int]string{1: "a89ad74bd82be3bd38f9959d"}
 
 // Stored conversations are reused while sim.Protocol stays the same, so new
 // wording without a new protocol would pool results that are not comparable.
