@@ -10,8 +10,8 @@ import (
 )
 
 // Protocol is the version of all wording that reaches a model: the tasks', the
-// users', the judge's and the remedies', with their rules. Raise it with any, so
-// that new conversations are not pooled with old ones.
+// users', the judge's and the remedies', with their rules. Raise it when any of
+// them changes, so that new conversations are not pooled with old ones.
 const Protocol = 1
 
 // A Step is one of the three parts of a turn.
