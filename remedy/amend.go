@@ -100,12 +100,19 @@ func differsInValue(old, fresh string, admitted bool) bool {
 	isContent := func(w string) bool { return len(contentWords(w)) > 0 }
 	switch {
 	case isNumber(a) || isNumber(b):
-		isLabel := i > 0 && numbered()[strings.ToLower(strings.Fields(old)[i-1])] // "Wait, day 2 is…" is about another day
-		return isNumber(a) && isNumber(b) && (admitted || !isLabel)
+		return isNumber(a) && isNumber(b) && (admitted || !mayBeLabel(old, i))
 	case isName(a) != isName(b):
 		return false
 	}
 	return admitted && isContent(a) && isContent(b)
+}
+
+// mayBeLabel reports whether the number at word i could say which thing the
+// sentence is about. "Wait, box 2 weighs 5 kg" then leaves box 1 as it was.
+func mayBeLabel(sentence string, i int) bool {
+	fields := strings.Fields(sentence)
+	others := strings.Join(slices.Concat(fields[:i], fields[i+1:]), " ")
+	return i == 1 || len(numbers(others)) > 0 || i > 0 && numbered()[strings.ToLower(fields[i-1])]
 }
 
 // differingWord returns the place of the one word in which two sentences of

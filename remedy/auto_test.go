@@ -250,7 +250,7 @@ func TestAutoAppliesAPlainCorrection(t *testing.T) {
 }
 
 func TestAutoOnlyMarksADoubtfulCorrection(t *testing.T) {
-	const order = "Write an order. A tin costs $18. The paint is matte. Ann has 2 brushes. Ann has 3 brushes. Buy 6 cloths. Wash all 6 first. Day 8 is dry."
+	const order = "Write an order. A tin costs $18. The paint is matte. Ann has 2 brushes. Ann has 3 brushes. Then buy 6 cloths. Wash all 6 first."
 	for _, turn := range []string{
 		"Actually, the paint is waterproof.",           // it may only add
 		"Sorry, the paint is 5.",                       // not a value of that kind
@@ -260,10 +260,22 @@ func TestAutoOnlyMarksADoubtfulCorrection(t *testing.T) {
 		"Sorry, a tin costs $20. Send it by post.",     // and so does this
 		`I was wrong to say "matte". A tin costs $20.`, // it takes back something else
 		"I was wrong, a tin never costs $18.",          // no new value
-		"Sorry, buy 7 cloths.",                         // the old value is used twice
-		"Wait, day 9 is dry.",                          // another day
+		"Sorry, then buy 7 cloths.",                    // the old value is used twice
 	} {
 		if shown := autoShows(t, order, guess, turn); !holds(shown, order) || !holds(shown, turn) {
+			t.Errorf("%q: %v", turn, shown)
+		}
+	}
+}
+
+func TestAutoKeepsAFactAboutAnotherThing(t *testing.T) {
+	for fact, turn := range map[string]string{
+		"Box 1 weighs 5 kg.":        "Wait, box 2 weighs 5 kg.",
+		"Truck 1 is red.":           "Actually, truck 2 is red.",
+		"We sold 40 cars in 2019.":  "Wait, we sold 40 cars in 2020.",
+		"Nobody sleeps in room 14.": "Wait, nobody sleeps in room 15.",
+	} {
+		if shown := autoShows(t, goal, guess, fact, guess, turn); !holds(shown, fact) || !holds(shown, turn) {
 			t.Errorf("%q: %v", turn, shown)
 		}
 	}
