@@ -127,7 +127,7 @@ func TestAutoKeepsTheReplyThatATurnReactsTo(t *testing.T) {
 		"an opinion":     {{goal, guess, "I don't follow the sum."}, {goal, guess, "That's way over my budget."}, {goal, code, "Good start, for a fence."}},
 		"an outcome":     {{goal, code, "I already did that for the fence."}, {goal, code, "Same error as before."}},
 		"an error":       {{goal, code, "NameError: name 'load' is unknown"}, {goal, code, "main.go:3:8: undefined load"}},
-		"more of it":     {{goal, code, "Something cheaper would suit the fence."}, {goal, guess, "Five more."}},
+		"more of it":     {{goal, code, "Something cheaper would suit the fence."}, {goal, guess, "Five more."}, {goal, guess, "Use a different paint."}},
 		"an operation":   {{"What is 17 * 23?", "391", "plus 9"}, {goal, guess, "Convert to euros."}, {goal, code, "Port this to Rust."}, {goal, code, "Now the gate."}},
 		"a quotation":    {{goal, code, `Use "rows" no more than 2 times.`}},
 		"a label":        {{"Plan a trip.", "Day 1: Forum\nDay 2: Vatican", "Day 2 has 3 free hours."}},
@@ -187,12 +187,13 @@ func TestAutoCountsOnlyWithinOneList(t *testing.T) {
 
 func TestAutoStartsAfresh(t *testing.T) {
 	for _, turn := range []string{
-		"New topic: how far is the Moon?", "Forget all that. How far is the Moon?", "Never mind the fence. How far is the Moon?",
+		"New topic: how far is the Moon?", "Forget all that. How far is the Moon?",
+		"Let's change the subject. How far is the Moon?", "I have an unrelated question for you: how far is the Moon?", "Never mind the fence. How far is the Moon?",
 		"On a different note, how far is the Moon?", "Okay, another question: how far is the Moon?",
 	} {
 		wantMessages(t, autoShows(t, goal, guess, turn, "Far.", "It should be in miles."), dialogue(turn+" It should be in miles."))
 	}
-	wantMessages(t, autoShows(t, "Always answer in verse. "+goal, guess, "New topic: tides."), dialogue("New topic: tides.\nAlways answer in verse."))
+	wantMessages(t, autoShows(t, "Always answer in verse. "+goal, guess, "New topic: explain tides."), dialogue("New topic: explain tides.\nAlways answer in verse."))
 }
 
 func TestAutoDoesNotMergeWhatMayBeANewTopic(t *testing.T) {
@@ -209,6 +210,18 @@ func TestAutoKeepsATopicThatMayStillMatter(t *testing.T) {
 		{"Another question: how long will it take to dry?"},
 		{"Never mind the gate."},
 		{"New question: the same, for a shed."},
+		{"Change the subject to 'Invoice overdue'."},
+		{"New subject: Invoice overdue"},
+		{"Give me a different question."},
+		{"Mention that the bike can switch gears. Write two lines."},
+		{"Put the price on a separate note."},
+		{"Write something completely different."},
+		{"That's a separate matter, leave the gate out."},
+		{"Unrelated charges should be left out."},
+		{"Start over."},
+		{"New topic: tides."}, // the same task may be meant
+		{"Please start over, and use a formal tone."},
+		{"Forget everything. Write it as a short poem."},
 		{"New topic: how far is the Moon?", "Far.", "Back to my first question."},
 		{"New topic: how far is the Moon?", "Far.", "The fence needs blue paint."},
 	} {

@@ -27,6 +27,7 @@ var (
 	// moreOfIt asks for something by comparison with what was given.
 	moreOfIt = pattern(`\b(something|anything|someone|somewhere) (else|different|similar|more|less|\w+er)\b|` +
 		sentenceStart + `((here('s| is) )?(another( \D|:)|the next one)|(a few|some|one|two|three|four|five|ten|\d+) (more|others)( please)?` + clauseEnd + `)` +
+		`|` + clauseStart + politely + `((use|try|pick|choose) (a different|another)|start (over|again))\b` +
 		`|\b(\d+|some|few|two|three|five) similar\b|\b(keep|leave) (everything|the rest)\b|\b(go|dig) deeper\b|\bflesh out\b|\b(walk|take) me through\b`)
 	// operation is an order whose object is left out.
 	operation = pattern(`^(plus|minus|times|divided|multiplied|squared)\b|^` + politely + `(convert|translate|divide|multiply|round|format|express|change|switch) (to|into|by|in|as)\b`)
