@@ -2,6 +2,7 @@ package remedy
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -11,6 +12,7 @@ type answer struct {
 	content    wordSet
 	items      []string // of its lists, without their markers
 	oneList    bool     // the items make one list, so "the second" can mean only one
+	inOrder    bool     // any numbers on the items count up from 1, so they agree with their places
 	asks       bool     // it holds a question
 	onlyAsks   bool     // it is short and ends in one, so it is hardly a guess
 	bare       bool     // it is short and holds nothing but questions
@@ -22,7 +24,7 @@ type answer struct {
 }
 
 var (
-	listItem    = pattern(`^(?:([-*•])|(?:#+ |\*\*)?(?:option )?\(?(?:\d{1,2}|[a-h])[.):](?:\*\*)?)\s+(\S.*)`)
+	listItem    = pattern(`^(?:([-*•])|(?:#+ |\*\*)?(?:option )?\(?(?:(\d{1,2})|[a-h])[.):](?:\*\*)?)\s+(\S.*)`)
 	offerWord   = pattern(`\b(options?|choices?|choose|pick|prefer|ideas|suggestions|alternatives|candidates)\b|\bwhich\b[^.?]*\?`)
 	alternative = pattern(`\bor\b`)
 	deed        = pattern(`(^|\b(i('ve| have)|has been|have been|is|are)( now| successfully)? )(booked|reserved|sent|ordered|placed|cancell?ed|scheduled|refunded|submitted|confirmed)\b` +
@@ -77,7 +79,7 @@ func alternativesOf(question string) []string {
 // readLists notes the list items in reply, and returns its other lines.
 func (a *answer) readLists(reply string) string {
 	var prose strings.Builder
-	lists, inList, wasBullet := 0, false, false
+	lists, inList, wasBullet, inOrder := 0, false, false, true
 	for line := range strings.Lines(reply) {
 		item := listItem().FindStringSubmatch(strings.TrimRight(line, " \r\n"))
 		if item == nil {
@@ -89,9 +91,10 @@ func (a *answer) readLists(reply string) string {
 		if !inList || bullet != wasBullet {
 			lists++
 		}
-		a.items, inList, wasBullet = append(a.items, item[2]), true, bullet
+		a.items, inList, wasBullet = append(a.items, item[3]), true, bullet
+		inOrder = inOrder && (item[2] == "" || item[2] == strconv.Itoa(len(a.items)))
 	}
-	a.oneList = lists == 1
+	a.oneList, a.inOrder = lists == 1, inOrder
 	return prose.String()
 }
 

@@ -231,6 +231,30 @@ func TestAutoKeepsATopicThatMayStillMatter(t *testing.T) {
 	}
 }
 
+func TestAutoKeepsWhatANewQuestionMayBeAbout(t *testing.T) {
+	lease := "What is the rent?\n" + strings.Repeat("The tenant shall keep the garden tidy. ", 30)
+	for first, turn := range map[string]string{
+		lease: "Another question: how long is the notice period?",
+		"Here is my schema: users(id, name). Count them.":  "Different question: which column is the primary key?",
+		"Why does this fail?\n```\nx := y[0]\n```":         "New question: which language is faster?",
+		"Rent is 900 and notice is 3 months. What is due?": "Separate question: how long is the notice?",
+	} {
+		if shown := autoShows(t, first, guess, turn); !holds(shown, first) {
+			t.Errorf("%q: %v", turn, shown)
+		}
+	}
+}
+
+func TestAutoNamesNoItemForADoubtfulPick(t *testing.T) {
+	for _, turns := range [][]string{
+		{"Options:\n1. Rome\n2. Paris", "We leave on the second."},
+		{"Options:\n3. Rome\n2. Paris\n1. Oslo", "Option 1."},
+		{"More options:\n4. Rome\n5. Paris\n6. Oslo", "Option 2."},
+	} {
+		wantMessages(t, autoShows(t, goal, turns[0], turns[1]), dialogue(goal, turns[0], turns[1]))
+	}
+}
+
 func TestAutoLeavesWhatItCannotRead(t *testing.T) {
 	long := []string{goal}
 	for i := range 30 {

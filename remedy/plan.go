@@ -74,7 +74,7 @@ func (p *plan) read(i int) {
 			p.steps[j].keepReply = true
 		}
 		return
-	case s.said.changesTopic(known):
+	case s.said.changesTopic(known) && !slices.ContainsFunc(p.steps[p.topic:i], step.suppliesMaterial):
 		p.topic, previous.keepReply = i, true // kept in case the old topic returns
 		return
 	case p.converses(i):
@@ -132,7 +132,7 @@ func (p *plan) keepChoices(i int) {
 	s, previous := &p.steps[i], &p.steps[i-1]
 	previous.keepReply = true
 	if previous.answer.offers {
-		if previous.answer.oneList {
+		if previous.answer.oneList && previous.answer.inOrder {
 			s.picked = s.said.pickFrom(previous.answer.items)
 		}
 		return

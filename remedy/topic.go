@@ -20,6 +20,7 @@ var (
 		`( (now|here|please|entirely|completely|for (you|now|a \w+)|a (bit|little)))?` + clauseEnd)
 	maybeNewTopic = pattern(`(^|[.!,] )(let's |just |please )?forget (about )?(that|it|the)\b|\b(never ?mind|scrap that|mov(e|ing) on|(leave|drop|park) (that|this)|done with (that|this)|(another|next|one more) (question|problem|task)|something else|(that|this) aside|enough (of|about))\b|^separately\b`)
 	wish          = pattern(`^(i('d| would)? (need|want|like) (help|to)|i('m| am) (trying|planning) to|let's talk|list|name|find|(can|could) you (list|name|find))\b`)
+	handsOver     = pattern(`\b(here('s| is| are) (my|our|the)|the following|below|attached|pasted)\b[^.?!]*[:\n]`)
 	carryOver     = pattern(`\b(same|above|previous|earlier|again)\b`)
 	pronoun       = pattern(`\b(it|its|that|this|those|these|them|they|he|she|his|her|their|there)\b`)
 	standingWish  = pattern(`\b((always|never|only) (answer|reply|respond|write|use|speak)|from now on|(answer|reply|respond) (only )?in|in (all|every) (of )?(your )?(answer|repl|respons)\w*|my name is|call me|i('m| am) (allergic|vegetarian|vegan|diabetic))\b`)
@@ -37,7 +38,8 @@ func (u utterance) changesTopic(known wordSet) bool {
 	}
 	if at := newTopic().FindStringIndex(u.gist); at != nil {
 		rest := newUtterance(u.gist[at[1]:])
-		return (rest.requests() || rest.wishes()) && len(rest.content) >= 2 && !rest.needsObject()
+		isNew := known.shared(rest.content)*2 < len(rest.content)
+		return (rest.requests() || rest.wishes()) && len(rest.content) >= 2 && isNew && !rest.needsObject()
 	}
 	at := maybeNewTopic().FindStringIndex(u.gist)
 	if at == nil {
@@ -46,6 +48,12 @@ func (u utterance) changesTopic(known wordSet) bool {
 	_, after, _ := strings.Cut(strings.NewReplacer(",", ".", ":", ".", ";", ".", "!", ".", "—", ".").Replace(u.gist[at[0]:]), ".")
 	rest := newUtterance(after)
 	return rest.requests() && !pronoun().MatchString(rest.gist) && len(rest.content) >= 2 && known.shared(rest.content) == 0
+}
+
+// suppliesMaterial reports whether the user gave a document, code or data in the
+// step. A "new question" is then apt to be about that still.
+func (s step) suppliesMaterial() bool {
+	return len(s.user.Content) > maxGist || strings.Contains(s.user.Content, "```") || handsOver().MatchString(s.said.gist)
 }
 
 // needsObject reports whether the turn opens with an order on something unnamed, as in "write it as a poem".

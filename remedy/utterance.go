@@ -143,7 +143,7 @@ var (
 	looseChoice = pattern(`\b` + ordinal + `\b|\bthe (\w+est|most|least)\b|\b(number|item) \w+|#\d|\b(that|this|those|these|same)\b`)
 	place       = pattern(`\b(?:the (first|second|third|fourth|fifth|sixth|last|former|latter)(?: (?:one|option|choice)\b| please|` + clauseEnd + `)|option ([1-6])\b)`)
 	ordinals    = pattern(`\b` + ordinal + `\b|\b\d\b`)
-	hedged      = pattern(`\b(not|no|never|except|but|without|than|from|to|before|after|instead|remove|drop|skip)\b|n't|\?`)
+	hedged      = pattern(`\b(not|no|never|except|but|without|than|from|to|before|after|instead|remove|drop|skip)\b|n't|\?|\b(on|by|until|since) the \w+` + clauseEnd) // "on the second" may be a date
 )
 
 // picks reports whether the turn chooses among things that the assistant named.
