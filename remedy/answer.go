@@ -12,7 +12,7 @@ type answer struct {
 	content    wordSet
 	items      []string // of its lists, without their markers
 	oneList    bool     // the items make one list, so "the second" can mean only one
-	inOrder    bool     // any numbers on the items count up from 1, so they agree with their places
+	outOfOrder bool     // some item's number is not its place, as in a countdown
 	asks       bool     // it holds a question
 	onlyAsks   bool     // it is short and ends in one, so it is hardly a guess
 	bare       bool     // it is short and holds nothing but questions
@@ -79,7 +79,7 @@ func alternativesOf(question string) []string {
 // readLists notes the list items in reply, and returns its other lines.
 func (a *answer) readLists(reply string) string {
 	var prose strings.Builder
-	lists, inList, wasBullet, inOrder := 0, false, false, true
+	lists, inList, wasBullet := 0, false, false
 	for line := range strings.Lines(reply) {
 		item := listItem().FindStringSubmatch(strings.TrimRight(line, " \r\n"))
 		if item == nil {
@@ -92,9 +92,11 @@ func (a *answer) readLists(reply string) string {
 			lists++
 		}
 		a.items, inList, wasBullet = append(a.items, item[3]), true, bullet
-		inOrder = inOrder && (item[2] == "" || item[2] == strconv.Itoa(len(a.items)))
+		if label := item[2]; label != "" && label != strconv.Itoa(len(a.items)) {
+			a.outOfOrder = true
+		}
 	}
-	a.oneList, a.inOrder = lists == 1, inOrder
+	a.oneList = lists == 1
 	return prose.String()
 }
 

@@ -308,6 +308,8 @@ func TestAutoOnlyMarksADoubtfulCorrection(t *testing.T) {
 func TestAutoKeepsAFactAboutAnotherThing(t *testing.T) {
 	for fact, turn := range map[string]string{
 		"Box 1 weighs 5 kg.":        "Wait, box 2 weighs 5 kg.",
+		"Day 8 is dry.":             "Wait, day 9 is dry.",
+		"Buy 6 cloths.":             "Sorry, buy 7 cloths.", // a count, but in a label's place
 		"Truck 1 is red.":           "Actually, truck 2 is red.",
 		"We sold 40 cars in 2019.":  "Wait, we sold 40 cars in 2020.",
 		"Nobody sleeps in room 14.": "Wait, nobody sleeps in room 15.",

@@ -132,7 +132,7 @@ func (p *plan) keepChoices(i int) {
 	s, previous := &p.steps[i], &p.steps[i-1]
 	previous.keepReply = true
 	if previous.answer.offers {
-		if previous.answer.oneList && previous.answer.inOrder {
+		if previous.answer.oneList && !previous.answer.outOfOrder {
 			s.picked = s.said.pickFrom(previous.answer.items)
 		}
 		return
