@@ -2,6 +2,7 @@ package testkit
 
 import (
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -17,6 +18,8 @@ type Call struct {
 
 	Temperature *float64
 	Seed        *int64
+
+	Body []byte `json:"-"` // as it was sent
 }
 
 // Said returns the messages of one role.
@@ -52,8 +55,12 @@ type Server struct {
 func NewServer(t testing.TB, script func(Call) Answer) *Server {
 	s := new(Server)
 	srv := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var call Call
-		if err := json.NewDecoder(r.Body).Decode(&call); err != nil {
+		body, err := io.ReadAll(r.Body)
+		call := Call{Body: body}
+		if err == nil {
+			err = json.Unmarshal(body, &call)
+		}
+		if err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
