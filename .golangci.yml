@@ -13,7 +13,7 @@ linters:
           files: ["**/remedy/*.go", "!$test"]
           allow: [$gostd, github.com/astray-eval/astray/chat]
         providers-know-no-experiment:
-          files: ["**/internal/provider/**", "**/internal/proxy/**", "!$test"]
+          files: ["**/internal/provider/**", "**/internal/serve/proxy/**", "!$test"]
           deny:
             - pkg: github.com/astray-eval/astray/internal/task
             - pkg: github.com/astray-eval/astray/internal/sim
@@ -28,13 +28,13 @@ linters:
           deny:
             - pkg: github.com/astray-eval/astray/internal/task/
         figures-come-from-the-store-alone:
-          files: ["**/internal/stats/**", "**/internal/store/**", "**/internal/report/**", "**/internal/compare/**", "!$test"]
+          files: ["**/internal/analysis/stats/**", "**/internal/store/**", "**/internal/analysis/report/**", "**/internal/analysis/compare/**", "!$test"]
           deny:
             - pkg: github.com/astray-eval/astray/internal/provider
             - pkg: github.com/astray-eval/astray/internal/runner
             - pkg: github.com/astray-eval/astray/internal/experiment
         slow-sdks-stay-in-leaves:
-          files: ["!**/internal/provider/openai/**", "!**/internal/provider/anthropic/**", "!**/internal/provider/google/**", "!**/internal/cluster/**", "!$test"]
+          files: ["!**/internal/provider/openai/**", "!**/internal/provider/anthropic/**", "!**/internal/provider/google/**", "!**/internal/run/cluster/**", "!$test"]
           deny:
             - pkg: github.com/openai/
             - pkg: github.com/anthropics/

@@ -9,7 +9,7 @@ builds:
   - main: ./cmd/astray
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
-    ldflags: ["-s -w -X github.com/astray-eval/astray/internal/version.release=v{{ .Version }}"]
+    ldflags: ["-s -w -X github.com/astray-eval/astray/internal/sys/version.release=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]

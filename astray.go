@@ -15,10 +15,10 @@ import (
 	"path/filepath"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/data/source"
 	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/report"
 	"github.com/astray-eval/astray/internal/runner"
-	"github.com/astray-eval/astray/internal/source"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/task"
 )

@@ -4,8 +4,8 @@ import (
 	"io"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/report"
-	"github.com/astray-eval/astray/internal/stats"
+	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/analysis/stats"
 )
 
 // A Report holds the figures of a run. Scores are from 0 to 100.

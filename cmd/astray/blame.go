@@ -9,13 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/astray-eval/astray/internal/blame"
+	"github.com/astray-eval/astray/internal/analysis/blame"
+	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/progress"
-	"github.com/astray-eval/astray/internal/report"
 	"github.com/astray-eval/astray/internal/runner"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/transcript"
+	"github.com/astray-eval/astray/internal/ui/progress"
 )
 
 func init() { commands = append(commands, newBlameCommand) }

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/astray-eval/astray/internal/blame"
+	"github.com/astray-eval/astray/internal/analysis/blame"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/testkit"
 )

@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/astray-eval/astray/internal/cluster"
 	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/progress"
+	"github.com/astray-eval/astray/internal/run/cluster"
 	"github.com/astray-eval/astray/internal/runner"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/ui/progress"
 )
 
 func dialCluster(cmd *cobra.Command, address string) (*cluster.Cluster, error) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/astray-eval/astray/internal/compare"
+	"github.com/astray-eval/astray/internal/analysis/compare"
 	"github.com/astray-eval/astray/internal/store"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/astray-eval/astray/internal/config"
+	"github.com/astray-eval/astray/cmd/astray/internal/config"
 	"github.com/astray-eval/astray/internal/provider"
 )
 

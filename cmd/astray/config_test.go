@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/astray-eval/astray/internal/config"
+	"github.com/astray-eval/astray/cmd/astray/internal/config"
 )
 
 func TestConfigSetsFlagsThatTheCommandLineDoesNot(t *testing.T) {

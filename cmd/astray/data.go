@@ -12,12 +12,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/cachedir"
+	"github.com/astray-eval/astray/internal/data/source"
+	"github.com/astray-eval/astray/internal/data/suite"
 	"github.com/astray-eval/astray/internal/dataset"
-	"github.com/astray-eval/astray/internal/safetext"
-	"github.com/astray-eval/astray/internal/source"
-	"github.com/astray-eval/astray/internal/suite"
+	"github.com/astray-eval/astray/internal/sys/cachedir"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
 func init() { commands = append(commands, newDataCommand) }

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/astray-eval/astray/internal/diagnose"
-	"github.com/astray-eval/astray/internal/layout"
-	"github.com/astray-eval/astray/internal/report"
+	"github.com/astray-eval/astray/internal/analysis/diagnose"
+	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/ui/layout"
 )
 
 func init() { commands = append(commands, newDiagnoseCommand) }

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/astray-eval/astray/internal/lic"
+	"github.com/astray-eval/astray/internal/logs/lic"
+	"github.com/astray-eval/astray/internal/logs/training"
 	"github.com/astray-eval/astray/internal/store"
-	"github.com/astray-eval/astray/internal/training"
 )
 
 func init() { commands = append(commands, newExportCommand) }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/astray-eval/astray/internal/data/source"
 	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/progress"
-	"github.com/astray-eval/astray/internal/source"
+	"github.com/astray-eval/astray/internal/ui/progress"
 )
 
 func init() { commands = append(commands, newGradeCommand) }

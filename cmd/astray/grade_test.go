@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/astray-eval/astray/internal/sandbox"
+	"github.com/astray-eval/astray/internal/task/code/sandbox"
 	"github.com/astray-eval/astray/internal/testkit"
 )
 

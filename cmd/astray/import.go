@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/astray-eval/astray/internal/data/source"
 	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/lic"
-	"github.com/astray-eval/astray/internal/source"
+	"github.com/astray-eval/astray/internal/logs/lic"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/task"
 )

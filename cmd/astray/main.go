@@ -12,8 +12,8 @@ import (
 	"syscall"
 
 	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/safetext"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
 func main() {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/experiment"
 	"github.com/astray-eval/astray/internal/provider"
-	"github.com/astray-eval/astray/internal/proxy"
+	"github.com/astray-eval/astray/internal/serve/proxy"
 	"github.com/astray-eval/astray/remedy"
 )
 

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/progress"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/ui/progress"
 )
 
 func init() { commands = append(commands, newRegradeCommand) }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/astray-eval/astray/internal/report"
+	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/store"
-	"github.com/astray-eval/astray/internal/viewer"
+	"github.com/astray-eval/astray/internal/ui/viewer"
 )
 
 func init() { commands = append(commands, newReportCommand) }

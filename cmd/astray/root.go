@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/astray-eval/astray/internal/config"
-	"github.com/astray-eval/astray/internal/safetext"
+	"github.com/astray-eval/astray/cmd/astray/internal/config"
+	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
 // commands holds a constructor for each subcommand; each file adds its own.

@@ -11,12 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/progress"
 	"github.com/astray-eval/astray/internal/provider/local"
-	"github.com/astray-eval/astray/internal/report"
 	"github.com/astray-eval/astray/internal/runner"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/ui/progress"
 	"github.com/astray-eval/astray/remedy"
 )
 

@@ -12,9 +12,9 @@ import (
 
 	"github.com/astray-eval/astray/internal/dataset"
 	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/progress"
 	"github.com/astray-eval/astray/internal/sharder"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/ui/progress"
 )
 
 func init() { commands = append(commands, newShardCommand) }

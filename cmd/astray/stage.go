@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/astray-eval/astray/internal/data/source"
+	"github.com/astray-eval/astray/internal/data/suite"
 	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/progress"
-	"github.com/astray-eval/astray/internal/source"
-	"github.com/astray-eval/astray/internal/suite"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/catalog"
+	"github.com/astray-eval/astray/internal/ui/progress"
 )
 
 // gradingFlags adds the flags of every command that grades.

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/astray-eval/astray/internal/store"
-	"github.com/astray-eval/astray/internal/version"
+	"github.com/astray-eval/astray/internal/sys/version"
 )
 
 func init() { commands = append(commands, newVersionCommand) }

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/astray-eval/astray/internal/store"
-	"github.com/astray-eval/astray/internal/viewer"
+	"github.com/astray-eval/astray/internal/ui/viewer"
 )
 
 func init() { commands = append(commands, newViewCommand) }

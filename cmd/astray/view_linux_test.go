@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/astray-eval/astray/internal/report/reporttest"
+	"github.com/astray-eval/astray/internal/analysis/report/reporttest"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"

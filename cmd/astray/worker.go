@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/astray-eval/astray/internal/cluster"
 	"github.com/astray-eval/astray/internal/experiment"
+	"github.com/astray-eval/astray/internal/run/cluster"
 )
 
 func init() { commands = append(commands, newWorkerCommand) }

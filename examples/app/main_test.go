@@ -2,14 +2,15 @@ package main
 
 import (
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/config"
 	"github.com/astray-eval/astray/internal/provider"
+	appmodel "github.com/astray-eval/astray/internal/provider/app"
 	"github.com/astray-eval/astray/internal/testkit"
 )
 
@@ -19,7 +20,11 @@ func TestBothWaysInReachTheModelWithTheWholeConversation(t *testing.T) {
 	})
 	server := httptest.NewServer((&app{upstream: upstream.URL, sessions: map[string][]message{}}).routes())
 	defer server.Close()
-	file, err := config.Read("astray.yaml", &cobra.Command{})
+	var file struct{ Apps map[string]appmodel.Config }
+	text, err := os.ReadFile("astray.yaml")
+	if err == nil {
+		err = yaml.Load(text, &file, yaml.WithKnownFields())
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

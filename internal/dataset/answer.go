@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/lazyre"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/lazyre"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 // Limits on one file. The paper's whole data set is 30 MB, nested 10 deep.

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/lazyre"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 var (

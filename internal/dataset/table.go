@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/astray-eval/astray/internal/lazyre"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 // maxTitleRows is how many filled rows may stand above a table's header.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/astray-eval/astray/internal/lazyre"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 // builtinFormat returns a format that [numberText] reads as it would the one that

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/lazyre"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 // richText is a string, whole or in runs of one font each.

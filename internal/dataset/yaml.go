@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/astray-eval/astray/internal/lazyre"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 // readYAML reads documents that are each a record or a list of records.

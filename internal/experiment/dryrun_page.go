@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/astray-eval/astray/internal/layout"
+	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/provider/price"
-	"github.com/astray-eval/astray/internal/report"
+	"github.com/astray-eval/astray/internal/ui/layout"
 )
 
 // Write prints the estimate as tables.

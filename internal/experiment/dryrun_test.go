@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/data/source"
 	"github.com/astray-eval/astray/internal/experiment"
 	"github.com/astray-eval/astray/internal/provider/fault"
 	"github.com/astray-eval/astray/internal/runner"
-	"github.com/astray-eval/astray/internal/source"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/remedy"
 )

@@ -10,15 +10,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/astray-eval/astray/internal/data/source"
 	"github.com/astray-eval/astray/internal/runner"
-	"github.com/astray-eval/astray/internal/sandbox"
 	"github.com/astray-eval/astray/internal/sim"
-	"github.com/astray-eval/astray/internal/source"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/sys/version"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/code/sandbox"
 	"github.com/astray-eval/astray/internal/task/database"
 	"github.com/astray-eval/astray/internal/transcript"
-	"github.com/astray-eval/astray/internal/version"
 	"github.com/astray-eval/astray/remedy"
 )
 

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/ask"
+	"github.com/astray-eval/astray/internal/data/source"
 	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/provider/ask"
 	"github.com/astray-eval/astray/internal/sim"
-	"github.com/astray-eval/astray/internal/source"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/data/source"
 	"github.com/astray-eval/astray/internal/provider"
 	"github.com/astray-eval/astray/internal/provider/budget"
 	"github.com/astray-eval/astray/internal/provider/fault"
@@ -15,7 +16,6 @@ import (
 	"github.com/astray-eval/astray/internal/provider/retry"
 	"github.com/astray-eval/astray/internal/runner"
 	"github.com/astray-eval/astray/internal/sim"
-	"github.com/astray-eval/astray/internal/source"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/remedy"

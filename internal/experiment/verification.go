@@ -3,9 +3,9 @@ package experiment
 import (
 	"context"
 
+	"github.com/astray-eval/astray/internal/data/source"
 	"github.com/astray-eval/astray/internal/provider"
 	"github.com/astray-eval/astray/internal/runner"
-	"github.com/astray-eval/astray/internal/source"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/ask"
+	"github.com/astray-eval/astray/internal/provider/ask"
 )
 
 // watchReasoning warns the first time that reasoning uses up a whole reply.

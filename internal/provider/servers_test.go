@@ -12,12 +12,12 @@ import (
 	"time"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/child"
-	"github.com/astray-eval/astray/internal/gguf"
-	"github.com/astray-eval/astray/internal/gguf/tinymodel"
 	"github.com/astray-eval/astray/internal/provider"
 	"github.com/astray-eval/astray/internal/provider/fault"
 	"github.com/astray-eval/astray/internal/provider/local"
+	"github.com/astray-eval/astray/internal/provider/local/gguf"
+	"github.com/astray-eval/astray/internal/provider/local/gguf/tinymodel"
+	"github.com/astray-eval/astray/internal/sys/child"
 	"github.com/astray-eval/astray/internal/testkit"
 )
 

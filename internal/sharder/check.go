@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/number"
-	"github.com/astray-eval/astray/internal/safetext"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/text/number"
+	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
 // A sharding has this many shards. The paper's have 3 to 12.

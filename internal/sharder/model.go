@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/ask"
+	"github.com/astray-eval/astray/internal/provider/ask"
 )
 
 // tries is how often a model is asked for one step: once, and twice more with

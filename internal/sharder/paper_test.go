@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"github.com/astray-eval/astray/internal/dataset"
-	"github.com/astray-eval/astray/internal/number"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/testkit"
+	"github.com/astray-eval/astray/internal/text/number"
 )
 
 func paperProblems(t *testing.T) (all []task.Problem) {

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/astray-eval/astray/internal/facts"
+	"github.com/astray-eval/astray/internal/text/facts"
 )
 
 var (

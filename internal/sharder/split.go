@@ -7,8 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/astray-eval/astray/internal/facts"
-	"github.com/astray-eval/astray/internal/task/prose"
+	"github.com/astray-eval/astray/internal/text/facts"
+	"github.com/astray-eval/astray/internal/text/prose"
 )
 
 // split drafts shards by rule: the prompt's sentences and list items, with the

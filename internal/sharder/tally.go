@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/number"
+	"github.com/astray-eval/astray/internal/text/number"
 )
 
 // Words that stand for a number: always, or only in some of their uses.

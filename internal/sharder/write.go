@@ -15,7 +15,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/astray-eval/astray/internal/dataset"
-	"github.com/astray-eval/astray/internal/safetext"
+	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
 // Formats are what records can be written as. Every one can be read again.

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/ask"
-	"github.com/astray-eval/astray/internal/facts"
+	"github.com/astray-eval/astray/internal/provider/ask"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/text/facts"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 

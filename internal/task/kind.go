@@ -3,7 +3,7 @@ package task
 import (
 	"strings"
 
-	"github.com/astray-eval/astray/internal/task/prose"
+	"github.com/astray-eval/astray/internal/text/prose"
 )
 
 // A Kind is the sort of reply that a model gave.

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/astray-eval/astray/internal/child"
+	"github.com/astray-eval/astray/internal/sys/child"
 )
 
 // Temporal serves a real development Temporal on loopback until the test ends,

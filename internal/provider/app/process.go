@@ -15,8 +15,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/astray-eval/astray/internal/child"
 	"github.com/astray-eval/astray/internal/provider/wire"
+	"github.com/astray-eval/astray/internal/sys/child"
 )
 
 // grace is how long a command has to end by itself once its input is closed.

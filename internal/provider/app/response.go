@@ -10,9 +10,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/lazyre"
 	"github.com/astray-eval/astray/internal/provider/fault"
 	"github.com/astray-eval/astray/internal/provider/wire"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 const maxID = 4 << 10 // bytes in a conversation id

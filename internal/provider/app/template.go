@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/lazyre"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 // The placeholders.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/astray-eval/astray/internal/safetext"
+	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
 // A Class says what to do about a failed call.

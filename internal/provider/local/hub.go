@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/astray-eval/astray/internal/download"
+	"github.com/astray-eval/astray/internal/sys/download"
 )
 
 const (

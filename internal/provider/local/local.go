@@ -10,8 +10,8 @@ import (
 	"os"
 	"os/exec"
 
-	"github.com/astray-eval/astray/internal/cachedir"
-	"github.com/astray-eval/astray/internal/download"
+	"github.com/astray-eval/astray/internal/sys/cachedir"
+	"github.com/astray-eval/astray/internal/sys/download"
 )
 
 // The models that [Default] chooses from.

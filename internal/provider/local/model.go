@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/cachedir"
-	"github.com/astray-eval/astray/internal/download"
-	"github.com/astray-eval/astray/internal/gguf"
+	"github.com/astray-eval/astray/internal/provider/local/gguf"
+	"github.com/astray-eval/astray/internal/sys/cachedir"
+	"github.com/astray-eval/astray/internal/sys/download"
 )
 
 // A NameError says that a model's name is malformed, or names a file that is

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/astray-eval/astray/internal/gguf/tinymodel"
+	"github.com/astray-eval/astray/internal/provider/local/gguf/tinymodel"
 )
 
 // useHub gives the test an empty cache and a hub of its own.

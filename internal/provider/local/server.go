@@ -18,7 +18,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/astray-eval/astray/internal/child"
+	"github.com/astray-eval/astray/internal/sys/child"
 )
 
 // The bounds of [Options].Slots. The default is high because llama.cpp hands a

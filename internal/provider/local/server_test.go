@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/gguf/tinymodel"
 	"github.com/astray-eval/astray/internal/provider/fault"
+	"github.com/astray-eval/astray/internal/provider/local/gguf/tinymodel"
 	"github.com/astray-eval/astray/internal/provider/openai"
 	"github.com/astray-eval/astray/internal/provider/wire"
 	"github.com/astray-eval/astray/internal/testkit"

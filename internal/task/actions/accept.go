@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/astray-eval/astray/internal/lazyre"
-	"github.com/astray-eval/astray/internal/pycall"
+	"github.com/astray-eval/astray/internal/task/actions/pycall"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 // accept reports whether v is one of the choices. s describes v, and may be nil.

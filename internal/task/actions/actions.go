@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/dataset"
-	"github.com/astray-eval/astray/internal/pycall"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/actions/pycall"
 )
 
 const instructions = `You turn a user's request into calls of the functions described below.

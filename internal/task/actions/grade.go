@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/pycall"
-	"github.com/astray-eval/astray/internal/safetext"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/actions/pycall"
+	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
 // Grade gives 1 if the answer's calls match the reference's one to one.

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/astray-eval/astray/internal/lazyre"
-	"github.com/astray-eval/astray/internal/pycall"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/actions/pycall"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 // A call is a function call as it stands in a reply.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/pycall"
+	"github.com/astray-eval/astray/internal/task/actions/pycall"
 )
 
 // maxCalls bounds a reference, and with it the work of matching.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/astray-eval/astray/internal/sandbox"
+	"github.com/astray-eval/astray/internal/task/code/sandbox"
 )
 
 // cpuOf returns the CPU time that f takes, in this process and its children.

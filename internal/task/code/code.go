@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/dataset"
-	"github.com/astray-eval/astray/internal/lazyre"
-	"github.com/astray-eval/astray/internal/sandbox"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/code/sandbox"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 const system = `You are an experienced Python programmer. Write one Python function that does what the user wants. ` +

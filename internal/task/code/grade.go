@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/astray-eval/astray/internal/safetext"
-	"github.com/astray-eval/astray/internal/sandbox"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/code/sandbox"
+	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
 //go:embed harness.py

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/lazyre"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 // cellBreak joins the blocks of an answer. It is a comment, so the answer stays Python.

@@ -11,8 +11,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/lazyre"
-	"github.com/astray-eval/astray/internal/safetext"
+	"github.com/astray-eval/astray/internal/text/lazyre"
+	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
 // maxTestsSize bounds one record's decompressed tests.

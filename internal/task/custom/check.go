@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/number"
-	"github.com/astray-eval/astray/internal/safetext"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/math"
+	"github.com/astray-eval/astray/internal/text/number"
+	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/astray-eval/astray/internal/safetext"
+	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
 const (

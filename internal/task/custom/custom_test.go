@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/ask"
 	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/provider/ask"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/testkit"
 )

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/number"
-	"github.com/astray-eval/astray/internal/safetext"
+	"github.com/astray-eval/astray/internal/text/number"
+	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
 // jsonTest returns the test that a reply's JSON has the wanted values. A table

@@ -6,7 +6,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/dataset"
 	"github.com/astray-eval/astray/internal/task"
-	"github.com/astray-eval/astray/internal/task/prose"
+	"github.com/astray-eval/astray/internal/text/prose"
 )
 
 type cue uint32

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/astray-eval/astray/internal/sqlbox"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/database/sqlbox"
 )
 
 // Check grades the reference as an answer. It warns of one that returns no

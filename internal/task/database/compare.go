@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/safetext"
-	"github.com/astray-eval/astray/internal/sqlbox"
+	"github.com/astray-eval/astray/internal/task/database/sqlbox"
+	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
 // compare says how got differs from want under every order of its columns, or

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/astray-eval/astray/internal/sqlbox"
+	"github.com/astray-eval/astray/internal/task/database/sqlbox"
 )
 
 func table(rows, columns int, cell func(r, c int) int) []sqlbox.Row {

@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/cachedir"
 	"github.com/astray-eval/astray/internal/dataset"
-	"github.com/astray-eval/astray/internal/sqlbox"
+	"github.com/astray-eval/astray/internal/sys/cachedir"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/database/sqlbox"
 )
 
 // ErrNoDatabase marks a record whose database files are absent.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/safetext"
-	"github.com/astray-eval/astray/internal/sqlbox"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/database/sqlbox"
+	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
 // spareRows is how far past the reference's rows an answer's are still read,

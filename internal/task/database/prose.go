@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/sqlbox"
+	"github.com/astray-eval/astray/internal/task/database/sqlbox"
 )
 
 // scanProse finds statements outside fences, where only SQLite's grammar can

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/sqlbox"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/database/sqlbox"
 )
 
 const fence = "```"

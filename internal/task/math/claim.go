@@ -1,7 +1,7 @@
 package math
 
 import (
-	"github.com/astray-eval/astray/internal/number"
+	"github.com/astray-eval/astray/internal/text/number"
 )
 
 // A claim is a number in a reply, which may be its answer.

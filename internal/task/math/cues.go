@@ -3,7 +3,7 @@ package math
 import (
 	"cmp"
 
-	"github.com/astray-eval/astray/internal/task/prose"
+	"github.com/astray-eval/astray/internal/text/prose"
 )
 
 // A cue is a set of hints that words give about the numbers near them.

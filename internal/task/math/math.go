@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/dataset"
-	"github.com/astray-eval/astray/internal/number"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/text/number"
 )
 
 // system is short, and asks for brevity, so that a small model can finish.

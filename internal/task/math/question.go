@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"github.com/astray-eval/astray/internal/dataset"
-	"github.com/astray-eval/astray/internal/number"
-	"github.com/astray-eval/astray/internal/safetext"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/text/number"
+	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
 // A Question reads and grades replies to a request for one number. It is safe

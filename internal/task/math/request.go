@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/dataset"
-	"github.com/astray-eval/astray/internal/number"
-	"github.com/astray-eval/astray/internal/task/prose"
+	"github.com/astray-eval/astray/internal/text/number"
+	"github.com/astray-eval/astray/internal/text/prose"
 )
 
 // A request is what the user asked and said. It holds nothing of the gold answer.

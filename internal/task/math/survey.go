@@ -1,8 +1,8 @@
 package math
 
 import (
-	"github.com/astray-eval/astray/internal/number"
-	"github.com/astray-eval/astray/internal/task/prose"
+	"github.com/astray-eval/astray/internal/text/number"
+	"github.com/astray-eval/astray/internal/text/prose"
 )
 
 // A survey is one pass over a reply, which collects its claims.

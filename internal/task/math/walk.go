@@ -3,7 +3,7 @@ package math
 import (
 	"strings"
 
-	"github.com/astray-eval/astray/internal/task/prose"
+	"github.com/astray-eval/astray/internal/text/prose"
 )
 
 // A clause is a run of tokens from one pause to the next.

@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/astray-eval/astray/internal/bleu"
 	"github.com/astray-eval/astray/internal/dataset"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/overlap/bleu"
 )
 
 // A Grader is all of a [task.Problem] but its wording. Problems embed it.

@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/astray-eval/astray/internal/lazyre"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 const maxWords = 300

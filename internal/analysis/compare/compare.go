@@ -1,0 +1,213 @@
+// Package compare tells whether a change helped: it sets two runs or two models
+// side by side, instruction by instruction, and can gate on the result.
+package compare
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/transcript"
+)
+
+// Options say what to compare.
+type Options struct {
+	Base, New     string   // each a run, a model, or RUN:MODEL
+	MaxRegression *float64 // in points; nil for no gate
+}
+
+// A Result is a comparison for each pair of models, and the gate's verdict.
+type Result struct {
+	Version     int           `json:"version"`
+	Comparisons []*Comparison `json:"comparisons"`
+	Gate        *Gate         `json:"gate"` // nil if none was asked for
+	Warnings    []string      `json:"warnings"`
+}
+
+// A Comparison is of one model with one other, or with itself in another run.
+type Comparison struct {
+	Base        Side          `json:"base"`
+	New         Side          `json:"new"`
+	Verdict     string        `json:"verdict"`     // in plain words
+	Differences []*Difference `json:"differences"` // for each condition, by task and then over all
+	Changed     []Change      `json:"changed"`     // the instructions that moved most, first
+	Warnings    []string      `json:"warnings"`
+}
+
+// A Side is a model in a run.
+type Side struct {
+	Run   string `json:"run"`
+	Model string `json:"model"`
+	report.Counts
+}
+
+func (s Side) String() string { return s.Run + ":" + s.Model }
+
+// A Difference is NEW less BASE, on the instructions that both have scored.
+type Difference struct {
+	Task         string             `json:"task"`
+	Setting      transcript.Setting `json:"setting"`
+	Condition    string             `json:"condition"` // the setting, with any remedy or swept value
+	Instructions int                `json:"instructions"`
+
+	Base   stats.Interval `json:"base"` // performance
+	New    stats.Interval `json:"new"`
+	Points stats.Interval `json:"points"`
+
+	// Unreliability is its change, known only with equal and enough runs on both sides.
+	Unreliability stats.Interval `json:"unreliability"`
+
+	// Detectable is the smallest true fall that would be caught 4 times in 5:
+	// by the gate if there is one, or else by the interval.
+	Detectable stats.Number `json:"detectable"`
+
+	units int
+}
+
+// A Change is one instruction's performance on both sides.
+type Change struct {
+	Task      string       `json:"task"`
+	TaskID    string       `json:"task_id"`
+	Condition string       `json:"condition"`
+	Base      stats.Number `json:"base"`
+	New       stats.Number `json:"new"`
+}
+
+// ErrRefused marks sides that cannot be found, or cannot be compared.
+var ErrRefused = errors.New("cannot compare")
+
+func refusef(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrRefused, fmt.Sprintf(format, args...))
+}
+
+// Run compares the two sides. A failed gate is a result, not an error.
+func Run(ctx context.Context, st *store.Store, o Options) (*Result, error) {
+	all, err := report.ReadCatalogue(ctx, st)
+	if err != nil {
+		return nil, err
+	}
+	base, next, err := resolve(all, o.Base, o.New)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := overlap(ctx, st, base.Run, next.Run)
+	if err != nil {
+		return nil, err
+	}
+	before, err := base.Read(ctx, st)
+	if err != nil {
+		return nil, err
+	}
+	after, err := next.Read(ctx, st)
+	if err != nil {
+		return nil, err
+	}
+	r, err := Models(before.Models, after.Models, o.MaxRegression)
+	if errors.Is(err, errNoModel) {
+		return nil, fmt.Errorf("%w as RUN:MODEL, from %s", err, report.Catalogue{base, next})
+	}
+	if err == nil && changed > 0 {
+		r.Warnings = slices.Insert(r.Warnings, 0, fmt.Sprintf("Left out: %s with the same id but different content on the two sides.", report.Plural(changed, "instruction")))
+	}
+	return r, err
+}
+
+var errNoModel = refusef("the two sides have no model in common; name one of each")
+
+// Models is [Run] for two sides whose reports are at hand.
+func Models(bases, nexts []*report.Model, maxRegression *float64) (*Result, error) {
+	pairs := pairModels(bases, nexts)
+	if len(pairs) == 0 {
+		return nil, errNoModel
+	}
+	r := of(pairs, maxRegression)
+	for _, m := range slices.Concat(bases, nexts) {
+		if !slices.ContainsFunc(pairs, func(p [2]*report.Model) bool { return p[0] == m || p[1] == m }) {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("Left out: %s, which the other side lacks.", sideOf(m)))
+		}
+	}
+	if err := r.usable(); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// of compares each pair of models.
+func of(pairs [][2]*report.Model, maxRegression *float64) *Result {
+	r := &Result{Version: 1, Warnings: []string{}}
+	var threshold float64
+	if maxRegression != nil {
+		threshold = *maxRegression
+	}
+	for _, p := range pairs {
+		r.Comparisons = append(r.Comparisons, newComparison(p[0], p[1], threshold))
+	}
+	if maxRegression != nil {
+		r.Gate = newGate(r.Comparisons, threshold)
+	}
+	return r
+}
+
+// usable refuses a result that compares nothing, unless errors are the reason
+// and a gate has failed on them.
+func (r *Result) usable() error {
+	has := func(match func(*Difference) bool) bool {
+		return slices.ContainsFunc(r.Comparisons, func(c *Comparison) bool { return slices.ContainsFunc(c.Differences, match) })
+	}
+	switch c := r.Comparisons[0]; {
+	case r.Gate != nil && r.Gate.Outcome == Failed:
+		return nil
+	case !has(func(*Difference) bool { return true }):
+		return refusef("%s (%s) and %s (%s) have no instruction in common that is scored in the same setting", c.Base, c.Base.Scored(), c.New, c.New.Scored())
+	case r.Gate != nil && !has((*Difference).gated):
+		return refusef("the gate is on sharded performance, and no instruction is scored in sharded on both sides; add it to --setting")
+	}
+	return nil
+}
+
+func sideOf(m *report.Model) Side { return Side{m.Cells[0].Run, m.Name, report.Total(m.Cells)} }
+
+// overlap refuses runs that plan no instruction in common. Otherwise it counts
+// those that cannot be paired because their content has changed.
+func overlap(ctx context.Context, st *store.Store, base, next store.Run) (changed int, err error) {
+	var hashes [2]map[[2]string][]string // by task and id
+	var imported bool
+	for i, run := range []store.Run{base, next} {
+		cells, err := st.Cells(ctx, run.ID)
+		if err != nil {
+			return 0, err
+		}
+		imported = imported || slices.ContainsFunc(cells, func(c store.Cell) bool { return c.Condition.Imported })
+		instructions, err := st.Instructions(ctx, run.ID)
+		if err != nil {
+			return 0, err
+		}
+		hashes[i] = make(map[[2]string][]string)
+		for _, in := range instructions {
+			key := [2]string{in.Task, in.TaskID}
+			hashes[i][key] = append(hashes[i][key], in.Hash)
+		}
+	}
+	var common int
+	for key, versions := range hashes[0] {
+		switch others := hashes[1][key]; {
+		case len(others) == 0:
+		case imported || slices.ContainsFunc(versions, func(hash string) bool { return slices.Contains(others, hash) }):
+			common++
+		default:
+			changed++
+		}
+	}
+	if common == 0 {
+		why := ""
+		if changed > 0 {
+			why = fmt.Sprintf(" (%d share an id, but not their content)", changed)
+		}
+		return 0, refusef("the runs %s and %s have no instruction in common%s; play both on the same --data and --data-seed", base.Name, next.Name, why)
+	}
+	return changed, nil
+}

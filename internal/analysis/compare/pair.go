@@ -1,0 +1,210 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/transcript"
+)
+
+const (
+	power      = 0.8 // the chance that Difference.Detectable is for
+	maxChanged = 10
+)
+
+// A pair is a cell of each side, and the instructions that both have scored.
+type pair struct {
+	base, next *report.Cell
+	rows       [][]report.Scores
+}
+
+func (p pair) condition() string {
+	if p.base.Label == p.next.Label {
+		return p.base.Label
+	}
+	return p.base.Label + " → " + p.next.Label
+}
+
+// crossed reports whether the cells differ in their remedy or number of shards.
+func (p pair) crossed() bool {
+	return p.base.Remedy != p.next.Remedy || p.base.Stored.Condition.Shards != p.next.Stored.Condition.Shards
+}
+
+func (p pair) distance() []int {
+	var crossed int
+	if p.crossed() {
+		crossed = 1
+	}
+	return []int{crossed, len(report.Differences(p.base, p.next)), -len(p.rows)}
+}
+
+// pairCells gives each cell at most one partner of its task and setting, the
+// most alike first. Different remedies are paired only if nothing else is: the
+// remedy is then the change under test.
+func pairCells(base, next *report.Model) []pair {
+	var options, pairs []pair
+	for _, n := range next.Cells {
+		for _, b := range base.Cells {
+			if b.Task != n.Task || b.Setting != n.Setting {
+				continue
+			}
+			if rows := report.Common(b, n); len(rows) > 0 {
+				options = append(options, pair{b, n, rows})
+			}
+		}
+	}
+	slices.SortStableFunc(options, func(a, b pair) int { return slices.Compare(a.distance(), b.distance()) })
+	for _, o := range options {
+		if !slices.ContainsFunc(pairs, func(p pair) bool {
+			return p.base == o.base || p.next == o.next || o.crossed() && p.next.Task == o.next.Task && p.next.Setting == o.next.Setting
+		}) {
+			pairs = append(pairs, o)
+		}
+	}
+	return pairs
+}
+
+func newComparison(base, next *report.Model, threshold float64) *Comparison {
+	c := &Comparison{Base: sideOf(base), New: sideOf(next), Differences: []*Difference{}}
+	pairs := pairCells(base, next)
+	for _, series := range next.Series {
+		own := slices.DeleteFunc(slices.Clone(pairs), func(p pair) bool { return p.next.Label != series.Label })
+		slices.SortFunc(own, func(a, b pair) int { return strings.Compare(a.next.Task, b.next.Task) })
+		for _, p := range own {
+			c.Differences = append(c.Differences, difference(p.next.Task, threshold, p))
+		}
+		if len(own) > 0 {
+			c.Differences = append(c.Differences, difference(report.AllTasks, threshold, own...))
+		}
+	}
+	c.Changed, c.Warnings, c.Verdict = changes(pairs), caveats(base, next, pairs), c.verdict()
+	return c
+}
+
+// difference is the mean of the pairs' differences.
+func difference(task string, threshold float64, pairs ...pair) *Difference {
+	d := &Difference{Task: task, Setting: pairs[0].next.Setting, Condition: pairs[0].condition()}
+	var bases, nexts, points, spreads []stats.Estimate
+	for _, p := range pairs {
+		base, next := report.Column(p.rows, 0, report.Scores.Performance), report.Column(p.rows, 1, report.Scores.Performance)
+		bases, nexts, points = append(bases, base), append(nexts, next), append(points, next.Sub(base))
+		if p.base.Depth == p.next.Depth && p.base.Depth >= report.MinRuns {
+			spreads = append(spreads, report.Column(p.rows, 1, report.Scores.Unreliability).Sub(report.Column(p.rows, 0, report.Scores.Unreliability)))
+		}
+		d.Instructions += len(p.rows)
+	}
+	if len(spreads) < len(pairs) {
+		spreads = nil
+	}
+	change := stats.Average(points...)
+	d.Base, d.New, d.Unreliability = stats.Average(bases...).Score(), stats.Average(nexts...).Score(), stats.Average(spreads...).Points()
+	d.Points, d.Detectable, d.units = change.Points(), change.Detectable(threshold, power), change.Units()
+	return d
+}
+
+// changes returns the instructions that moved most: in the multi-turn settings,
+// if there are any.
+func changes(pairs []pair) []Change {
+	multiTurn := slices.ContainsFunc(pairs, func(p pair) bool { return !p.next.Setting.SingleTurn() })
+	all := []Change{}
+	for _, p := range pairs {
+		if multiTurn && p.next.Setting.SingleTurn() {
+			continue
+		}
+		for _, row := range p.rows {
+			if base, next := stats.Round(row[0].Performance()), stats.Round(row[1].Performance()); base != next {
+				all = append(all, Change{p.next.Task, row[1].Instruction.TaskID, p.condition(), base, next})
+			}
+		}
+	}
+	size := func(c Change) stats.Number { return stats.Round(math.Abs(float64(c.New - c.Base))) }
+	slices.SortFunc(all, func(a, b Change) int {
+		return cmp.Or(cmp.Compare(size(b), size(a)), cmp.Compare(a.New, b.New),
+			cmp.Compare(a.Task, b.Task), cmp.Compare(a.TaskID, b.TaskID), cmp.Compare(a.Condition, b.Condition))
+	})
+	return all[:min(len(all), maxChanged)]
+}
+
+// caveats says what else differs between the sides, and what was not compared.
+func caveats(base, next *report.Model, pairs []pair) []string {
+	var differing, unpaired []string
+	for _, p := range pairs {
+		after := report.Differences(p.next, p.base)
+		for i, before := range report.Differences(p.base, p.next) {
+			differing = append(differing, before+" → "+after[i])
+		}
+	}
+	for _, c := range slices.Concat(base.Cells, next.Cells) {
+		i := slices.IndexFunc(pairs, func(p pair) bool { return p.base == c || p.next == c })
+		if i < 0 {
+			unpaired = append(unpaired, c.Task+" "+c.Label)
+		} else if n := len(c.Scores) - len(pairs[i].rows); n > 0 {
+			unpaired = append(unpaired, fmt.Sprintf("%s of %s %s", report.Plural(n, "instruction"), c.Task, c.Label))
+		}
+	}
+	all := []string{}
+	add := func(lead string, items []string) {
+		if slices.Sort(items); len(items) > 0 {
+			all = append(all, lead+strings.Join(slices.Compact(items), "; ")+".")
+		}
+	}
+	add("The sides also differ in: ", differing)
+	add("Not scored on both sides, so left out: ", unpaired)
+	for _, side := range []Side{sideOf(base), sideOf(next)} {
+		if 10*side.Unsure > side.Conversations {
+			all = append(all, fmt.Sprintf("In %s, %d of %d verdicts are unsure; --judge-model would settle them.", side, side.Unsure, side.Conversations))
+		}
+	}
+	return all
+}
+
+// gated reports whether a gate judges the difference.
+func (d *Difference) gated() bool {
+	return d.Task == report.AllTasks && d.Setting == transcript.Sharded
+}
+
+// Main returns the difference that the verdict is on, or nil if there is none.
+func (c *Comparison) Main() *Difference {
+	if i := slices.IndexFunc(c.Differences, (*Difference).gated); i >= 0 {
+		return c.Differences[i]
+	}
+	if len(c.Differences) == 0 {
+		return nil
+	}
+	return c.Differences[len(c.Differences)-1]
+}
+
+func (c *Comparison) verdict() string {
+	d := c.Main()
+	if d == nil {
+		return "No instruction is scored on both sides."
+	}
+	return d.finding() + " " + d.reach()
+}
+
+// finding says in a sentence whether performance changed.
+func (d *Difference) finding() string {
+	lead := fmt.Sprintf("Performance in %s went from %s to %s", d.Condition, d.Base.Value.Text(1), d.New.Value.Text(1))
+	switch p := d.Points; {
+	case !p.Bounded():
+		return fmt.Sprintf("%s, but there are too few runs to tell: an interval needs %d instructions or groups of them, and there are only %d.", lead, stats.MinUnits, d.units)
+	case p.High < 0:
+		return fmt.Sprintf("%s: it fell by %s points (95%% interval %s to %s).", lead, (-p.Value).Text(1), (-p.High).Text(1), (-p.Low).Text(1))
+	case p.Low > 0:
+		return fmt.Sprintf("%s: it rose by %s points (95%% interval %s to %s).", lead, p.Value.Text(1), p.Low.Text(1), p.High.Text(1))
+	}
+	return fmt.Sprintf("%s: no clear change (95%% interval %s to %s points).", lead, report.Signed(d.Points.Low, 1), report.Signed(d.Points.High, 1))
+}
+
+// reach says what size of regression the data could have shown.
+func (d *Difference) reach() string {
+	if !d.Detectable.Known() {
+		return "These data could not have detected a regression of any size."
+	}
+	return fmt.Sprintf("These data could have detected a regression of %s points or more, 4 times in 5.", d.Detectable.Text(1))
+}

@@ -1,0 +1,150 @@
+package diagnose
+
+import (
+	"context"
+	"slices"
+
+	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/transcript"
+)
+
+// A Cause is why a conversation failed, by rule.
+type Cause string
+
+// The causes.
+const (
+	Spread        Cause = "spread"
+	CutOff        Cause = "cut_off"
+	FailsInFull   Cause = "fails_in_full"
+	Reworded      Cause = "reworded"
+	UserAtFault   Cause = "user_at_fault"
+	NeverAnswered Cause = "never_answered"
+	Repeated      Cause = "repeated"
+	Other         Cause = "other"
+)
+
+// Causes lists the causes in the order in which their rules are tried: what
+// would have failed any model comes before the model's own habits.
+var Causes = []Cause{Spread, CutOff, FailsInFull, Reworded, UserAtFault, NeverAnswered, Repeated, Other}
+
+var causeWords = map[Cause]string{
+	Spread:        "right calls spread over several turns",
+	CutOff:        "cut off by the token limit",
+	FailsInFull:   "also fails in full",
+	Reworded:      "lost by rewording (concat fails)",
+	UserAtFault:   "simulated user at fault",
+	NeverAnswered: "never answered",
+	Repeated:      "repeated an earlier wrong answer",
+	Other:         "other",
+}
+
+// Words returns the cause as a phrase.
+func (c Cause) Words() string { return causeWords[c] }
+
+// CauseOf returns the cause of one conversation, or "" unless it is a scored,
+// multi-turn one that failed. It reads the scores of the model on that task; for
+// many conversations, use [Diagnosis.Causes].
+func CauseOf(ctx context.Context, st *store.Store, c *store.Conversation) (Cause, error) {
+	if c.State != transcript.Scored || c.Score >= 1 {
+		return "", nil
+	}
+	run, stored, err := st.CellOf(ctx, c.Key)
+	if err != nil || stored.Condition.Setting.SingleTurn() {
+		return "", err
+	}
+	r, err := report.Build(ctx, st, []store.Run{run}, report.Options{Keep: func(other store.Cell) bool {
+		control := other.Condition.Model == stored.Condition.Model && other.Task == stored.Task && other.Condition.Setting.SingleTurn()
+		return control || other.ID == stored.ID
+	}})
+	if err != nil {
+		return "", err
+	}
+	i := slices.IndexFunc(r.Cells, func(cell *report.Cell) bool { return cell.Stored.ID == stored.ID })
+	return CauseIn(ctx, st, c, r.Runs[0].Models[0], r.Cells[i])
+}
+
+// CauseIn is [CauseOf] for a conversation whose model and cell are at hand.
+func CauseIn(ctx context.Context, st *store.Store, c *store.Conversation, m *report.Model, cell *report.Cell) (Cause, error) {
+	if c.State != transcript.Scored || c.Score >= 1 || cell.Setting.SingleTurn() {
+		return "", nil
+	}
+	k := newCase(st, newLibrary(st), m, cell)
+	if k.subjects[c.Instruction] == nil {
+		return "", nil // it was scored again meanwhile
+	}
+	return k.cause(ctx, play{id: c.ID, score: 100 * c.Score, marks: c.Marks(), subject: k.subjects[c.Instruction]})
+}
+
+// cause applies the rules to a failed conversation.
+func (k *caseFile) cause(ctx context.Context, p play) (Cause, error) {
+	spread, err := k.spread(ctx, p)
+	switch {
+	case err != nil:
+		return "", err
+	case spread:
+		return Spread, nil
+	case len(p.marks) > 0 && p.marks[len(p.marks)-1].CutOff:
+		return CutOff, nil
+	case mostDoAsBadly(p.full, p.score):
+		return FailsInFull, nil
+	case p.full != nil && mostDoAsBadly(p.concat, p.score):
+		return Reworded, nil
+	case p.misled():
+		return UserAtFault, nil
+	case p.firstAttempt() < 0:
+		return NeverAnswered, nil
+	case p.repeats():
+		return Repeated, nil
+	}
+	return Other, nil
+}
+
+// nearly is the share of another score that is about as good, where there is
+// partial credit.
+const nearly = 0.8
+
+// mostDoAsBadly reports whether over half of the runs failed too, and not by
+// much less than score did.
+func mostDoAsBadly(runs []float64, score float64) bool {
+	var bad int
+	for _, run := range runs {
+		if run < 100 && nearly*run <= score {
+			bad++
+		}
+	}
+	return 2*bad > len(runs)
+}
+
+// spread reports whether the distinct parts of all the answers together are right.
+func (k *caseFile) spread(ctx context.Context, p play) (bool, error) {
+	if !p.varies() {
+		return false, nil
+	}
+	problem, err := k.problems.get(ctx, p.instruction.ID)
+	merger, ok := problem.(task.Merger)
+	if !ok {
+		return false, err
+	}
+	c, err := k.st.Conversation(ctx, p.id)
+	if err != nil {
+		return false, err
+	}
+	var answers []string
+	for _, t := range c.Counted() {
+		if t.Grade != nil && t.Grade.Kind == task.Attempt {
+			answers = append(answers, t.Grade.Answer)
+		}
+	}
+	if len(answers) < 2 {
+		return false, nil
+	}
+	// A log may hold a last answer that is right alone, and was misjudged.
+	alone, err := problem.Grade(ctx, task.Env{}, answers[len(answers)-1])
+	if err != nil || alone.Score >= 1 {
+		return false, err
+	}
+	together, err := problem.Grade(ctx, task.Env{}, merger.Merge(answers))
+	return together.Score >= 1, err
+}

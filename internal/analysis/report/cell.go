@@ -1,0 +1,186 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/transcript"
+)
+
+// A Cell is the figures of one model, task and condition.
+type Cell struct {
+	Identity
+	Runs         int `json:"runs"` // asked for, of each instruction
+	Instructions int `json:"instructions"`
+	Counts
+	Figures
+	PassK []PassK `json:"pass_k"`
+	Usage Bill    `json:"usage"`
+
+	Stored store.Cell `json:"-"`
+	Scores []Scores   `json:"-"` // of the instructions that have any, ordered by unit and id
+	Depth  int        `json:"-"` // scored runs of the median instruction
+
+	Baseline *Cell   `json:"-"` // the full cell that it is compared with, or nil
+	Drop     *Drop   `json:"-"` // these three as in a Series
+	Control  *Drop   `json:"-"`
+	Gain     *Remedy `json:"-"`
+
+	estimates figureEstimates
+	effort    effort
+	spend     transcript.Spend // of its conversations that no earlier cell holds
+	anError   string           // the least, so that order does not matter
+}
+
+// Counts say what became of the planned conversations.
+type Counts struct {
+	Conversations int `json:"conversations"` // scored
+	Errors        int `json:"errors"`
+	Unfinished    int `json:"unfinished"` // begun or not
+	Unsure        int `json:"unsure"`     // scored on a guess of the rules
+
+	// These count turns of the scored conversations.
+	Replies  int `json:"replies"`
+	CutOff   int `json:"cut_off"`             // replies that hit the token limit
+	Refused  int `json:"refused_settings"`    // replies for which the model refused a setting
+	Replaced int `json:"replaced_user_turns"` // a model user's messages, by the shard's text
+}
+
+// Planned returns the number of conversations that were asked for.
+func (c Counts) Planned() int { return c.Conversations + c.Errors + c.Unfinished }
+
+// Add returns the sum of c and d.
+func (c Counts) Add(d Counts) Counts {
+	return Counts{
+		c.Conversations + d.Conversations, c.Errors + d.Errors, c.Unfinished + d.Unfinished, c.Unsure + d.Unsure,
+		c.Replies + d.Replies, c.CutOff + d.CutOff, c.Refused + d.Refused, c.Replaced + d.Replaced,
+	}
+}
+
+// A PassK is the chance that K runs of an instruction are all fully right.
+type PassK struct {
+	K int `json:"k"`
+	stats.Interval
+}
+
+// maxK is the k up to which every pass^k is given.
+const maxK = 10
+
+// Pass returns pass^k, which is unknown unless it is in PassK.
+func (c *Cell) Pass(k int) stats.Interval {
+	if i := slices.IndexFunc(c.PassK, func(p PassK) bool { return p.K == k }); i >= 0 {
+		return c.PassK[i].Interval
+	}
+	return stats.Mean(nil).Score()
+}
+
+// Scores are the scored runs of one instruction in one cell.
+type Scores struct {
+	Instruction *store.Instruction
+	Runs        []float64 // one or more, from 0 to 100, ascending
+}
+
+// UnitOf returns the unit with which an instruction is resampled.
+func UnitOf(in *store.Instruction) stats.Unit {
+	if in.Group != "" {
+		return stats.Unit{Stratum: in.Task, Name: in.Group}
+	}
+	return stats.Unit{Stratum: in.Task, Name: in.TaskID}
+}
+
+// Performance returns the mean score.
+func (s Scores) Performance() float64 {
+	var sum float64
+	for _, score := range s.Runs {
+		sum += score
+	}
+	return sum / float64(len(s.Runs))
+}
+
+// Aptitude returns the 90th percentile.
+func (s Scores) Aptitude() float64 { return stats.Percentile(s.Runs, 0.9) }
+
+// Unreliability returns the 90th less the 10th percentile.
+func (s Scores) Unreliability() float64 { return s.Aptitude() - stats.Percentile(s.Runs, 0.1) }
+
+func (s Scores) passes() int {
+	first, _ := slices.BinarySearch(s.Runs, 100)
+	return len(s.Runs) - first
+}
+
+type figureEstimates struct{ performance, aptitude, unreliability stats.Estimate }
+
+func (e figureEstimates) figures() Figures {
+	return Figures{e.performance.Score(), e.aptitude.Score(), e.unreliability.Score()}
+}
+
+// measure computes the cell's figures from its scores.
+func (c *Cell) measure() {
+	obs := make([]stats.Obs, 0, len(c.Scores))
+	mean := func(minRuns int, of func(Scores) float64) stats.Estimate {
+		obs = obs[:0]
+		for _, s := range c.Scores {
+			if len(s.Runs) >= minRuns {
+				obs = append(obs, stats.Obs{Unit: UnitOf(s.Instruction), Value: of(s)})
+			}
+		}
+		return stats.Mean(obs)
+	}
+	c.estimates = figureEstimates{mean(1, Scores.Performance), mean(1, Scores.Aptitude), mean(1, Scores.Unreliability)}
+	c.Figures = c.estimates.figures()
+	c.Depth = medianRuns(c.Scores)
+	c.PassK = []PassK{}
+	for k := 1; k <= c.Depth; k++ {
+		if k <= maxK || k == c.Depth {
+			pass := mean(k, func(s Scores) float64 { return 100 * stats.AllPass(s.passes(), len(s.Runs), k) })
+			c.PassK = append(c.PassK, PassK{k, pass.Score()})
+		}
+	}
+}
+
+func medianRuns(scores []Scores) int {
+	if len(scores) == 0 {
+		return 0
+	}
+	runs := make([]int, len(scores))
+	for i, s := range scores {
+		runs[i] = len(s.Runs)
+	}
+	slices.Sort(runs)
+	return runs[(len(runs)-1)/2]
+}
+
+// average computes the series' figures from its cells. They are unknown while
+// a task has no score, as they would then not be of the same tasks as others'.
+func (s *Series) average() {
+	mean := func(of func(figureEstimates) stats.Estimate) stats.Estimate {
+		if slices.ContainsFunc(s.Cells, func(c *Cell) bool { return len(c.Scores) == 0 }) {
+			return stats.Mean(nil)
+		}
+		return averageOf(s.Cells, func(c *Cell) stats.Estimate { return of(c.estimates) })
+	}
+	s.Figures = figureEstimates{
+		mean(func(e figureEstimates) stats.Estimate { return e.performance }),
+		mean(func(e figureEstimates) stats.Estimate { return e.aptitude }),
+		mean(func(e figureEstimates) stats.Estimate { return e.unreliability }),
+	}.figures()
+}
+
+func averageOf[T any](items []T, of func(T) stats.Estimate) stats.Estimate {
+	parts := make([]stats.Estimate, len(items))
+	for i, item := range items {
+		parts[i] = of(item)
+	}
+	return stats.Average(parts...)
+}
+
+// Total adds up the counts of some cells.
+func Total(cells []*Cell) (total Counts) {
+	for _, c := range cells {
+		total = total.Add(c.Counts)
+	}
+	return total
+}
+
+func (c *Cell) condition() *transcript.Condition { return &c.Stored.Condition }

@@ -1,0 +1,70 @@
+package report
+
+import (
+	"math"
+
+	"github.com/astray-eval/astray/internal/analysis/stats"
+)
+
+// A Drop is what a setting loses against full, on the instructions that are
+// scored in both. Over all tasks, it is the mean of the tasks' drops.
+type Drop struct {
+	Identity
+	Percent stats.Interval `json:"percent"` // of the score in full
+	Points  stats.Interval `json:"points"`
+
+	Full  stats.Interval `json:"-"` // performance in full, on those instructions
+	Own   stats.Interval `json:"-"` // and in this setting
+	Units int            `json:"-"`
+}
+
+// Kept returns the setting's score as a percentage of that in full.
+func (d *Drop) Kept() stats.Interval {
+	return stats.Interval{Value: 100 - d.Percent.Value, Low: 100 - d.Percent.High, High: 100 - d.Percent.Low}
+}
+
+// A loss is a drop before it is given intervals.
+type loss struct{ full, own, points, percent stats.Estimate }
+
+func lossOf(c *Cell) (l loss) {
+	rows := Common(c.Baseline, c)
+	l.full, l.own = Column(rows, 0, Scores.Performance), Column(rows, 1, Scores.Performance)
+	l.points = l.full.Sub(l.own)
+	l.percent = l.points.Percent(l.full)
+	return l
+}
+
+func (l loss) drop(id Identity) *Drop {
+	return &Drop{
+		Identity: id, Percent: l.percent.Interval(math.Inf(-1), 100), Points: l.points.Points(),
+		Full: l.full.Score(), Own: l.own.Score(), Units: l.points.Units(),
+	}
+}
+
+// findDrops compares the series and its cells with their baselines.
+func (s *Series) findDrops() {
+	set := func(drop, control **Drop, d *Drop) {
+		if s.Setting.SingleTurn() {
+			*control = d
+		} else {
+			*drop = d
+		}
+	}
+	var losses []loss
+	for _, c := range s.Cells {
+		if c.Baseline != nil {
+			l := lossOf(c)
+			losses = append(losses, l)
+			set(&c.Drop, &c.Control, l.drop(c.Identity))
+		}
+	}
+	if len(losses) == 0 {
+		return
+	}
+	set(&s.Drop, &s.Control, loss{
+		averageOf(losses, func(l loss) stats.Estimate { return l.full }),
+		averageOf(losses, func(l loss) stats.Estimate { return l.own }),
+		averageOf(losses, func(l loss) stats.Estimate { return l.points }),
+		averageOf(losses, func(l loss) stats.Estimate { return l.percent }),
+	}.drop(s.Identity))
+}

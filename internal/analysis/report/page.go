@@ -1,0 +1,248 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/text/safetext"
+	"github.com/astray-eval/astray/internal/transcript"
+	"github.com/astray-eval/astray/internal/ui/layout"
+)
+
+// Page lays the report out for reading.
+func (r *Report) Page() layout.Page {
+	var p layout.Page
+	for _, run := range r.Runs {
+		p.Addf(layout.Title, "Run %s: %s", run.Name, run.Counts.Scored())
+		for _, m := range run.Models {
+			m.addTo(&p)
+		}
+		if len(run.Models) > 1 {
+			p.Add(layout.Heading, "Models side by side")
+			p.AddTable("", modelsTable(run.Models))
+		}
+		p = append(p, run.Footnotes()...)
+	}
+	if r.Paper != nil {
+		r.Paper.addTo(&p)
+	}
+	return p
+}
+
+// Page returns the model's part of [Report.Page].
+func (m *Model) Page() (p layout.Page) {
+	m.addTo(&p)
+	return p
+}
+
+// Footnotes returns the run's usage and protocol, as [Report.Page] has them.
+func (run *Run) Footnotes() (p layout.Page) {
+	p.AddTable("", usageTable(run.Spend))
+	run.addNotes(&p)
+	return p
+}
+
+// Page returns the paper's part of [Report.Page].
+func (p *Paper) Page() (page layout.Page) {
+	p.addTo(&page)
+	return page
+}
+
+func (m *Model) addTo(p *layout.Page) {
+	p.Add(layout.Heading, m.Name)
+	p.AddTable("", scoresTable(m.Cells))
+	p.AddTable("Spread over the runs of an instruction", spreadTable(m.Cells))
+	p.AddTable("Loss against full", dropsTable(m))
+	addSweeps(p, m)
+	p.AddTable("Remedies, against none; extras are for each turn", remediesTable(m))
+	p.Add(layout.Verdict, m.Verdict)
+	for _, w := range m.Warnings {
+		p.Add(layout.Warning, w)
+	}
+}
+
+func scoresTable(cells []*Cell) layout.Table {
+	k := commonK(cells)
+	t := layout.Table{Keys: 2, Head: []string{"task", "setting", "scored", "errors", "unsure", "cut off", "performance", fmt.Sprintf("pass^%d", k)}}
+	total := Total(cells)
+	for _, c := range cells {
+		scored := Thousands(c.Conversations)
+		if c.Conversations < c.Planned() {
+			scored += " of " + Thousands(c.Planned())
+		}
+		t.Add(c.Task, c.Label, scored, Thousands(c.Errors), when(total.Unsure > 0, Thousands(c.Unsure)),
+			when(total.CutOff > 0, share(c.CutOff, c.Replies)), c.Performance.Text(1), when(k > 1, c.Pass(k).Text(0)))
+	}
+	return t
+}
+
+// commonK returns the largest k whose pass^k every scored cell has.
+func commonK(cells []*Cell) int {
+	depths := slices.DeleteFunc(distinct(cells, func(c *Cell) int { return c.Depth }), func(n int) bool { return n == 0 })
+	switch len(depths) {
+	case 0:
+		return 0
+	case 1:
+		return depths[0]
+	}
+	return min(slices.Min(depths), maxK)
+}
+
+func spreadTable(cells []*Cell) layout.Table {
+	t := layout.Table{Keys: 2, Head: []string{"task", "setting", "runs", "aptitude", "unreliability"}}
+	for _, c := range cells {
+		if c.Depth >= MinRuns {
+			t.Add(c.Task, c.Label, Thousands(c.Depth), c.Aptitude.Text(1), c.Unreliability.Text(1))
+		}
+	}
+	return t
+}
+
+// dropsTable lists the drops, and as their control, the share that concat keeps.
+func dropsTable(m *Model) layout.Table {
+	t := layout.Table{Keys: 2, Head: []string{"task", "setting", "points lost", "drop %", "concat keeps %"}}
+	controls := rows(m, func(c *Cell) *Drop { return c.Control }, func(s *Series) *Drop { return s.Control })
+	drops := m.Drops()
+	for _, d := range drops {
+		if !m.shows(d.Identity) {
+			continue
+		}
+		kept := ""
+		if i := slices.IndexFunc(controls, d.controlledBy); i >= 0 {
+			kept = controls[i].Kept().Text(0)
+		}
+		t.Add(d.Task, d.Label, d.Points.Text(1), d.Percent.Text(1), kept)
+	}
+	for _, d := range controls {
+		shown := slices.ContainsFunc(drops, func(drop *Drop) bool { return drop.controlledBy(d) })
+		if !shown && m.shows(d.Identity) {
+			t.Add(d.Task, d.Label+" (control)", d.Points.Text(1), "", d.Kept().Text(0))
+		}
+	}
+	return t
+}
+
+func (d *Drop) controlledBy(c *Drop) bool {
+	return c.Setting == transcript.Concat && c.Remedy == transcript.NoRemedy && c.Task == d.Task &&
+		c.Variant == d.Variant && decimal(c.Temperature) == decimal(d.Temperature)
+}
+
+// shows reports whether a row adds to a table: one over a single task does not.
+func (m *Model) shows(id Identity) bool {
+	return id.Task != AllTasks || slices.ContainsFunc(m.Series, func(s *Series) bool { return s.Label == id.Label && len(s.Cells) > 1 })
+}
+
+func remediesTable(m *Model) layout.Table {
+	t := layout.Table{Keys: 2, Head: []string{"task", "remedy", "gap closed %", "points gained", "calls", "tokens", "seconds"}}
+	for _, r := range m.Remedies() {
+		if m.shows(r.Identity) {
+			t.Add(r.Task, strings.TrimPrefix(r.Label, "sharded + "), r.GapClosed.Text(0), r.Points.Text(1),
+				Signed(r.ExtraCalls, 2), Signed(r.ExtraTokens, 0), Signed(r.ExtraSeconds, 2))
+		}
+	}
+	return t
+}
+
+// modelsTable sets each model's main series, over all tasks, beside the others'.
+func modelsTable(models []*Model) layout.Table {
+	t := layout.Table{Keys: 1, Head: []string{"model", "scored", "full", "multi-turn", "points lost", "drop %"}}
+	var labels []string
+	for _, m := range models {
+		if s := m.Main(); s != nil && s.Drop != nil && !slices.Contains(labels, s.Label) {
+			labels = append(labels, s.Label)
+		}
+	}
+	if len(labels) == 1 {
+		t.Head[3] = labels[0]
+	}
+	for _, m := range models {
+		s := m.Main()
+		if s == nil || s.Drop == nil {
+			continue
+		}
+		total, d := Total(m.Cells), s.Drop
+		t.Add(m.Name+when(len(labels) > 1, " ("+s.Label+")"),
+			when(total.Conversations < total.Planned(), Thousands(total.Conversations)+" of "+Thousands(total.Planned())),
+			d.Full.Value.Text(1), d.Own.Value.Text(1), d.Points.Text(1), d.Percent.Text(1))
+	}
+	return t
+}
+
+func usageTable(s transcript.Spend) layout.Table {
+	t := layout.Table{Keys: 1, Head: []string{"usage", "calls", "input tokens", "output tokens", "USD"}}
+	add := func(role string, u chat.Usage) {
+		if u.Calls > 0 {
+			t.Add(role, Thousands(u.Calls), partly(u.Metered, u.Calls, Thousands(u.InputTokens)),
+				partly(u.Metered, u.Calls, Thousands(u.OutputTokens)), partly(u.Priced, u.Calls, dollars(u.USD)))
+		}
+	}
+	add("model", s.Model)
+	add("user", s.User)
+	add("judge", s.Judge)
+	if len(t.Rows) > 1 {
+		add("total", s.Total())
+	}
+	return t
+}
+
+// partly words a sum that is known of only some calls.
+func partly(known, calls int, sum string) string {
+	switch {
+	case known >= calls:
+		return sum
+	case known == 0:
+		return "unknown"
+	}
+	return "at least " + sum
+}
+
+func dollars(usd float64) string {
+	if 0 < usd && usd < 0.0001 {
+		return "<0.0001"
+	}
+	if 0 < usd && usd < 1 {
+		return fmt.Sprintf("%.4f", usd)
+	}
+	return fmt.Sprintf("%.2f", usd)
+}
+
+func (run *Run) addNotes(p *layout.Page) {
+	if n := len(run.Skipped); n > 0 {
+		const most = 10
+		var listed []string
+		for _, reason := range run.Skipped[:min(n, most)] {
+			listed = append(listed, safetext.Line(reason, 400))
+		}
+		p.Addf(layout.Warning, "%s left out: %s%s", Plural(n, "record"), strings.Join(listed, "; "), when(n > most, "; --format json lists all"))
+	}
+	if len(run.Models) == 0 {
+		return
+	}
+	notes := slices.Clone(run.Protocol)
+	var versions []string
+	for _, name := range slices.Sorted(maps.Keys(run.Versions)) {
+		versions = append(versions, name+" "+run.Versions[name])
+	}
+	if len(versions) > 0 {
+		notes = append(notes, "Versions: "+strings.Join(versions, ", ")+".")
+	}
+	p.Add(layout.Note, strings.Join(notes, " "))
+	p.Addf(layout.Note, "Scores are out of 100. Brackets hold 95%% intervals, which need %d instructions or groups.", stats.MinUnits)
+}
+
+// Signed writes a change with its sign.
+func Signed(n stats.Number, decimals int) string {
+	text := n.Text(decimals)
+	return when(n > 0 && strings.Trim(text, "0.") != "", "+") + text
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}

@@ -1,0 +1,118 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/astray-eval/astray/internal/text/safetext"
+	"github.com/astray-eval/astray/internal/transcript"
+)
+
+// A check finds one kind of weakness. It returns what is wrong with a cell, or "".
+type check struct {
+	find   func(*Cell) string
+	advice string
+}
+
+var checks = []check{
+	{unscored, "Figures rest on the scored conversations alone; the same run command plays the rest."},
+	{unsure, "The rules' best guess was scored; --judge-model would settle them."},
+	{cutOff, "A reply that hits the token limit may hide a right answer; raise --max-tokens."},
+	{replaced, "The simulated user misbehaved there, and the shard's own text was sent instead."},
+	{refused, "A setting such as the temperature was left out of those requests, so it may not be as stated."},
+	{reworded, "That part of the loss comes from the wording of the shards, not from the turns."},
+	{inexactBaseline, "No full cell was run under the same conditions, so the drop includes that difference."},
+	{noPercent, "There is no percentage drop there, and that over all tasks leaves it out."},
+}
+
+// maxListed bounds the cells that a warning names.
+const maxListed = 4
+
+// warnings lists what a reader should know before trusting the model's figures.
+func warnings(m *Model) []string {
+	all := []string{}
+	for _, check := range checks {
+		var found []string
+		for _, c := range m.Cells {
+			if problem := check.find(c); problem != "" {
+				found = append(found, fmt.Sprintf("%s %s: %s", c.Task, c.Label, problem))
+			}
+		}
+		if len(found) > maxListed {
+			found = append(found[:maxListed-1], fmt.Sprintf("likewise in %d more cells", len(found)-maxListed+1))
+		}
+		if len(found) > 0 {
+			all = append(all, strings.Join(found, "; ")+". "+check.advice)
+		}
+	}
+	if i := slices.IndexFunc(m.Cells, func(c *Cell) bool { return c.anError != "" }); i >= 0 {
+		all = append(all, "One of the errors: "+safetext.Line(m.Cells[i].anError, 300))
+	}
+	return all
+}
+
+func unscored(c *Cell) string {
+	if c.Conversations == c.Planned() {
+		return ""
+	}
+	return c.Scored()
+}
+
+func unsure(c *Cell) string {
+	return above(muchUnsure, c.Unsure, c.Conversations, "verdicts are unsure")
+}
+
+func cutOff(c *Cell) string { return above(muchCutOff, c.CutOff, c.Replies, "replies were cut off") }
+
+func replaced(c *Cell) string { return above(0, c.Replaced, c.Replies, "user turns were replaced") }
+
+func refused(c *Cell) string {
+	return above(0, c.Refused, c.Replies, "requests had a setting refused")
+}
+
+// above words part of whole, if it is more than the given percentage.
+func above(percent, part, whole int, what string) string {
+	if 100*part <= percent*whole {
+		return ""
+	}
+	return fmt.Sprintf("%s of %s %s (%s)", Thousands(part), Thousands(whole), what, share(part, whole))
+}
+
+func share(part, whole int) string {
+	if 0 < part && 100*part < whole {
+		return "<1%"
+	}
+	return fmt.Sprintf("%.0f%%", 100*float64(part)/float64(max(whole, 1)))
+}
+
+// minKept is the percentage of full that a sound sharding keeps in concat.
+const minKept = 80
+
+func reworded(c *Cell) string {
+	if d := c.Control; d != nil && d.Points.Low > 0 && d.Kept().Value < minKept {
+		return fmt.Sprintf("keeps only %s%% of full", d.Kept().Value.Text(0))
+	}
+	return ""
+}
+
+func inexactBaseline(c *Cell) string {
+	if c.Baseline == nil || c.condition().Imported {
+		return ""
+	}
+	differences := Differences(c.Baseline, c)
+	if c.Baseline.Remedy != transcript.NoRemedy {
+		differences = append(differences, "remedy "+c.Baseline.Remedy)
+	}
+	if len(differences) == 0 {
+		return ""
+	}
+	return "compared with full at " + strings.Join(differences, ", ")
+}
+
+func noPercent(c *Cell) string {
+	if d := c.Drop; d != nil && d.Points.Value.Known() && !d.Percent.Value.Known() {
+		return "the score in full cannot be told from 0"
+	}
+	return ""
+}

@@ -1,0 +1,55 @@
+package viewer
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/astray-eval/astray/internal/analysis/blame"
+	"github.com/astray-eval/astray/internal/analysis/diagnose"
+	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/ui/viewer/chart"
+)
+
+// An inquest is what is known of why a conversation failed.
+type inquest struct {
+	Cause     string
+	Blame     string // the verdict of the replays, if there were any
+	WrongTurn int    // from 1; 0 if none was found
+	Charts    []chart.Chart
+	CanBlame  bool
+}
+
+func inquestOf(ctx context.Context, st *store.Store, c *store.Conversation, m *report.Model, cell *report.Cell) (inquest, error) {
+	cause, err := diagnose.CauseIn(ctx, st, c, m, cell)
+	if err != nil {
+		return inquest{}, err
+	}
+	var in inquest
+	if cause != diagnose.Other {
+		in.Cause = cause.Words()
+	}
+	if blame.Check(c) != nil {
+		return in, nil
+	}
+	result, err := blame.Load(ctx, st, c)
+	if result == nil {
+		in.CanBlame = true
+		return in, err
+	}
+	rates := chart.Chart{Title: "Replays", Unit: "%", Caption: "Pass rate of the last reply, by how many earlier replies are kept."}
+	for _, cut := range result.Cuts {
+		label, class := fmt.Sprintf("up to reply %d", cut.Kept), "full"
+		if cut.Kept == 0 {
+			label = "no reply"
+		}
+		if result.Turn > 0 && cut.Kept >= result.Turn {
+			class = "multi"
+		}
+		rates.Rows = append(rates.Rows, chart.Row{Label: label, Note: withUnit(cut.Pass.Text(0), "%"), Marks: []chart.Mark{{
+			Interval: cut.Pass, Class: class, Title: label + ": " + cut.Pass.Text(0), Href: fmt.Sprintf("#turn-%d-%d", c.ID, max(cut.Kept, 1)),
+		}}})
+	}
+	in.Blame, in.WrongTurn, in.Charts = result.Verdict, result.Turn, drawn(rates)
+	return in, nil
+}

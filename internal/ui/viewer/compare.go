@@ -1,0 +1,225 @@
+package viewer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/astray-eval/astray/internal/analysis/compare"
+	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/ui/viewer/chart"
+)
+
+// A side is a run, or one of the models of a run that has several.
+type side struct {
+	run   store.Run
+	model string
+}
+
+func (s side) name() string {
+	if s.model == "" {
+		return s.run.Name
+	}
+	return s.run.Name + ":" + s.model
+}
+
+func readSides(ctx context.Context, st *store.Store) (sides []side, err error) {
+	runs, err := st.Runs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, run := range runs {
+		models, err := st.Models(ctx, run.ID)
+		if err != nil {
+			return nil, err
+		}
+		if len(runs) > 1 || len(models) == 1 {
+			sides = append(sides, side{run: run})
+		}
+		for _, model := range models {
+			if len(models) > 1 {
+				sides = append(sides, side{run, model})
+			}
+		}
+	}
+	return sides, nil
+}
+
+// A contrast is two sides, and what differs between them.
+type contrast struct {
+	Choices     []choice
+	Refusal     string
+	Charts      []chart.Chart // a row for each model
+	Comparisons []comparison
+	Warnings    []string
+}
+
+type comparison struct {
+	Title, Model, Verdict string
+	Charts                []chart.Chart
+	Table, Changed        table
+	Warnings              []string
+}
+
+func (r *visit) compare() (page, error) {
+	sides, err := r.sides.get(r, "", readSides)
+	if err != nil {
+		return page{}, err
+	}
+	var c contrast
+	p := page{template: "compare", Title: "Compare", Data: &c}
+	if len(sides) < 2 {
+		return p, nil
+	}
+	names := each(sides, side.name)
+	var studies [2]*study
+	var models [2][]*report.Model
+	for i, chosen := range defaultSides(sides, r.filter.Run) {
+		param := []string{"base", "new"}[i]
+		name := cmp.Or(r.request.URL.Query().Get(param), chosen.name())
+		at := slices.IndexFunc(sides, func(s side) bool { return s.name() == name })
+		if at < 0 {
+			return page{}, missingf("the store has no run or model %q", name)
+		}
+		if studies[i], err = r.studyOf(sides[at].run); err != nil {
+			return page{}, err
+		}
+		models[i] = slices.DeleteFunc(slices.Clone(studies[i].Models), func(m *report.Model) bool { return !allows(sides[at].model, m.Name) })
+		c.Choices = append(c.Choices, choose(param, capital(param), "", name, names, nil))
+	}
+	r.filter.Run = studies[1].Name
+	result, err := compare.Models(models[0], models[1], nil)
+	if errors.Is(err, compare.ErrRefused) {
+		c.Refusal = sentence(err.Error())
+		return p, nil
+	} else if err != nil {
+		return page{}, err
+	}
+	c.Warnings = result.Warnings
+	var together pairCharts
+	for _, one := range result.Comparisons {
+		c.Comparisons = append(c.Comparisons, comparisonOf(one, studies[0], studies[1]))
+		if d := one.Main(); d != nil {
+			together.add(studies[1].short(one.New.Model)+", "+d.Condition, one, d, studies[0], studies[1])
+		}
+	}
+	c.Charts = together.charts()
+	return p, nil
+}
+
+// defaultSides returns the run, or the latest, after the one before it; or with
+// only one run, its first two models.
+func defaultSides(sides []side, run string) [2]side {
+	runs := slices.DeleteFunc(slices.Clone(sides), func(s side) bool { return s.model != "" })
+	if len(runs) < 2 {
+		return [2]side{sides[0], sides[1]}
+	}
+	at := max(slices.IndexFunc(runs, func(s side) bool { return s.run.Name == run }), 0)
+	if at == len(runs)-1 {
+		at--
+	}
+	return [2]side{runs[at+1], runs[at]}
+}
+
+func comparisonOf(c *compare.Comparison, base, next *study) comparison {
+	name := func(s *study, side compare.Side) string {
+		if base == next {
+			return s.short(side.Model)
+		}
+		return side.Run + ": " + s.short(side.Model)
+	}
+	view := comparison{
+		Title: name(base, c.Base) + " → " + name(next, c.New), Model: next.short(c.New.Model), Verdict: c.Verdict, Warnings: c.Warnings,
+		Table:   table{Keys: 2, Head: []string{"setting", "task", "instructions", "base", "new", "change", "in unreliability", "detectable"}},
+		Changed: table{Caption: "Instructions that changed most", Keys: 2, Head: []string{"instruction", "setting", "base", "new", "change"}},
+	}
+	var settings pairCharts
+	for i, d := range c.Differences {
+		overall := d.Task == report.AllTasks
+		before, after := identities(c, d.Task, d.Condition)
+		from, to := base.listURL(before), next.listURL(after)
+		if !overall || d.Instructions != c.Differences[i-1].Instructions { // or it repeats the only task
+			view.Table.add(figure{Text: d.Condition}, figure{Text: d.Task}, figure{Text: report.Thousands(d.Instructions)},
+				figureOf(d.Base.Text(1), from), figureOf(d.New.Text(1), to), change(d.Points, ""),
+				figureOf(d.Unreliability.Text(1), ""), figureOf(d.Detectable.Text(1), ""))
+		}
+		if overall {
+			settings.add(d.Condition, c, d, base, next)
+		}
+	}
+	view.Table, view.Charts = view.Table.trim(), settings.charts()
+
+	for _, moved := range c.Changed {
+		before, after := identities(c, moved.Task, moved.Condition)
+		rose := moved.New > moved.Base
+		var href string
+		if old, now := base.extreme(before, moved.TaskID, !rose), next.extreme(after, moved.TaskID, rose); old != nil && now != nil {
+			href = filter{}.url(conversationPath(old.ID), "beside", strconv.FormatInt(now.ID, 10))
+		}
+		view.Changed.add(figure{Text: moved.TaskID, Small: moved.Task, Href: href, Class: "name"}, figure{Text: moved.Condition},
+			figure{Text: moved.Base.Text(1)}, figure{Text: moved.New.Text(1)}, change(stats.Exactly(float64(moved.New-moved.Base)), href))
+	}
+	return view
+}
+
+// identities returns those of the two sides of a row of a comparison.
+func identities(c *compare.Comparison, task, condition string) (base, next report.Identity) {
+	before, after, differ := strings.Cut(condition, " → ")
+	if !differ {
+		after = before
+	}
+	return report.Identity{Model: c.Base.Model, Task: task, Label: before}, report.Identity{Model: c.New.Model, Task: task, Label: after}
+}
+
+// pairCharts gathers the rows of two charts: of scores, and of their changes.
+type pairCharts struct{ scores, changes []chart.Row }
+
+func (p *pairCharts) add(label string, c *compare.Comparison, d *compare.Difference, base, next *study) {
+	before, after := identities(c, d.Task, d.Condition)
+	from, to := base.listURL(before), next.listURL(after)
+	p.scores = append(p.scores, chart.Row{Label: label, Note: d.Base.Value.Text(1) + " → " + d.New.Value.Text(1), Arrow: true, Marks: []chart.Mark{
+		{Interval: d.Base, Shape: chart.Square, Class: "control", Key: "base", Title: "Base: " + d.Base.Text(1), Href: from},
+		{Interval: d.New, Class: "remedy", Key: "new", Title: "New: " + d.New.Text(1), Href: to},
+	}})
+	p.changes = append(p.changes, chart.Row{Label: label, Note: d.Points.Text(1), Marks: []chart.Mark{
+		{Interval: d.Points, Class: "remedy", Key: "new less base", Title: label + ": " + d.Points.Text(1), Href: to},
+	}})
+}
+
+func (p *pairCharts) charts() []chart.Chart {
+	return drawn(
+		chart.Chart{Title: "Side by side", Caption: "Performance out of 100, on the instructions that both have scored.", Rows: p.scores},
+		chart.Chart{Title: "Change", Caption: "In points. Shading is the 95% interval.", Open: true, Rows: p.changes},
+	)
+}
+
+func change(points stats.Interval, href string) figure {
+	f := figureOf(points.Text(1), href)
+	if f.Text, f.Class = report.Signed(points.Value, 1), "strong"; points.High < 0 {
+		f.Class = "loss"
+	}
+	return f
+}
+
+// extreme returns the best or the worst scored conversation of an instruction, or nil.
+func (s *study) extreme(id report.Identity, instruction string, best bool) (found *play) {
+	f := filterOf(id)
+	for _, c := range s.cells {
+		if !f.allowsCell(c) {
+			continue
+		}
+		for i := range s.plays[c] {
+			p := &s.plays[c][i]
+			scored := p.fellShort() || p.outcome() == passed
+			if scored && s.instructions[p.instruction].TaskID == instruction && (found == nil || p.score != found.score && p.score > found.score == best) {
+				found = p
+			}
+		}
+	}
+	return found
+}

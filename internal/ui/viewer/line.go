@@ -1,0 +1,146 @@
+package viewer
+
+import (
+	"slices"
+
+	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/transcript"
+)
+
+// A score is the figures of a cell, or of a series over all its tasks.
+type score struct {
+	report.Identity
+	report.Figures
+	cells []*report.Cell
+	depth int
+	drop  *report.Drop
+}
+
+// scoreOf returns a series' score in one task or in all, or nil if it has none.
+func scoreOf(s *report.Series, task string) *score {
+	if s == nil {
+		return nil
+	}
+	if task == report.AllTasks {
+		return &score{s.Identity, s.Figures, s.Cells, s.Depth(), s.Drop}
+	}
+	i := slices.IndexFunc(s.Cells, func(c *report.Cell) bool { return c.Task == task })
+	if i < 0 {
+		return nil
+	}
+	c := s.Cells[i]
+	return &score{c.Identity, c.Figures, s.Cells[i : i+1], c.Depth, c.Drop}
+}
+
+// A line is a model's scores in the three main settings, any of which may be nil.
+type line struct {
+	name                string
+	full, concat, multi *score
+}
+
+func (l line) scores() []*score {
+	return slices.DeleteFunc([]*score{l.full, l.concat, l.multi}, func(s *score) bool { return s == nil })
+}
+
+func lineOf(name string, m *report.Model, task string) line {
+	multi := m.Main()
+	var baseline *report.Cell
+	if multi != nil {
+		if i := slices.IndexFunc(multi.Cells, func(c *report.Cell) bool { return c.Baseline != nil }); i >= 0 {
+			baseline = multi.Cells[i].Baseline
+		}
+	}
+	find := func(setting transcript.Setting) *report.Series {
+		i := slices.IndexFunc(m.Series, func(s *report.Series) bool {
+			return s.Setting == setting && slices.ContainsFunc(s.Cells, func(c *report.Cell) bool {
+				return baseline == nil || c == baseline || c.Baseline == baseline
+			})
+		})
+		if i < 0 {
+			return nil
+		}
+		return m.Series[i]
+	}
+	concat := find(transcript.Concat)
+	l := line{name, scoreOf(find(transcript.Full), task), scoreOf(concat, task), scoreOf(multi, task)}
+
+	// Means over tasks are set side by side only on what both settings have
+	// scored, as in the text report.
+	if d := l.drop(); d != nil && task == report.AllTasks && l.full != nil {
+		l.full.Performance, l.multi.Performance = d.Full, d.Own
+		if concat != nil && concat.Control != nil {
+			l.concat.Performance = concat.Control.Own
+		}
+	}
+	return l
+}
+
+// drop returns what the multi-turn setting loses, or nil if that is unknown.
+func (l line) drop() *report.Drop {
+	if l.multi == nil || l.multi.drop == nil || !l.multi.drop.Points.Value.Known() {
+		return nil
+	}
+	return l.multi.drop
+}
+
+// tasks counts the tasks on which the line's multi-turn figures rest.
+func (l line) tasks() (n int) {
+	if l.multi == nil {
+		return 0
+	}
+	for _, c := range l.multi.cells {
+		if len(c.Scores) > 0 && (l.drop() == nil || c.Drop != nil && c.Drop.Points.Value.Known()) {
+			n++
+		}
+	}
+	return n
+}
+
+// multiTurnName returns what the lines' multi-turn setting is called.
+func multiTurnName(lines []line) string {
+	played := slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return l.multi == nil })
+	if names := each(played, func(l line) string { return string(l.multi.Setting) }); len(names) == 1 {
+		return names[0]
+	}
+	return "multi-turn"
+}
+
+var unknown = figureOf(stats.Unknown.Text(0), "")
+
+func (s *study) performance(sc *score) figure {
+	if sc == nil {
+		return unknown
+	}
+	return figureOf(sc.Performance.Text(1), s.listURL(sc.Identity))
+}
+
+// dropFigure gives a drop in percent, or else in points. It leads to a failure.
+func (s *study) dropFigure(l line) figure {
+	d := l.drop()
+	if d == nil {
+		return unknown
+	}
+	size, unit := d.Percent.Text(0), "%"
+	if !d.Percent.Value.Known() {
+		size, unit = d.Points.Text(1), " points"
+	}
+	f := figureOf(size, s.exampleURL(l.multi.Identity, l.multi.cells))
+	if f.Text += unit; d.Points.Low > 0 {
+		f.Class = "loss"
+	}
+	return f
+}
+
+// figures returns the cells of a table that stand under [figureHeads].
+func (s *study) figures(l line) []figure {
+	multi := s.performance(l.multi)
+	if multi.Class == "" {
+		multi.Class = "strong"
+	}
+	return []figure{s.performance(l.full), s.performance(l.concat), multi, s.dropFigure(l)}
+}
+
+func figureHeads(lines []line) []string {
+	return []string{"full", "concat", multiTurnName(lines), "drop"}
+}

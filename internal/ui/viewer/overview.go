@@ -1,0 +1,252 @@
+package viewer
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/astray-eval/astray/internal/analysis/compare"
+	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/transcript"
+	"github.com/astray-eval/astray/internal/ui/layout"
+	"github.com/astray-eval/astray/internal/ui/viewer/chart"
+)
+
+// A heading opens the page of a run or of a model.
+type heading struct {
+	Above  link
+	Title  string
+	Facts  []string
+	Counts report.Counts
+	Live   bool
+}
+
+func (s *study) heading() heading {
+	h := heading{Above: link{Text: "Run"}, Title: s.Name, Counts: s.Counts}
+	if len(s.Models) == 1 {
+		h.Above.Text, h.Title = "Run "+s.Name, s.short(s.Models[0].Name)
+	} else {
+		h.Facts = append(h.Facts, report.Plural(len(s.Models), "model"))
+	}
+	h.Facts = append(h.Facts, report.Plural(len(tasksOf(s.cells)), "task"), report.Plural(len(s.instructions), "instruction"),
+		s.Counts.Scored(), s.stored.Updated.Format("2 January 2006"))
+	return h
+}
+
+// An overview is a leaderboard, or the summary of a run's only model.
+type overview struct {
+	Heading   heading
+	Board     *board
+	Summary   *summary
+	Footnotes layout.Page
+}
+
+func (s *study) overview(task string) overview {
+	o := overview{Heading: s.heading(), Footnotes: s.Footnotes()}
+	if len(s.Models) == 1 {
+		o.Summary = s.summary(s.Models[0])
+	} else if len(s.Models) > 1 {
+		o.Board = s.board(task)
+	}
+	return o
+}
+
+func (r *visit) overview() (page, error) {
+	s, err := r.study()
+	if err != nil {
+		return page{}, err
+	}
+	if task := r.filter.Task; task != "" && !slices.Contains(tasksOf(s.cells), task) {
+		return page{}, missingf("the run %s has no task %q", s.Name, task)
+	}
+	o := s.overview(cmp.Or(r.filter.Task, report.AllTasks))
+	o.Heading.Live = r.version.live && s.stored.ID == r.runs[0].ID
+	return page{template: "overview", Title: s.Name, Data: o}, nil
+}
+
+func (r *visit) modelPage() (page, error) {
+	s, m, err := r.model()
+	if err != nil {
+		return page{}, err
+	}
+	h := heading{Above: link{Text: "Run " + s.Name, Href: s.url("/", filter{})}, Title: s.short(m.Name), Counts: report.Total(m.Cells)}
+	h.Facts = []string{report.Plural(len(tasksOf(m.Cells)), "task"), h.Counts.Scored()}
+	return page{template: "overview", Title: h.Title, Data: overview{Heading: h, Summary: s.summary(m)}}, nil
+}
+
+// model returns the model that the address names, or the run's first.
+func (r *visit) model() (*study, *report.Model, error) {
+	s, err := r.study()
+	if err != nil {
+		return nil, nil, err
+	}
+	m, err := s.model(r.filter.Model)
+	if err != nil {
+		return nil, nil, err
+	}
+	r.filter.Model = m.Name
+	return s, m, nil
+}
+
+// A board sets models side by side.
+type board struct {
+	Tasks    []link
+	Table    table
+	Charts   []chart.Chart
+	NoBands  bool
+	ByTask   []table
+	Remedies *remedies
+}
+
+func (s *study) board(task string) *board {
+	b := &board{Remedies: s.remediesOf(s.Models, task)}
+	var lines []line
+	b.Table, lines = s.leaderboard(task, true)
+	b.Charts = drawn(s.fallChart(lines), s.bandChart(lines))
+	b.NoBands = len(b.Charts) == 1
+	tasks := tasksOf(s.cells)
+	if len(tasks) < 2 {
+		return b
+	}
+	b.Tasks = []link{{"All tasks", s.url("/", filter{}), task == report.AllTasks}}
+	for _, name := range tasks {
+		b.Tasks = append(b.Tasks, link{name, s.url("/", filter{Task: name}), name == task})
+		if task == report.AllTasks {
+			t, _ := s.leaderboard(name, false)
+			t.Caption = name
+			b.ByTask = append(b.ByTask, t)
+		}
+	}
+	slices.SortStableFunc(b.ByTask, func(x, y table) int { return len(y.Rows) - len(x.Rows) }) // tables of a height stand together
+	return b
+}
+
+// leaderboard ranks the models that have played the task.
+func (s *study) leaderboard(task string, withCost bool) (table, []line) {
+	var lines []line
+	var standings []compare.Standing
+	var mostTasks int
+	for _, standing := range compare.Rank(s.Models, task) {
+		if l := lineOf(s.short(standing.Model.Name), standing.Model, task); len(l.scores()) > 0 {
+			lines, standings, mostTasks = append(lines, l), append(standings, standing), max(mostTasks, l.tasks())
+		}
+	}
+	t := table{Keys: 2, Head: slices.Concat([]string{"rank", "model"}, figureHeads(lines), []string{"cost"})}
+	for i, l := range lines {
+		m := standings[i].Model
+		var asides []string
+		if l.multi != nil && l.multi.Label != multiTurnName(lines) {
+			asides = append(asides, l.multi.Label)
+		}
+		if l.multi != nil && l.tasks() < mostTasks {
+			asides = append(asides, fmt.Sprintf("%d of %d tasks", l.tasks(), mostTasks))
+		}
+		if len(m.Warnings) > 0 && withCost {
+			asides = append(asides, report.Plural(len(m.Warnings), "warning"))
+		}
+		name := figure{Text: l.name, Small: strings.Join(asides, " · "), Href: s.url("/model", filter{Model: m.Name}), Class: "name"}
+		var spent figure
+		if withCost {
+			spent = cost(slices.DeleteFunc(slices.Clone(m.Cells), func(c *report.Cell) bool { return task != report.AllTasks && c.Task != task }))
+		}
+		t.add(slices.Concat([]figure{places(standings[i]), name}, s.figures(l), []figure{spent})...)
+	}
+	return t.trim(), lines
+}
+
+func places(s compare.Standing) figure {
+	f := figure{Text: strconv.Itoa(s.Best), Class: "rank"}
+	if s.Best == 0 {
+		return unknown
+	} else if s.Worst > s.Best {
+		f.Text += "–" + strconv.Itoa(s.Worst)
+	}
+	return f
+}
+
+func cost(cells []*report.Cell) figure {
+	spent := report.Spent(cells)
+	if spent.Priced == 0 {
+		return unknown
+	}
+	return figure{Text: report.Cost(spent)}
+}
+
+// A summary is all the figures of one model.
+type summary struct {
+	Name, Verdict string
+	Example       string // the address of a failed conversation
+	Tiles         []tile
+	Charts        []chart.Chart
+	NoBands       bool
+	Table         table
+	Remedies      *remedies
+	Sweeps        []chart.Chart
+	Warnings      []string
+	Figures       layout.Page
+}
+
+// A tile is a figure set large.
+type tile struct {
+	Name, Hint, Class string
+	Figure            figure
+}
+
+func (s *study) summary(m *report.Model) *summary {
+	sum := &summary{
+		Name: s.short(m.Name), Verdict: m.Verdict, Warnings: m.Warnings,
+		Remedies: s.remediesOf([]*report.Model{m}, report.AllTasks), Sweeps: s.sweepCharts(m),
+		Figures: without(m.Page(), layout.Heading, layout.Verdict, layout.Warning),
+	}
+	var lines []line
+	for _, task := range tasksOf(m.Cells) {
+		lines = append(lines, lineOf(task, m, task))
+	}
+	all := lineOf("all tasks", m, report.AllTasks)
+	if len(lines) > 1 {
+		lines = slices.Insert(lines, 0, all)
+	}
+	sum.Charts = drawn(s.fallChart(lines), s.bandChart(lines))
+	sum.NoBands = len(sum.Charts) == 1
+
+	if len(lines) > 1 {
+		t := table{Caption: "By task", Keys: 1, Head: append([]string{"task"}, figureHeads(lines)...)}
+		for _, l := range lines[1:] {
+			t.add(append([]figure{{Text: l.name, Href: s.url("/grid", filter{Model: m.Name, Task: l.name}), Class: "name"}}, s.figures(l)...)...)
+		}
+		sum.Table = t.trim()
+	}
+
+	hints := map[*score]string{all.full: "the request in one message", all.concat: "its pieces in one message", all.multi: "its pieces turn by turn"}
+	for _, sc := range all.scores() {
+		sum.Tiles = append(sum.Tiles, tile{sc.Label, hints[sc], settingClass(sc.Identity), s.performance(sc)})
+	}
+	if all.drop() != nil {
+		sum.Tiles = append(sum.Tiles, tile{"drop", "lost against full", "", s.dropFigure(all)})
+		if s.example(all.multi.cells) != nil {
+			sum.Example = s.exampleURL(all.multi.Identity, all.multi.cells)
+		}
+	}
+	if best := bestRemedy(m); best != nil {
+		hint := "closes " + best.Gain.GapClosed.Value.Text(0) + "% of the gap"
+		sum.Tiles = append(sum.Tiles, tile{best.Label, hint, "remedy", figureOf(best.Drop.Own.Text(1), s.listURL(best.Identity))})
+	}
+	if spent := cost(m.Cells); spent != unknown {
+		sum.Tiles = append(sum.Tiles, tile{"cost", "for " + report.Plural(report.Spent(m.Cells).Calls, "call"), "", spent})
+	}
+	return sum
+}
+
+// bestRemedy returns the series whose remedy closes most of the gap, or nil if
+// none clearly gains anything.
+func bestRemedy(m *report.Model) (best *report.Series) {
+	for _, s := range m.Series {
+		gains := s.Remedy != transcript.NoRemedy && s.Gain != nil && s.Gain.Points.Low > 0 && s.Gain.GapClosed.Value.Known()
+		if gains && s.Drop != nil && (best == nil || s.Gain.GapClosed.Value > best.Gain.GapClosed.Value) {
+			best = s
+		}
+	}
+	return best
+}
