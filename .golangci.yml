@@ -13,28 +13,28 @@ linters:
           files: ["**/remedy/*.go", "!$test"]
           allow: [$gostd, github.com/astray-eval/astray/chat]
         providers-know-no-experiment:
-          files: ["**/internal/provider/**", "**/internal/serve/proxy/**", "!$test"]
+          files: ["**/internal/model/**", "**/internal/serve/proxy/**", "!$test"]
           deny:
             - pkg: github.com/astray-eval/astray/internal/task
             - pkg: github.com/astray-eval/astray/internal/sim
             - pkg: github.com/astray-eval/astray/internal/store
         tasks-and-the-loop-know-no-provider-or-store:
-          files: ["**/internal/dataset/**", "**/internal/task/**", "**/internal/sim/**", "!$test"]
+          files: ["**/internal/data/**", "**/internal/task/**", "**/internal/sim/**", "!$test"]
           deny:
-            - pkg: github.com/astray-eval/astray/internal/provider
+            - pkg: github.com/astray-eval/astray/internal/model
             - pkg: github.com/astray-eval/astray/internal/store
         the-loop-knows-no-task-by-name:
-          files: ["**/internal/sim/**", "**/internal/runner/**", "!$test"]
+          files: ["**/internal/sim/**", "**/internal/run/**", "!$test"]
           deny:
             - pkg: github.com/astray-eval/astray/internal/task/
         figures-come-from-the-store-alone:
           files: ["**/internal/analysis/stats/**", "**/internal/store/**", "**/internal/analysis/report/**", "**/internal/analysis/compare/**", "!$test"]
           deny:
-            - pkg: github.com/astray-eval/astray/internal/provider
-            - pkg: github.com/astray-eval/astray/internal/runner
-            - pkg: github.com/astray-eval/astray/internal/experiment
+            - pkg: github.com/astray-eval/astray/internal/model
+            - pkg: github.com/astray-eval/astray/internal/run
+            - pkg: github.com/astray-eval/astray/internal/run
         slow-sdks-stay-in-leaves:
-          files: ["!**/internal/provider/openai/**", "!**/internal/provider/anthropic/**", "!**/internal/provider/google/**", "!**/internal/run/cluster/**", "!$test"]
+          files: ["!**/internal/model/openai/**", "!**/internal/model/anthropic/**", "!**/internal/model/google/**", "!**/internal/run/cluster/**", "!$test"]
           deny:
             - pkg: github.com/openai/
             - pkg: github.com/anthropics/

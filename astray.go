@@ -17,8 +17,7 @@ import (
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/data/source"
-	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/runner"
+	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/task"
 )
@@ -92,7 +91,7 @@ func Run(ctx context.Context, o Options) (_ *Report, err error) {
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
 
-	tally, stopped := runner.Run(ctx, w, plan, stage, runner.Options{Concurrency: stage.Providers.Concurrency})
+	tally, stopped := run.Run(ctx, w, plan, stage, run.Options{Concurrency: stage.Providers.Concurrency})
 	if stopped = cmp.Or(stopped, tally.Err()); tally.Scored == 0 {
 		return nil, stopped
 	}
@@ -103,9 +102,9 @@ func Run(ctx context.Context, o Options) (_ *Report, err error) {
 	return newReport(r), stopped
 }
 
-func (o Options) stage() (*experiment.Stage, error) {
-	stage := &experiment.Stage{Own: make(map[string]chat.Model), Env: task.Env{Databases: o.Databases}}
-	stage.Providers.Concurrency = min(cmp.Or(max(o.Concurrency, 0), experiment.DefaultConcurrency), experiment.MaxConcurrency)
+func (o Options) stage() (*run.Stage, error) {
+	stage := &run.Stage{Own: make(map[string]chat.Model), Env: task.Env{Databases: o.Databases}}
+	stage.Providers.Concurrency = min(cmp.Or(max(o.Concurrency, 0), run.DefaultConcurrency), run.MaxConcurrency)
 	stage.Providers.Warn = o.Warn
 	if o.Budget != 0 {
 		stage.Budget = &o.Budget
@@ -124,8 +123,8 @@ func (o Options) stage() (*experiment.Stage, error) {
 	return stage, nil
 }
 
-func (o Options) design() experiment.Design {
-	d := experiment.Default()
+func (o Options) design() run.Design {
+	d := run.Default()
 	for _, m := range o.Models {
 		d.Models = append(d.Models, m.Name)
 	}

@@ -11,8 +11,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/analysis/blame"
 	"github.com/astray-eval/astray/internal/analysis/report"
-	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/runner"
+	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/internal/ui/progress"
@@ -56,7 +55,7 @@ replay, so the same command resumes, and more --samples add only what is missing
 			if o.samples < blame.MinSamples || o.samples > blame.MaxSamples {
 				return badInputf("--samples is %d; want %d to %d", o.samples, blame.MinSamples, blame.MaxSamples)
 			}
-			return interrupted(cmd, o.with(cmd, g, "replays", func(stage *experiment.Stage, meter *progress.Meter) error {
+			return interrupted(cmd, o.with(cmd, g, "replays", func(stage *run.Stage, meter *progress.Meter) error {
 				return o.run(cmd, stage, meter, args[0])
 			}))
 		},
@@ -71,7 +70,7 @@ replay, so the same command resumes, and more --samples add only what is missing
 	return cmd
 }
 
-func (o *blameOptions) run(cmd *cobra.Command, stage *experiment.Stage, meter *progress.Meter, name string) error {
+func (o *blameOptions) run(cmd *cobra.Command, stage *run.Stage, meter *progress.Meter, name string) error {
 	var c *store.Conversation
 	var trial *blame.Trial
 	err := o.read(cmd, func(st *store.Store) (err error) {
@@ -86,7 +85,7 @@ func (o *blameOptions) run(cmd *cobra.Command, stage *experiment.Stage, meter *p
 	}
 	left, all := trial.Left()
 	low, high := trial.Forecast()
-	estimate, err := stage.Estimate([]runner.Forecast{{Condition: trial.Condition, Planned: all, Left: left, Low: low, High: high}})
+	estimate, err := stage.Estimate([]run.Forecast{{Condition: trial.Condition, Planned: all, Left: left, Low: low, High: high}})
 	switch {
 	case err != nil:
 		return badInput(err)
@@ -107,7 +106,7 @@ func (o *blameOptions) run(cmd *cobra.Command, stage *experiment.Stage, meter *p
 }
 
 // open refuses what cannot be replayed, before any call.
-func (o *blameOptions) open(cmd *cobra.Command, st *store.Store, stage *experiment.Stage, c *store.Conversation) (*blame.Trial, error) {
+func (o *blameOptions) open(cmd *cobra.Command, st *store.Store, stage *run.Stage, c *store.Conversation) (*blame.Trial, error) {
 	ctx := cmd.Context()
 	if err := blame.Check(c); err != nil {
 		return nil, badInput(err)
@@ -116,7 +115,7 @@ func (o *blameOptions) open(cmd *cobra.Command, st *store.Store, stage *experime
 	if err != nil {
 		return nil, err
 	}
-	problem, err := experiment.StoredProblem(ctx, st, c.Instruction)
+	problem, err := run.StoredProblem(ctx, st, c.Instruction)
 	if err != nil {
 		return nil, err
 	}
@@ -139,13 +138,13 @@ func (o *blameOptions) open(cmd *cobra.Command, st *store.Store, stage *experime
 }
 
 // condition returns the one under which to replay a conversation.
-func (o *blameOptions) condition(cmd *cobra.Command, stage *experiment.Stage, played transcript.Condition) (transcript.Condition, error) {
+func (o *blameOptions) condition(cmd *cobra.Command, stage *run.Stage, played transcript.Condition) (transcript.Condition, error) {
 	c := played
 	if played.Imported {
 		if o.model == "" {
 			return c, fmt.Errorf("the conversation is from a log, which does not say where %s is served; name it with --replay-model PROVIDER/NAME", played.Model)
 		}
-		defaults := experiment.Default()
+		defaults := run.Default()
 		c = transcript.Condition{
 			Setting: played.Setting, Remedy: transcript.NoRemedy,
 			Temperature: cmp.Or(played.Temperature, &defaults.Temperatures[0]), MaxTokens: cmp.Or(played.MaxTokens, defaults.MaxTokens),
@@ -165,9 +164,9 @@ func (o *blameOptions) condition(cmd *cobra.Command, stage *experiment.Stage, pl
 	return c, nil
 }
 
-func (o *blameOptions) play(ctx context.Context, w *store.Writer, stage *experiment.Stage, meter *progress.Meter, trial *blame.Trial) error {
+func (o *blameOptions) play(ctx context.Context, w *store.Writer, stage *run.Stage, meter *progress.Meter, trial *blame.Trial) error {
 	defer meter.Stop()
-	if err := stage.Start(ctx, &runner.Plan{}, trial.Spent()); err != nil {
+	if err := stage.Start(ctx, &run.Plan{}, trial.Spent()); err != nil {
 		return err
 	}
 	cast, err := stage.Cast(ctx, trial.Condition)
@@ -177,7 +176,7 @@ func (o *blameOptions) play(ctx context.Context, w *store.Writer, stage *experim
 	return trial.Play(ctx, w, cast, blame.Options{Concurrency: o.concurrency, Progress: func(done, all int) { meter.Set(done, all, "") }})
 }
 
-func replayCost(e experiment.Estimate) string {
+func replayCost(e run.Estimate) string {
 	cost := `an unknown cost (add the price under "prices" in astray.yaml)`
 	if e.USD != nil {
 		cost = fmt.Sprintf("$%.4f to $%.4f", e.USD.Low, e.USD.High)

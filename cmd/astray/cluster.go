@@ -5,9 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/astray-eval/astray/internal/experiment"
+	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/run/cluster"
-	"github.com/astray-eval/astray/internal/runner"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/ui/progress"
 )
@@ -17,7 +16,7 @@ func dialCluster(cmd *cobra.Command, address string) (*cluster.Cluster, error) {
 }
 
 // runOnCluster is the rest of a run with --temporal.
-func (o *runOptions) runOnCluster(cmd *cobra.Command, stage *experiment.Stage, meter *progress.Meter) error {
+func (o *runOptions) runOnCluster(cmd *cobra.Command, stage *run.Stage, meter *progress.Meter) error {
 	if !cmd.Flags().Changed("concurrency") {
 		o.concurrency = cluster.DefaultConcurrency
 	}
@@ -28,19 +27,19 @@ func (o *runOptions) runOnCluster(cmd *cobra.Command, stage *experiment.Stage, m
 	defer c.Close()
 	ctx, end := context.WithCancel(cmd.Context())
 	defer end()
-	run := c.NewRun(ctx, stage)
-	if err := run.Introduce(ctx, append([]string{o.design.UserModel, o.design.JudgeModel}, o.design.Models...)...); err != nil {
+	remote := c.NewRun(ctx, stage)
+	if err := remote.Introduce(ctx, append([]string{o.design.UserModel, o.design.JudgeModel}, o.design.Models...)...); err != nil {
 		return err
 	}
 	plan, err := stage.Plan(ctx, o.design)
 	if err != nil {
 		return err
 	}
-	return o.play(cmd, plan, meter, run.Play)
+	return o.play(cmd, plan, meter, remote.Play)
 }
 
 // warnUncollected tells a local run of paid work that it will not see.
-func warnUncollected(cmd *cobra.Command, st *store.Store, plan *runner.Plan) {
+func warnUncollected(cmd *cobra.Command, st *store.Store, plan *run.Plan) {
 	if n, _ := cluster.Uncollected(cmd.Context(), st, plan.Name); n > 0 {
 		notef(cmd, "warning: %d conversations of this run are still on Temporal; without --temporal they are paid for again", n)
 	}

@@ -20,8 +20,8 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
-	"github.com/astray-eval/astray/internal/provider/local"
-	"github.com/astray-eval/astray/internal/provider/local/gguf/tinymodel"
+	"github.com/astray-eval/astray/internal/model/local"
+	"github.com/astray-eval/astray/internal/model/local/gguf/tinymodel"
 	"github.com/astray-eval/astray/internal/testkit"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/astray-eval/astray/cmd/astray/internal/config"
-	"github.com/astray-eval/astray/internal/provider"
+	"github.com/astray-eval/astray/internal/model"
 )
 
 // loadConfig reads the config file and sets cmd's flags from it.
@@ -46,8 +46,8 @@ func readsConfig(cmd *cobra.Command) bool {
 }
 
 // providerOptions returns what every command's pool of models starts from.
-func (g *globals) providerOptions(cmd *cobra.Command) provider.Options {
-	return provider.Options{
+func (g *globals) providerOptions(cmd *cobra.Command) model.Options {
+	return model.Options{
 		Models:   g.config.Models,
 		Apps:     g.config.Apps,
 		Prices:   g.config.Prices,

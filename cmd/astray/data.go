@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/data/source"
 	"github.com/astray-eval/astray/internal/data/suite"
-	"github.com/astray-eval/astray/internal/dataset"
 	"github.com/astray-eval/astray/internal/sys/cachedir"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/text/safetext"
@@ -71,8 +71,8 @@ func newDataCheckCommand() *cobra.Command {
 "astray run" does before its first call. It exits 2 if any record is unusable.`,
 		// Arguments count as --data, and so win over astray.yaml.
 		Args: func(cmd *cobra.Command, args []string) (err error) {
-			for _, data := range args {
-				err = errors.Join(err, cmd.Flags().Set("data", data))
+			for _, name := range args {
+				err = errors.Join(err, cmd.Flags().Set("data", name))
 			}
 			return err
 		},
@@ -116,7 +116,7 @@ func newDataGenerateCommand() *cobra.Command {
 			}
 			out := bufio.NewWriter(cmd.OutOrStdout())
 			var failure error
-			err := suite.Each(name, o, func(rec *dataset.Record) error {
+			err := suite.Each(name, o, func(rec *data.Record) error {
 				_, failure = fmt.Fprintf(out, "%s\n", rec.Raw)
 				failure = cmp.Or(failure, cmd.Context().Err())
 				return failure

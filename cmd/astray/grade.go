@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/astray-eval/astray/internal/data/source"
-	"github.com/astray-eval/astray/internal/experiment"
+	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/ui/progress"
 )
 
@@ -45,14 +45,14 @@ it is "-", and prints a JSON line for each, in order.`,
 			if err != nil {
 				return badInput(err)
 			}
-			submissions, err := experiment.ReadSubmissions(args[0])
+			submissions, err := run.ReadSubmissions(args[0])
 			if err != nil {
 				return badInput(err)
 			}
 			if len(set.Problems) == 0 {
 				return badInput(set.Err(20))
 			}
-			return flags.with(cmd, g, "replies", func(stage *experiment.Stage, _ *progress.Meter) error {
+			return flags.with(cmd, g, "replies", func(stage *run.Stage, _ *progress.Meter) error {
 				grader, err := stage.Grader(cmd.Context(), set, judge, always)
 				if err != nil {
 					return err
@@ -68,14 +68,14 @@ it is "-", and prints a JSON line for each, in order.`,
 }
 
 // printGrades grades several submissions at once, and prints each in its turn.
-func printGrades(cmd *cobra.Command, grader *experiment.Grader, submissions []experiment.Submission, concurrency int) error {
+func printGrades(cmd *cobra.Command, grader *run.Grader, submissions []run.Submission, concurrency int) error {
 	ctx, cancel := context.WithCancel(cmd.Context())
 	defer cancel()
-	pending := make(chan chan experiment.Graded, concurrency-1)
+	pending := make(chan chan run.Graded, concurrency-1)
 	go func() {
 		defer close(pending)
 		for _, sub := range submissions {
-			result := make(chan experiment.Graded, 1)
+			result := make(chan run.Graded, 1)
 			select {
 			case pending <- result:
 				go func() { result <- grader.Grade(ctx, sub) }()

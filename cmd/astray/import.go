@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/astray-eval/astray/internal/data/source"
-	"github.com/astray-eval/astray/internal/experiment"
 	"github.com/astray-eval/astray/internal/logs/lic"
+	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/task"
 )
@@ -60,8 +60,8 @@ is "-". It keeps the logged verdicts, calls no model, and adds nothing twice.`,
 				if err := printImported(cmd, n, len(data.Data) > 0); err != nil || !regrade {
 					return err
 				}
-				stage := &experiment.Stage{Env: env}
-				regraded, err := stage.Regrade(cmd.Context(), w, n.Run, experiment.DefaultConcurrency)
+				stage := &run.Stage{Env: env}
+				regraded, err := stage.Regrade(cmd.Context(), w, n.Run, run.DefaultConcurrency)
 				if err := errors.Join(err, stage.Close()); err != nil {
 					return err
 				}

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/astray-eval/astray/internal/provider/local"
-	"github.com/astray-eval/astray/internal/provider/local/gguf/tinymodel"
+	"github.com/astray-eval/astray/internal/model/local"
+	"github.com/astray-eval/astray/internal/model/local/gguf/tinymodel"
 	"github.com/astray-eval/astray/internal/testkit"
 )
 

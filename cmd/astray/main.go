@@ -11,7 +11,7 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	"github.com/astray-eval/astray/internal/experiment"
+	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/text/safetext"
 )
@@ -54,7 +54,7 @@ func exitCode(err error) int {
 	if e, ok := errors.AsType[exitError](err); ok {
 		return e.code
 	}
-	if _, bad := errors.AsType[experiment.InputError](err); bad || errors.Is(err, store.ErrNotFound) {
+	if _, bad := errors.AsType[run.InputError](err); bad || errors.Is(err, store.ErrNotFound) {
 		return 2
 	}
 	return 1

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/provider"
+	"github.com/astray-eval/astray/internal/model"
+	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/serve/proxy"
 	"github.com/astray-eval/astray/remedy"
 )
@@ -75,17 +75,17 @@ func (f *proxyFlags) serve(cmd *cobra.Command, g *globals) (err error) {
 
 	opts := g.providerOptions(cmd)
 	opts.Serving = true
-	pool := provider.NewPool(opts)
+	pool := model.NewPool(opts)
 	defer func() { err = errors.Join(err, pool.Close()) }()
 	if info, err := pool.Describe(f.model); err == nil && info.Stateful && f.remedy != "none" {
-		return badInput(experiment.StatefulError(f.model, "the remedy "+f.remedy+" rewrites it"))
+		return badInput(run.StatefulError(f.model, "the remedy "+f.remedy+" rewrites it"))
 	}
-	model, err := pool.Open(cmd.Context(), f.model)
+	opened, err := pool.Open(cmd.Context(), f.model)
 	if err != nil {
 		return badInput(err)
 	}
 	handler := proxy.New(proxy.Options{
-		Model: wrap(model), Spec: cmp.Or(opts.Models[f.model].Model, f.model), Key: key, MaxBody: int64(f.maxMiB) << 20,
+		Model: wrap(opened), Spec: cmp.Or(opts.Models[f.model].Model, f.model), Key: key, MaxBody: int64(f.maxMiB) << 20,
 		Log: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)), LogContent: f.logContent,
 	})
 	url := fmt.Sprintf("http://%s/v1", ln.Addr())

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/astray-eval/astray/internal/experiment"
+	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/ui/progress"
 )
@@ -22,17 +22,17 @@ the model under test. A conversation that stopped early on a verdict that no
 longer holds becomes unfinished, and "astray run" continues it.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			var run store.Run
+			var stored store.Run
 			err := g.read(cmd, func(st *store.Store) (err error) {
-				run, err = st.Run(cmd.Context(), runArg(args))
+				stored, err = st.Run(cmd.Context(), runArg(args))
 				return err
 			})
 			if err != nil {
 				return err
 			}
-			return interrupted(cmd, flags.with(cmd, g, "conversations", func(stage *experiment.Stage, _ *progress.Meter) error {
+			return interrupted(cmd, flags.with(cmd, g, "conversations", func(stage *run.Stage, _ *progress.Meter) error {
 				return g.write(cmd, func(w *store.Writer) error {
-					n, err := stage.Regrade(cmd.Context(), w, run, flags.concurrency)
+					n, err := stage.Regrade(cmd.Context(), w, stored, flags.concurrency)
 					if err != nil {
 						return err
 					}
@@ -45,7 +45,7 @@ longer holds becomes unfinished, and "astray run" continues it.`,
 	return cmd
 }
 
-func printRegraded(cmd *cobra.Command, n experiment.Regraded) error {
+func printRegraded(cmd *cobra.Command, n run.Regraded) error {
 	fmt.Fprintf(cmd.OutOrStdout(), "Regraded %d conversations: %d changed score, %d are now unfinished.\n", n.Total, n.Changed, n.Unfinished)
 	if n.Unfinished > 0 {
 		notef(cmd, `The same "astray run" continues the unfinished ones.`)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/astray-eval/astray/internal/experiment"
+	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/testkit"
@@ -25,7 +25,7 @@ func TestRequestsChangeOnlyWithARevision(t *testing.T) {
 		"user":   {"--task=math", "--setting=sharded,snowball,recap", user},
 		"judge":  {"--task=math,custom,database,actions", "--setting=snowball", judge, "--judge=always"},
 	}
-	for _, name := range experiment.SettingNames() {
+	for _, name := range run.SettingNames() {
 		pins["setting-"+name] = []string{"--task=math", "--runs=3", "--setting=" + name}
 	}
 	for _, name := range catalog.Names() {

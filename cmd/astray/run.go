@@ -12,9 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/astray-eval/astray/internal/analysis/report"
-	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/provider/local"
-	"github.com/astray-eval/astray/internal/runner"
+	"github.com/astray-eval/astray/internal/model/local"
+	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/ui/progress"
 	"github.com/astray-eval/astray/remedy"
@@ -25,7 +24,7 @@ func init() { commands = append(commands, newRunCommand) }
 type runOptions struct {
 	*globals
 	stageFlags
-	design   experiment.Design
+	design   run.Design
 	judge    string
 	format   string
 	dryRun   bool
@@ -33,7 +32,7 @@ type runOptions struct {
 }
 
 func newRunCommand(g *globals) *cobra.Command {
-	o := &runOptions{globals: g, design: experiment.Default()}
+	o := &runOptions{globals: g, design: run.Default()}
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Measure how much a model loses when a task comes bit by bit",
@@ -47,7 +46,7 @@ With no --model it measures a small open model on this machine, at no cost.`,
   astray run --model ollama/llama3.2 --data mine.csv --remedy none,auto`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return interrupted(cmd, o.with(cmd, g, "conversations", func(stage *experiment.Stage, meter *progress.Meter) error {
+			return interrupted(cmd, o.with(cmd, g, "conversations", func(stage *run.Stage, meter *progress.Meter) error {
 				return o.run(cmd, stage, meter)
 			}))
 		},
@@ -56,7 +55,7 @@ With no --model it measures a small open model on this machine, at no cost.`,
 	f.StringArrayVar(&d.Models, "model", nil, "a `model` to measure, as PROVIDER/NAME[@BASE_URL]; may be repeated")
 	sourceFlags(cmd, &d.Source)
 	f.IntVar(&d.Source.Limit, "limit", 0, "play only the first `N` instructions of each task")
-	f.StringSliceVar(&d.Settings, "setting", d.Settings, "any of "+strings.Join(experiment.SettingNames(), ", "))
+	f.StringSliceVar(&d.Settings, "setting", d.Settings, "any of "+strings.Join(run.SettingNames(), ", "))
 	f.IntVar(&d.Runs, "runs", d.Runs, "conversations for each instruction and setting")
 	f.IntSliceVar(&d.Shards, "shards", d.Shards, "merge the shards into this many turns, such as 2,4,8; 0 merges none")
 	f.StringSliceVar(&d.Remedies, "remedy", d.Remedies, "any of "+strings.Join(remedy.Names(), ", "))
@@ -76,7 +75,7 @@ With no --model it measures a small open model on this machine, at no cost.`,
 	return cmd
 }
 
-func (o *runOptions) run(cmd *cobra.Command, stage *experiment.Stage, meter *progress.Meter) (err error) {
+func (o *runOptions) run(cmd *cobra.Command, stage *run.Stage, meter *progress.Meter) (err error) {
 	if !slices.Contains(report.Formats, o.format) {
 		return badInputf("unknown format %q; use one of %s", o.format, strings.Join(report.Formats, ", "))
 	}
@@ -103,19 +102,19 @@ func (o *runOptions) run(cmd *cobra.Command, stage *experiment.Stage, meter *pro
 	if o.dryRun {
 		return o.printEstimate(cmd, stage, plan, o.format)
 	}
-	return o.play(cmd, plan, meter, func(ctx context.Context, w *store.Writer, plan *runner.Plan, opts runner.Options) (runner.Tally, error) {
+	return o.play(cmd, plan, meter, func(ctx context.Context, w *store.Writer, plan *run.Plan, opts run.Options) (run.Tally, error) {
 		warnUncollected(cmd, w.Store, plan)
-		return runner.Run(ctx, w, plan, stage, opts)
+		return run.Run(ctx, w, plan, stage, opts)
 	})
 }
 
 // A player plays what the store lacks of a plan.
-type player func(context.Context, *store.Writer, *runner.Plan, runner.Options) (runner.Tally, error)
+type player func(context.Context, *store.Writer, *run.Plan, run.Options) (run.Tally, error)
 
 // play plays the plan and prints its report.
-func (o *runOptions) play(cmd *cobra.Command, plan *runner.Plan, meter *progress.Meter, play player) error {
+func (o *runOptions) play(cmd *cobra.Command, plan *run.Plan, meter *progress.Meter, play player) error {
 	return o.write(cmd, func(w *store.Writer) error {
-		tally, err := play(cmd.Context(), w, plan, runner.Options{Concurrency: o.concurrency, Progress: showTally(meter)})
+		tally, err := play(cmd.Context(), w, plan, run.Options{Concurrency: o.concurrency, Progress: showTally(meter)})
 		meter.Stop()
 		if err != nil && tally.Scored+tally.Failed == 0 {
 			return err
@@ -129,7 +128,7 @@ func (o *runOptions) play(cmd *cobra.Command, plan *runner.Plan, meter *progress
 
 // useDefaultModel chooses the small local model and, for the demo suite, a
 // design that fits a laptop.
-func (o *runOptions) useDefaultModel(cmd *cobra.Command, stage *experiment.Stage) error {
+func (o *runOptions) useDefaultModel(cmd *cobra.Command, stage *run.Stage) error {
 	name, d, given := local.DefaultModel, &o.design, cmd.Flags().Changed
 	if !o.dryRun && o.temporal == "" {
 		if _, err := local.FindServer(); err != nil {
@@ -156,8 +155,8 @@ func (o *runOptions) useDefaultModel(cmd *cobra.Command, stage *experiment.Stage
 	return nil
 }
 
-func showTally(meter *progress.Meter) func(runner.Tally) {
-	return func(t runner.Tally) {
+func showTally(meter *progress.Meter) func(run.Tally) {
+	return func(t run.Tally) {
 		note := ""
 		if t.Failed > 0 {
 			note = fmt.Sprintf(" (%d failed)", t.Failed)
@@ -167,14 +166,14 @@ func showTally(meter *progress.Meter) func(runner.Tally) {
 }
 
 // printEstimate prints what the rest of a plan will use, and makes no store.
-func (g *globals) printEstimate(cmd *cobra.Command, stage *experiment.Stage, plan *runner.Plan, format string) error {
+func (g *globals) printEstimate(cmd *cobra.Command, stage *run.Stage, plan *run.Plan, format string) error {
 	st, err := store.Open(cmd.Context(), g.store)
 	if err == nil {
 		defer st.Close()
 	} else if !errors.Is(err, store.ErrNotFound) {
 		return badInput(err)
 	}
-	forecasts, err := runner.DryRun(cmd.Context(), st, plan)
+	forecasts, err := run.DryRun(cmd.Context(), st, plan)
 	if err != nil {
 		return err
 	}
@@ -192,7 +191,7 @@ func (g *globals) printEstimate(cmd *cobra.Command, stage *experiment.Stage, pla
 }
 
 // printReport prints the run's cells on the plan's data, even after Ctrl-C.
-func (o *runOptions) printReport(cmd *cobra.Command, st *store.Store, plan *runner.Plan) error {
+func (o *runOptions) printReport(cmd *cobra.Command, st *store.Store, plan *run.Plan) error {
 	r, err := report.OnData(context.WithoutCancel(cmd.Context()), st, plan.Name, plan.Data)
 	if err != nil {
 		return err

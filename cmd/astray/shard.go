@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/astray-eval/astray/internal/dataset"
-	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/sharder"
+	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/run"
+	"github.com/astray-eval/astray/internal/run/shard"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/ui/progress"
 )
@@ -22,8 +22,8 @@ func init() { commands = append(commands, newShardCommand) }
 type shardOptions struct {
 	*globals
 	stageFlags
-	job         sharder.Options
-	columns     sharder.Columns
+	job         shard.Options
+	columns     shard.Columns
 	verifyModel string
 	judge       string
 	format      string
@@ -31,7 +31,7 @@ type shardOptions struct {
 }
 
 func newShardCommand(g *globals) *cobra.Command {
-	o := &shardOptions{globals: g, job: sharder.Options{Design: experiment.Default()}}
+	o := &shardOptions{globals: g, job: shard.Options{Design: run.Default()}}
 	cmd := &cobra.Command{
 		Use:   "shard FILE",
 		Short: "Turn your own prompts into multi-turn tests",
@@ -47,7 +47,7 @@ The same command resumes, and plays only the records that have changed.`,
   astray shard review.csv --model openai/gpt-4o-mini --verify > tests.jsonl`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return interrupted(cmd, o.with(cmd, g, "done", func(stage *experiment.Stage, meter *progress.Meter) error {
+			return interrupted(cmd, o.with(cmd, g, "done", func(stage *run.Stage, meter *progress.Meter) error {
 				return o.shard(cmd, args[0], stage, meter)
 			}))
 		},
@@ -58,13 +58,13 @@ The same command resumes, and plays only the records that have changed.`,
 	f.StringVar(&o.columns.Answer, "answer-column", "", "the `column` or field of the answers (default: answer)")
 	f.BoolVar(&o.job.Verify, "verify", false, "keep or reject each record by playing full, concat and shuffle-concat")
 	f.StringVar(&o.verifyModel, "verify-model", "", "the `model` that --verify plays (default: --model)")
-	f.IntVar(&d.Runs, "runs", sharder.DefaultRuns, "the most conversations that verify a record in each setting")
+	f.IntVar(&d.Runs, "runs", shard.DefaultRuns, "the most conversations that verify a record in each setting")
 	f.Float64Var(&d.Temperatures[0], "temperature", d.Temperatures[0], "of the model that verifies")
 	f.IntVar(&d.MaxTokens, "max-tokens", d.MaxTokens, "of each reply; reasoning models need 10000 or more")
 	f.Int64Var(&d.Seed, "seed", 0, "of the sampling")
 	judgeFlags(cmd, &d.JudgeModel, &o.judge)
 	f.BoolVar(&o.dryRun, "dry-run", false, "print the calls, tokens and cost to expect, and call nothing")
-	f.StringVar(&o.format, "format", "jsonl", "of the records: "+strings.Join(sharder.Formats, ", "))
+	f.StringVar(&o.format, "format", "jsonl", "of the records: "+strings.Join(shard.Formats, ", "))
 	o.add(cmd)
 	return cmd
 }
@@ -76,8 +76,8 @@ func (o *shardOptions) settle(cmd *cobra.Command, path string) (err error) {
 	switch {
 	case o.job.Verify && d.Models[0] == "":
 		return misuse(cmd, errors.New("--verify needs a model: name one with --verify-model, or with --model to have it write the shards too"))
-	case o.job.Verify && (d.Runs < 1 || d.Runs > sharder.MaxRuns):
-		return badInputf("--runs is %d; want 1 to %d", d.Runs, sharder.MaxRuns)
+	case o.job.Verify && (d.Runs < 1 || d.Runs > shard.MaxRuns):
+		return badInputf("--runs is %d; want 1 to %d", d.Runs, shard.MaxRuns)
 	case d.MaxTokens < 1:
 		return badInputf("--max-tokens is %d; want 1 or more", d.MaxTokens)
 	}
@@ -86,12 +86,12 @@ func (o *shardOptions) settle(cmd *cobra.Command, path string) (err error) {
 	return err
 }
 
-func (o *shardOptions) shard(cmd *cobra.Command, path string, stage *experiment.Stage, meter *progress.Meter) error {
+func (o *shardOptions) shard(cmd *cobra.Command, path string, stage *run.Stage, meter *progress.Meter) error {
 	if err := o.settle(cmd, path); err != nil {
 		return err
 	}
-	entries, bad, err := sharder.Read(path, o.columns)
-	if err = cmp.Or(err, sharder.Writable(entries, o.format)); err != nil {
+	entries, bad, err := shard.Read(path, o.columns)
+	if err = cmp.Or(err, shard.Writable(entries, o.format)); err != nil {
 		return badInput(err)
 	}
 	for _, err := range bad {
@@ -108,7 +108,7 @@ func (o *shardOptions) shard(cmd *cobra.Command, path string, stage *experiment.
 		}
 		meter.Set(done, total, " ("+what+")")
 	}
-	job, err := sharder.NewJob(cmd.Context(), stage, entries, o.job)
+	job, err := shard.NewJob(cmd.Context(), stage, entries, o.job)
 	switch {
 	case err != nil:
 		return err
@@ -122,13 +122,13 @@ func (o *shardOptions) shard(cmd *cobra.Command, path string, stage *experiment.
 		return err
 	}
 	out := bufio.NewWriter(cmd.OutOrStdout())
-	return cmp.Or(sharder.Write(out, entries, o.format), out.Flush(), summarizeShards(cmd, entries, len(bad), err))
+	return cmp.Or(shard.Write(out, entries, o.format), out.Flush(), summarizeShards(cmd, entries, len(bad), err))
 }
 
 // summarizeShards lists what needs a person's eye, and counts the rest. It
 // returns stopped, or else an error if a prompt has no record.
-func summarizeShards(cmd *cobra.Command, entries []*sharder.Entry, unread int, stopped error) error {
-	counts := make(map[dataset.Status]int)
+func summarizeShards(cmd *cobra.Command, entries []*shard.Entry, unread int, stopped error) error {
+	counts := make(map[data.Status]int)
 	written := 0
 	for _, e := range entries {
 		if e.Err != nil {
@@ -138,12 +138,12 @@ func summarizeShards(cmd *cobra.Command, entries []*sharder.Entry, unread int, s
 			continue
 		}
 		counts[e.Status]++
-		if written++; e.Status == dataset.Rejected || e.Status == dataset.Unverified && e.Reason != "" && stopped == nil {
+		if written++; e.Status == data.Rejected || e.Status == data.Unverified && e.Reason != "" && stopped == nil {
 			notef(cmd, "%s: %v", e.Status, e.Record().Errorf("", "%s", e.Reason))
 		}
 	}
 	all := len(entries) + unread
-	notef(cmd, "Wrote %d of %d records: %d kept, %d rejected, %d unverified.", written, all, counts[dataset.Kept], counts[dataset.Rejected], counts[dataset.Unverified])
+	notef(cmd, "Wrote %d of %d records: %d kept, %d rejected, %d unverified.", written, all, counts[data.Kept], counts[data.Rejected], counts[data.Unverified])
 	if stopped == nil && written < all {
 		return fmt.Errorf("%d of %d prompts could not be sharded; mend them, write their shards yourself, or try another --model", all-written, all)
 	}
@@ -151,7 +151,7 @@ func summarizeShards(cmd *cobra.Command, entries []*sharder.Entry, unread int, s
 }
 
 // printForecast prints what the rest of a job will use, and makes no store.
-func (o *shardOptions) printForecast(cmd *cobra.Command, stage *experiment.Stage, job *sharder.Job) error {
+func (o *shardOptions) printForecast(cmd *cobra.Command, stage *run.Stage, job *shard.Job) error {
 	st, err := store.Open(cmd.Context(), o.store)
 	if err == nil {
 		defer st.Close()

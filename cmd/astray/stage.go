@@ -10,7 +10,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/data/source"
 	"github.com/astray-eval/astray/internal/data/suite"
-	"github.com/astray-eval/astray/internal/experiment"
+	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/ui/progress"
@@ -39,18 +39,18 @@ type stageFlags struct {
 
 func (s *stageFlags) add(cmd *cobra.Command) {
 	f := cmd.Flags()
-	f.IntVar(&s.concurrency, "concurrency", experiment.DefaultConcurrency, "the most calls in flight; fewer are sent if a rate limit asks for that")
+	f.IntVar(&s.concurrency, "concurrency", run.DefaultConcurrency, "the most calls in flight; fewer are sent if a rate limit asks for that")
 	f.Float64Var(&s.budget, "budget", 0, "stop, resumably, before spending more than this many `USD` in all")
 	gradingFlags(cmd, &s.env)
 }
 
 // with calls use with this machine's models and graders, and stops them after.
 // Until then, what cmd writes to standard error goes above the meter's bar.
-func (s *stageFlags) with(cmd *cobra.Command, g *globals, unit string, use func(*experiment.Stage, *progress.Meter) error) error {
+func (s *stageFlags) with(cmd *cobra.Command, g *globals, unit string, use func(*run.Stage, *progress.Meter) error) error {
 	if err := checkConcurrency(s.concurrency); err != nil {
 		return err
 	}
-	stage := &experiment.Stage{Providers: g.providerOptions(cmd), Env: s.env}
+	stage := &run.Stage{Providers: g.providerOptions(cmd), Env: s.env}
 	stage.Providers.Concurrency = s.concurrency
 	if cmd.Flags().Changed("budget") {
 		if !(s.budget >= 0) || math.IsInf(s.budget, 0) {
@@ -65,8 +65,8 @@ func (s *stageFlags) with(cmd *cobra.Command, g *globals, unit string, use func(
 }
 
 func checkConcurrency(n int) error {
-	if n < 1 || n > experiment.MaxConcurrency {
-		return badInputf("--concurrency is %d; want 1 to %d", n, experiment.MaxConcurrency)
+	if n < 1 || n > run.MaxConcurrency {
+		return badInputf("--concurrency is %d; want 1 to %d", n, run.MaxConcurrency)
 	}
 	return nil
 }

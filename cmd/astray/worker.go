@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/astray-eval/astray/internal/experiment"
+	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/run/cluster"
 )
 
@@ -40,7 +40,7 @@ TEMPORAL_NAMESPACE, TEMPORAL_API_KEY and TEMPORAL_TLS set up the connection.`,
 	}
 	f := cmd.Flags()
 	f.StringVar(&address, "temporal", "", "the `address` of the Temporal service, as HOST:PORT")
-	f.IntVar(&concurrency, "concurrency", experiment.DefaultConcurrency, "the most turns that this worker plays at once")
+	f.IntVar(&concurrency, "concurrency", run.DefaultConcurrency, "the most turns that this worker plays at once")
 	f.StringArrayVar(&opts.Commands, "allow-command", nil, "a `command` that records' checks may run, with any further arguments; may be repeated")
 	graderFlags(cmd, &opts.Env)
 	_ = cmd.MarkFlagRequired("temporal") // it exists

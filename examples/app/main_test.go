@@ -9,8 +9,8 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/provider"
-	appmodel "github.com/astray-eval/astray/internal/provider/app"
+	"github.com/astray-eval/astray/internal/model"
+	appmodel "github.com/astray-eval/astray/internal/model/app"
 	"github.com/astray-eval/astray/internal/testkit"
 )
 
@@ -32,11 +32,11 @@ func TestBothWaysInReachTheModelWithTheWholeConversation(t *testing.T) {
 		cfg.URL = strings.Replace(cfg.URL, "http://127.0.0.1:8080", server.URL, 1)
 		file.Apps[name] = cfg
 	}
-	pool := provider.NewPool(provider.Options{Apps: file.Apps})
+	pool := model.NewPool(model.Options{Apps: file.Apps})
 	defer pool.Close()
 
 	for _, name := range []string{"app/helpdesk", "app/helpdesk-sessions"} {
-		model, err := pool.Open(t.Context(), name)
+		opened, err := pool.Open(t.Context(), name)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -44,7 +44,7 @@ func TestBothWaysInReachTheModelWithTheWholeConversation(t *testing.T) {
 		var reply chat.Reply
 		for _, text := range []string{"one", "two"} {
 			req.Messages = append(req.Messages, chat.Message{Role: chat.User, Content: text})
-			if reply, err = model.Complete(t.Context(), req); err != nil {
+			if reply, err = opened.Complete(t.Context(), req); err != nil {
 				t.Fatal(err)
 			}
 			req.Messages = append(req.Messages, chat.Message{Role: chat.Assistant, Content: reply.Text})

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/provider/ask"
+	"github.com/astray-eval/astray/internal/model/ask"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/text/facts"
 	"github.com/astray-eval/astray/internal/transcript"

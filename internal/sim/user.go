@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -55,7 +55,7 @@ func Scripted(p task.Problem) bool { return p.Traits().Scripted || HasFixedRepli
 
 // HasFixedReplies reports whether some of the problem's replies are not the model's.
 func HasFixedReplies(p task.Problem) bool {
-	return slices.ContainsFunc(p.Record().Shards, func(s dataset.Shard) bool { return s.Assistant != "" })
+	return slices.ContainsFunc(p.Record().Shards, func(s data.Shard) bool { return s.Assistant != "" })
 }
 
 // Playable reports whether a problem has what a setting needs.
@@ -73,7 +73,7 @@ func everyShard(p task.Problem) []int {
 
 // group joins neighbouring shards into at most k groups of about one size; 0
 // joins none. A shard that points back at a fixed reply always opens a group.
-func group(shards []dataset.Shard, k int) [][]int {
+func group(shards []data.Shard, k int) [][]int {
 	n := len(shards)
 	k = min(cmp.Or(k, n), n)
 	var groups [][]int

@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 )
 
 // An Instruction is a record as it was worded when it was played. Runs that
@@ -23,11 +23,11 @@ type Instruction struct {
 }
 
 // Parse returns the instruction's record, or nil if the store lacks it.
-func (in Instruction) Parse() (*dataset.Record, error) {
+func (in Instruction) Parse() (*data.Record, error) {
 	if in.Record == nil {
 		return nil, nil
 	}
-	return dataset.Parse(in.Record, dataset.Position{})
+	return data.Parse(in.Record, data.Position{})
 }
 
 const instructionColumns = `i.id, i.hash, i.task, i.task_id, i.grp, i.shards`

@@ -9,16 +9,16 @@ import (
 	"time"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 )
 
 // A Loader checks a record's fields and makes it playable. It does no I/O, and
-// its errors come from [dataset.Record.Errorf].
-type Loader func(rec *dataset.Record) (Problem, error)
+// its errors come from [data.Record.Errorf].
+type Loader func(rec *data.Record) (Problem, error)
 
 // A Problem is one instruction, ready to play. It is safe for concurrent use.
 type Problem interface {
-	Record() *dataset.Record
+	Record() *data.Record
 	Traits() Traits
 
 	// System is the system prompt, or empty. It never hints at later turns.
@@ -97,10 +97,10 @@ type Commander interface {
 }
 
 // Plain words a record whose shards are sentences. Problems embed it.
-type Plain struct{ Rec *dataset.Record }
+type Plain struct{ Rec *data.Record }
 
 // Record returns the problem's record.
-func (p Plain) Record() *dataset.Record { return p.Rec }
+func (p Plain) Record() *data.Record { return p.Rec }
 
 // Turn returns the shards verbatim, one a line.
 func (p Plain) Turn(shards []int) string {

@@ -10,7 +10,7 @@ import (
 	"log"
 	"os"
 
-	"github.com/astray-eval/astray/internal/provider/local/gguf"
+	"github.com/astray-eval/astray/internal/model/local/gguf"
 )
 
 func main() {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/catalog"
@@ -21,7 +21,7 @@ func replyAt(turn int) string { return fmt.Sprintf("This is my reply %c.", 'A'+t
 // newTrial returns that of a failed conversation whose right answer is 42.
 func newTrial(t *testing.T, turns, number int) *Trial {
 	t.Helper()
-	rec, err := dataset.Parse([]byte(`{"task_id": "q", "task": "math", "question": "How many?", "answer": "#### 42", "shards": ["How many?", "a", "b"]}`), dataset.Position{})
+	rec, err := data.Parse([]byte(`{"task_id": "q", "task": "math", "question": "How many?", "answer": "#### 42", "shards": ["How many?", "a", "b"]}`), data.Position{})
 	if err != nil {
 		t.Fatal(err)
 	}

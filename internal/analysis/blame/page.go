@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/astray-eval/astray/internal/analysis/report"
-	"github.com/astray-eval/astray/internal/provider/ask"
+	"github.com/astray-eval/astray/internal/model/ask"
 	"github.com/astray-eval/astray/internal/text/safetext"
 	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/internal/ui/layout"

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/astray-eval/astray/internal/provider/fault"
+	"github.com/astray-eval/astray/internal/model/fault"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 )

@@ -9,7 +9,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/data/file"
 	"github.com/astray-eval/astray/internal/sys/cachedir"
 	"github.com/astray-eval/astray/internal/sys/download"
 	"github.com/astray-eval/astray/internal/task/database"
@@ -52,7 +53,7 @@ func Pull(ctx context.Context, progress io.Writer) (string, error) {
 		if err := download.Get(ctx, download.File{URL: url, Path: fetched}, progress); err != nil {
 			return err
 		}
-		if records, err := dataset.Load(fetched); len(records) == 0 {
+		if records, err := file.Load(fetched); len(records) == 0 {
 			return fmt.Errorf("what the server sent is not the data set: %w", cmp.Or(err, errors.New("no records")))
 		}
 		return os.Rename(fetched, partial)
@@ -66,12 +67,12 @@ func Pull(ctx context.Context, progress io.Writer) (string, error) {
 // absentDatabases returns the records to leave out, and says so: the paper's
 // database records, if they came unasked and none has its database. If only some
 // lack theirs, the installation is at fault, and that is an error.
-func (s *Set) absentDatabases(findings []Finding) map[*dataset.Record]bool {
+func (s *Set) absentDatabases(findings []Finding) map[*data.Record]bool {
 	paper, err := paperPath()
 	if !s.optionalDatabases || err != nil {
 		return nil
 	}
-	absent := make(map[*dataset.Record]bool)
+	absent := make(map[*data.Record]bool)
 	var cause error
 	for i, p := range s.Problems {
 		if rec := p.Record(); rec.Task == "database" && rec.Pos.File == paper {
@@ -81,7 +82,7 @@ func (s *Set) absentDatabases(findings []Finding) map[*dataset.Record]bool {
 			absent[rec] = true
 		}
 	}
-	if placed, ok := errors.AsType[*dataset.Error](cause); ok {
+	if placed, ok := errors.AsType[*data.Error](cause); ok {
 		cause = placed.Err
 	}
 	if cause != nil {

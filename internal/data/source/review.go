@@ -3,20 +3,20 @@ package source
 import (
 	"cmp"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 )
 
 // heedReviews takes the reviews off the records that have one, and notes those
 // that are to be left out. It returns the rest.
-func (s *Set) heedReviews(records []*dataset.Record, o Options) []*dataset.Record {
-	var rest []*dataset.Record
+func (s *Set) heedReviews(records []*data.Record, o Options) []*data.Record {
+	var rest []*data.Record
 	for _, rec := range records {
 		switch status, reason, err := rec.Review(); {
 		case err != nil:
 			s.reject(rec, err)
 		case status == "":
 			rest = append(rest, rec)
-		case status == dataset.Rejected && o.SkipRejected:
+		case status == data.Rejected && o.SkipRejected:
 			s.Rejected = append(s.Rejected, rec.Errorf("", "rejected: %s", cmp.Or(reason, "no reason is given")).Error())
 		default:
 			rest = append(rest, rec.Played())

@@ -16,8 +16,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/data/file"
 	"github.com/astray-eval/astray/internal/data/suite"
-	"github.com/astray-eval/astray/internal/dataset"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/task/database"
@@ -39,9 +40,9 @@ type Set struct {
 	Name     string // of the data, fit to name a run
 	Version  string // Name, and what changes whenever the data does
 	Problems []task.Problem
-	Invalid  []*dataset.Error
-	Absent   []*dataset.Error // the paper's database records, while Spider is not installed
-	Rejected []string         // left out for their status, each with the reason
+	Invalid  []*data.Error
+	Absent   []*data.Error // the paper's database records, while Spider is not installed
+	Rejected []string      // left out for their status, each with the reason
 	Warnings []string
 
 	optionalDatabases bool
@@ -56,14 +57,14 @@ func Load(o Options) (*Set, error) {
 		}
 	}
 	s := &Set{optionalDatabases: slices.Contains(o.Data, Paper) && !slices.Contains(o.Tasks, "database")}
-	var all []*dataset.Record
+	var all []*data.Record
 	var names, versions []string
-	for i, data := range o.Data {
-		if slices.Index(o.Data, data) < i {
+	for i, given := range o.Data {
+		if slices.Index(o.Data, given) < i {
 			continue
 		}
-		records, name, version, err := s.read(data, o)
-		bad, ok := dataset.Invalid(err)
+		records, name, version, err := s.read(given, o)
+		bad, ok := file.Invalid(err)
 		if err != nil && !ok {
 			return nil, err
 		}
@@ -81,7 +82,7 @@ func Load(o Options) (*Set, error) {
 		return nil, fmt.Errorf("%s holds no %s", strings.Join(o.Data, ", "), strings.TrimSpace(strings.Join(o.Tasks, " or ")+" records"))
 	}
 	for _, name := range o.Tasks {
-		if !slices.ContainsFunc(all, func(r *dataset.Record) bool { return r.Task == name }) {
+		if !slices.ContainsFunc(all, func(r *data.Record) bool { return r.Task == name }) {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("the data has no %s records", name))
 		}
 	}
@@ -90,30 +91,30 @@ func Load(o Options) (*Set, error) {
 
 // read returns the records of one source, with its name and version. A data
 // set's name wins over a file's, which can be written as ./NAME.
-func (s *Set) read(data string, o Options) (records []*dataset.Record, name, version string, err error) {
-	if v := suite.Version(data); v != 0 {
-		version = fmt.Sprintf("%s@v%d", data, v)
-		if o.Seed != 0 && data != "demo" {
+func (s *Set) read(given string, o Options) (records []*data.Record, name, version string, err error) {
+	if v := suite.Version(given); v != 0 {
+		version = fmt.Sprintf("%s@v%d", given, v)
+		if o.Seed != 0 && given != "demo" {
 			version += fmt.Sprintf(",seed=%d", o.Seed)
 		}
-		tasks := slices.DeleteFunc(suite.Tasks(data), func(t string) bool { return o.Tasks != nil && !slices.Contains(o.Tasks, t) })
+		tasks := slices.DeleteFunc(suite.Tasks(given), func(t string) bool { return o.Tasks != nil && !slices.Contains(o.Tasks, t) })
 		if len(tasks) > 0 {
-			records, err = suite.Generate(data, suite.Options{Seed: o.Seed, Tasks: tasks})
+			records, err = suite.Generate(given, suite.Options{Seed: o.Seed, Tasks: tasks})
 		}
-		return records, data, version, err
+		return records, given, version, err
 	}
-	path := data
-	if data == Paper {
+	path := given
+	if given == Paper {
 		if path, err = pulled(); err != nil {
 			return nil, "", "", err
 		}
 	} else if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) && path != "-" {
 		return nil, "", "", fmt.Errorf("there is no file or folder %s; the named data sets are %s and %s", path, strings.Join(suite.Names(), ", "), Paper)
 	}
-	records, err = dataset.Load(path)
+	records, err = file.Load(path)
 	records = s.heedReviews(records, o)
-	name = data
-	if abs, err := filepath.Abs(data); err == nil && data != Paper {
+	name = given
+	if abs, err := filepath.Abs(given); err == nil && given != Paper {
 		name = cmp.Or(strings.TrimSuffix(filepath.Base(abs), filepath.Ext(abs)), filepath.Base(abs))
 	}
 	hashes := make([]string, len(records))
@@ -124,8 +125,8 @@ func (s *Set) read(data string, o Options) (records []*dataset.Record, name, ver
 	return records, name, name + "@" + transcript.Hash(hashes)[:8], err
 }
 
-func (s *Set) choose(records []*dataset.Record, o Options) {
-	first := make(map[string]*dataset.Record, len(records))
+func (s *Set) choose(records []*data.Record, o Options) {
+	first := make(map[string]*data.Record, len(records))
 	taken := make(map[string]int)
 	for _, rec := range records {
 		if len(o.Tasks) > 0 && !slices.Contains(o.Tasks, rec.Task) {
@@ -145,10 +146,10 @@ func (s *Set) choose(records []*dataset.Record, o Options) {
 	}
 }
 
-func (s *Set) reject(rec *dataset.Record, err error) {
-	placed, ok := errors.AsType[*dataset.Error](err)
+func (s *Set) reject(rec *data.Record, err error) {
+	placed, ok := errors.AsType[*data.Error](err)
 	if !ok {
-		placed = &dataset.Error{Pos: rec.Pos, ID: rec.ID, Err: err}
+		placed = &data.Error{Pos: rec.Pos, ID: rec.ID, Err: err}
 	}
 	s.Invalid = append(s.Invalid, placed)
 }
@@ -192,7 +193,7 @@ func (s *Set) Sift(findings []Finding) {
 		rec := p.Record()
 		switch {
 		case absent[rec]:
-			s.Absent = append(s.Absent, &dataset.Error{ID: rec.ID, Err: database.ErrNoDatabase})
+			s.Absent = append(s.Absent, &data.Error{ID: rec.ID, Err: database.ErrNoDatabase})
 		case findings[i].Err != nil:
 			s.reject(rec, findings[i].Err)
 		default:
@@ -221,7 +222,7 @@ func (s *Set) Err(most int) error {
 }
 
 // Reasons words each fault. Advice, which ends a message after a semicolon, is given once.
-func Reasons(faults []*dataset.Error) []string {
+func Reasons(faults []*data.Error) []string {
 	var reasons []string
 	given := make(map[string]bool)
 	for _, fault := range faults {

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 )
 
 // An object is a JSON object. Its keys are written in sorted order.
@@ -33,7 +33,7 @@ func newSource(s suite, p part, o Options) *source {
 }
 
 // record returns record i. Calls must come in order, from 0.
-func (s *source) record(i int) (*dataset.Record, error) {
+func (s *source) record(i int) (*data.Record, error) {
 	for len(s.decks) > 0 {
 		d := s.decks[0]
 		s.decks = s.decks[1:]
@@ -45,7 +45,7 @@ func (s *source) record(i int) (*dataset.Record, error) {
 	return nil, fmt.Errorf("suite %s has only %d different %s records; ask for fewer", s.suite, i, s.task)
 }
 
-func (s *source) encode(i int, v *values) (*dataset.Record, error) {
+func (s *source) encode(i int, v *values) (*data.Record, error) {
 	fields := object{
 		"task_id": fmt.Sprintf("%s-%d", s.prefix, i+1),
 		"task":    s.task,
@@ -57,7 +57,7 @@ func (s *source) encode(i int, v *values) (*dataset.Record, error) {
 	if err != nil {
 		return nil, fmt.Errorf("suite %s: template %s: %w", s.suite, v.template.name, err)
 	}
-	return dataset.Parse(raw, dataset.Position{File: s.suite})
+	return data.Parse(raw, data.Position{File: s.suite})
 }
 
 // marshal is [json.Marshal] without its escapes for HTML.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 )
 
 // Options choose a suite's records. The zero value gives its default set.
@@ -88,9 +88,9 @@ func find(name string) suite {
 // task's templates, so any prefix is as varied as it can be and a larger count
 // extends a smaller one. No record repeats: a template that is used up drops
 // out, and it is an error if all of a task's do.
-func Generate(name string, o Options) ([]*dataset.Record, error) {
-	var records []*dataset.Record
-	err := Each(name, o, func(r *dataset.Record) error {
+func Generate(name string, o Options) ([]*data.Record, error) {
+	var records []*data.Record
+	err := Each(name, o, func(r *data.Record) error {
 		records = append(records, r)
 		return nil
 	})
@@ -102,7 +102,7 @@ func Generate(name string, o Options) ([]*dataset.Record, error) {
 
 // Each passes the records of [Generate] to use one by one, without keeping
 // them. It stops at the first error.
-func Each(name string, o Options, use func(*dataset.Record) error) error {
+func Each(name string, o Options, use func(*data.Record) error) error {
 	sources, err := open(name, o)
 	if err != nil {
 		return err

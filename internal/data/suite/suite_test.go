@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 )
 
 // published holds the digest of each version of a suite. Stored runs name their
@@ -25,7 +25,7 @@ func digest(t *testing.T, name string) string {
 	t.Helper()
 	h := sha256.New()
 	for _, o := range []Options{{}, {Seed: 7, Count: 120}} {
-		err := Each(name, o, func(r *dataset.Record) error {
+		err := Each(name, o, func(r *data.Record) error {
 			_, err := fmt.Fprintf(h, "%s\n", r.Raw)
 			return err
 		})
@@ -45,7 +45,7 @@ func TestRecordsChangeOnlyWithTheVersion(t *testing.T) {
 	}
 }
 
-func generate(t *testing.T, name string, o Options) []*dataset.Record {
+func generate(t *testing.T, name string, o Options) []*data.Record {
 	t.Helper()
 	records, err := Generate(name, o)
 	if err != nil {
@@ -55,7 +55,7 @@ func generate(t *testing.T, name string, o Options) []*dataset.Record {
 }
 
 // wording is all that a record's user says.
-func wording(t *testing.T, r *dataset.Record) string {
+func wording(t *testing.T, r *data.Record) string {
 	t.Helper()
 	var f struct {
 		Documents []struct {
@@ -92,7 +92,7 @@ func TestNoRecordRepeats(t *testing.T) {
 
 func TestRunningOutIsAnError(t *testing.T) {
 	seen := map[string]bool{}
-	err := Each("demo", Options{Count: 1 << 30, Tasks: []string{"custom"}}, func(r *dataset.Record) error {
+	err := Each("demo", Options{Count: 1 << 30, Tasks: []string{"custom"}}, func(r *data.Record) error {
 		seen[wording(t, r)] = true
 		return nil
 	})
@@ -148,7 +148,7 @@ func TestEachTemplateIsAGroup(t *testing.T) {
 func BenchmarkGenerate(b *testing.B) {
 	for _, task := range Tasks("standard") {
 		b.Run(task, func(b *testing.B) {
-			if err := Each("standard", Options{Count: b.N, Tasks: []string{task}}, func(*dataset.Record) error { return nil }); err != nil {
+			if err := Each("standard", Options{Count: b.N, Tasks: []string{task}}, func(*data.Record) error { return nil }); err != nil {
 				b.Fatal(err)
 			}
 		})

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/testkit"
@@ -18,7 +18,7 @@ import (
 type sample struct {
 	*values
 	src *source
-	rec *dataset.Record
+	rec *data.Record
 }
 
 // eachTemplate runs test on the first instances of every template of the tasks

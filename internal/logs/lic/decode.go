@@ -13,8 +13,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/dataset"
-	"github.com/astray-eval/astray/internal/provider/ask"
+	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/model/ask"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -123,7 +123,7 @@ func helper(logged string) string {
 
 // conversation returns the transcript, with the verdict that was logged. The
 // instruction may be nil.
-func (r *record) conversation(instruction *dataset.Record) (transcript.Conversation, error) {
+func (r *record) conversation(instruction *data.Record) (transcript.Conversation, error) {
 	var t trace
 	for i, m := range r.Trace {
 		if err := t.add(m); err != nil {
@@ -270,7 +270,7 @@ func (t *trace) addEvent(m message) error {
 
 // placeShards turns the logged ids into indexes of the shards first revealed.
 // The oldest logs name no shard for the first turn, and count the others from 1.
-func (t *trace) placeShards(instruction *dataset.Record, setting transcript.Setting) {
+func (t *trace) placeShards(instruction *data.Record, setting transcript.Setting) {
 	first, numbered := 0, len(t.turns[0].Shards) > 0
 	if numbered {
 		first = min(slices.Min(t.turns[0].Shards), 1)
@@ -284,7 +284,7 @@ func (t *trace) placeShards(instruction *dataset.Record, setting transcript.Sett
 		for _, id := range ids {
 			index := id - first
 			if instruction != nil && numbered {
-				index = slices.IndexFunc(instruction.Shards, func(s dataset.Shard) bool { return s.ID == id })
+				index = slices.IndexFunc(instruction.Shards, func(s data.Shard) bool { return s.ID == id })
 			}
 			if index >= 0 && !seen[index] && (instruction == nil || index < len(instruction.Shards)) {
 				t.turns[i].Shards, seen[index] = append(t.turns[i].Shards, index), true

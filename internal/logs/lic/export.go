@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -40,7 +40,7 @@ func Export(ctx context.Context, w io.Writer, st *store.Store, run store.Run, ke
 	return n, err
 }
 
-func encode(run store.Run, in store.Instruction, rec *dataset.Record, p store.Play) record {
+func encode(run store.Run, in store.Instruction, rec *data.Record, p store.Play) record {
 	cell := p.Cells[0]
 	k := cell.Condition
 	x := &extra{Condition: k, Scripted: cell.Scripted, Version: in.Hash, Group: in.Group, Shards: in.Shards, Conversation: p.Conversation.Conversation}
@@ -85,7 +85,7 @@ func encode(run store.Run, in store.Instruction, rec *dataset.Record, p store.Pl
 func event(content any) message { return message{Role: "log", Content: marshal(content)} }
 
 // messages returns a turn as a trace has it. The record may be nil.
-func messages(t transcript.Turn, rec *dataset.Record, setting transcript.Setting) []message {
+func messages(t transcript.Turn, rec *data.Record, setting transcript.Setting) []message {
 	list := []message{{Role: "user", Content: marshal(t.User)}}
 	for _, index := range t.Shards {
 		id := index + 1

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
@@ -43,7 +43,7 @@ const (
 func Import(ctx context.Context, w *store.Writer, run string, files []string, problems []task.Problem) (Imported, error) {
 	im := &importer{
 		w: w, name: run,
-		records:      make(map[[2]string]*dataset.Record),
+		records:      make(map[[2]string]*data.Record),
 		instructions: make(map[string]int64),
 		conditions:   make(map[[2]string]transcript.Condition),
 		cells:        make(map[cellKey]*cell),
@@ -75,7 +75,7 @@ type importer struct {
 	name  string
 	notes store.Notes
 
-	records      map[[2]string]*dataset.Record      // by task and id
+	records      map[[2]string]*data.Record         // by task and id
 	instructions map[string]int64                   // by hash
 	conditions   map[[2]string]transcript.Condition // by task and treatment
 	cells        map[cellKey]*cell
@@ -303,9 +303,9 @@ var scriptedTasks = []string{"data2text", "summary", "translation"}
 // cellsOf returns the cells that hold a record's conversation, making those
 // that are new. Only astray's own logs name more than one.
 func (im *importer) cellsOf(r *record) ([]*cell, error) {
-	condition, data, scripted := r.condition(), []string{""}, slices.Contains(scriptedTasks, r.Task)
+	condition, versions, scripted := r.condition(), []string{""}, slices.Contains(scriptedTasks, r.Task)
 	if pooled := im.pool(r.Task, condition); r.Astray != nil {
-		data, scripted = r.Astray.Data, r.Astray.Scripted
+		versions, scripted = r.Astray.Data, r.Astray.Scripted
 	} else {
 		if pooled.User != condition.User && !scripted {
 			im.warnf("conversations whose user was %s share a cell with those of %s; to keep them apart, import each under its own --name", condition.User, pooled.User)
@@ -313,10 +313,10 @@ func (im *importer) cellsOf(r *record) ([]*cell, error) {
 		condition = pooled
 	}
 	var cells []*cell
-	for _, data := range data {
-		key := cellKey{condition.Hash(), r.Task, data}
+	for _, version := range versions {
+		key := cellKey{condition.Hash(), r.Task, version}
 		if im.cells[key] == nil {
-			im.cells[key] = &cell{Cell: store.Cell{Condition: condition, Task: r.Task, Data: data, Scripted: scripted}}
+			im.cells[key] = &cell{Cell: store.Cell{Condition: condition, Task: r.Task, Data: version, Scripted: scripted}}
 			if err := im.w.AddCell(im.Run, &im.cells[key].Cell, nil); err != nil {
 				return nil, err
 			}

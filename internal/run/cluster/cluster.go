@@ -21,7 +21,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
 
-	"github.com/astray-eval/astray/internal/experiment"
+	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/sys/version"
 )
@@ -40,11 +40,11 @@ type Cluster struct {
 // and may be called concurrently. The caller must Close the cluster.
 func Dial(ctx context.Context, address string, note func(string)) (*Cluster, error) {
 	if _, _, err := net.SplitHostPort(address); err != nil || strings.ContainsAny(address, "/@") {
-		return nil, experiment.BadInput(errors.New("--temporal takes HOST:PORT, such as 127.0.0.1:7233; an API key goes in TEMPORAL_API_KEY"))
+		return nil, run.BadInput(errors.New("--temporal takes HOST:PORT, such as 127.0.0.1:7233; an API key goes in TEMPORAL_API_KEY"))
 	}
 	opts, err := envconfig.LoadClientOptions(envconfig.LoadClientOptionsRequest{DisableFile: true})
 	if err != nil {
-		return nil, experiment.BadInput(fmt.Errorf("the TEMPORAL_TLS variables: %w", err))
+		return nil, run.BadInput(fmt.Errorf("the TEMPORAL_TLS variables: %w", err))
 	}
 	host, _ := os.Hostname() // it is only a label
 	c := &Cluster{

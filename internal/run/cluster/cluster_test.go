@@ -9,9 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/provider"
-	"github.com/astray-eval/astray/internal/runner"
+	"github.com/astray-eval/astray/internal/model"
+	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/testkit"
 )
@@ -37,7 +36,7 @@ func work(t *testing.T, address, version string) *Cluster {
 	c := dial(t, address, version, func(string) {})
 	var working sync.WaitGroup
 	working.Go(func() {
-		if err := c.Work(t.Context(), WorkerOptions{Providers: provider.Options{Concurrency: 2}}); err != nil {
+		if err := c.Work(t.Context(), WorkerOptions{Providers: model.Options{Concurrency: 2}}); err != nil {
 			t.Error(err)
 		}
 	})
@@ -66,15 +65,15 @@ func testUpgrade(t *testing.T, address string) {
 	must(t, err)
 	defer w.Close()
 
-	design := experiment.Default()
+	design := run.Default()
 	design.Models, design.Settings, design.Runs = []string{server.Model("m")}, []string{"sharded"}, 1
 	design.Source.Tasks, design.Source.Limit = []string{"math"}, 1
 	play := func(ctx context.Context, version string, note func(string)) (turns int, _ error) {
-		stage := new(experiment.Stage)
-		run := dial(t, address, version, note).NewRun(ctx, stage)
+		stage := new(run.Stage)
+		remote := dial(t, address, version, note).NewRun(ctx, stage)
 		plan, err := stage.Plan(ctx, design)
 		must(t, err)
-		_, err = run.Play(ctx, w, plan, runner.Options{})
+		_, err = remote.Play(ctx, w, plan, run.Options{})
 		return len(plan.Problems[0].Record().Shards), err
 	}
 

@@ -10,7 +10,7 @@ import (
 	"go.temporal.io/api/enums/v1"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/astray-eval/astray/internal/provider/fault"
+	"github.com/astray-eval/astray/internal/model/fault"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/transcript"
 )

@@ -9,7 +9,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"google.golang.org/grpc/codes"
 
-	"github.com/astray-eval/astray/internal/provider/fault"
+	"github.com/astray-eval/astray/internal/model/fault"
 )
 
 // persist repeats a request for as long as Temporal is away or overloaded.

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/data/source"
-	"github.com/astray-eval/astray/internal/dataset"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/task/database"
@@ -113,7 +113,7 @@ func (w *worker) examine(ctx context.Context, e exam) ([]finding, error) {
 		if err == nil {
 			f.Warnings, err = w.check(ctx, p, e.Judged, e.SQLTimeout)
 		}
-		if placed, ok := errors.AsType[*dataset.Error](err); ok {
+		if placed, ok := errors.AsType[*data.Error](err); ok {
 			f.Field, err = placed.Field, placed.Err
 		}
 		if err != nil {
@@ -124,7 +124,7 @@ func (w *worker) examine(ctx context.Context, e exam) ([]finding, error) {
 }
 
 func load(record string) (task.Problem, error) {
-	rec, err := dataset.Parse([]byte(record), dataset.Position{})
+	rec, err := data.Parse([]byte(record), data.Position{})
 	if err != nil {
 		return nil, err
 	}

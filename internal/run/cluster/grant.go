@@ -6,14 +6,14 @@ import (
 	"slices"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/provider/budget"
-	"github.com/astray-eval/astray/internal/runner"
+	"github.com/astray-eval/astray/internal/model/budget"
+	"github.com/astray-eval/astray/internal/run"
 )
 
 // grant sets part of the budget aside for a conversation, so that workers keep
 // to it without asking, even once the run is gone. That is enough for the rest
 // of the conversation, or else all that is left, if it is at least need.
-func (r *Run) grant(ctx context.Context, job runner.Job, need float64) (usd float64, settle func(cost float64), err error) {
+func (r *Run) grant(ctx context.Context, job run.Job, need float64) (usd float64, settle func(cost float64), err error) {
 	if r.budget == nil {
 		return 0, func(float64) {}, nil
 	}
@@ -39,7 +39,7 @@ func (r *Run) grant(ctx context.Context, job runner.Job, need float64) (usd floa
 // cost returns what a worker would reserve for a forecast use of a model. A
 // forecast takes a token to be two bytes, and a reservation one.
 func (r *Run) cost(name string, u chat.Usage) float64 {
-	i := slices.IndexFunc(r.setup.Models, func(m model) bool { return m.Name == name })
+	i := slices.IndexFunc(r.setup.Models, func(m modelSpec) bool { return m.Name == name })
 	if i < 0 {
 		return 0
 	}

@@ -11,7 +11,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/astray-eval/astray/internal/provider/fault"
+	"github.com/astray-eval/astray/internal/model/fault"
 )
 
 // A greeting is how a worker introduces itself. All versions read it, so it

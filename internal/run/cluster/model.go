@@ -10,29 +10,29 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/provider"
-	"github.com/astray-eval/astray/internal/provider/price"
+	"github.com/astray-eval/astray/internal/model"
+	"github.com/astray-eval/astray/internal/model/price"
+	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-// A model is what a run tells workers of one. It holds no key, nor the name of
+// A modelSpec is what a run tells workers of one. It holds no key, nor the name of
 // a key's variable, nor anything of an app but its name.
-type model struct {
+type modelSpec struct {
 	Name     string
-	Config   provider.ModelConfig // for a worker whose own configuration lacks Name
-	Identity string               // which the worker's model must have
+	Config   model.ModelConfig // for a worker whose own configuration lacks Name
+	Identity string            // which the worker's model must have
 	Price    *price.Price
 }
 
-func newModel(stage *experiment.Stage, name string) model {
-	m := model{Name: name, Config: stage.Providers.Models[name]}
+func newModel(stage *run.Stage, name string) modelSpec {
+	m := modelSpec{Name: name, Config: stage.Providers.Models[name]}
 	m.Config.APIKeyEnv = ""
 	return m
 }
 
 // hasURL reports whether the model says where it is served.
-func (m model) hasURL() bool { return strings.Contains(cmp.Or(m.Config.Model, m.Name), "://") }
+func (m modelSpec) hasURL() bool { return strings.Contains(cmp.Or(m.Config.Model, m.Name), "://") }
 
 // roles returns the names of a condition's models.
 func roles(c transcript.Condition) []string {
@@ -41,9 +41,9 @@ func roles(c transcript.Condition) []string {
 
 // adopt returns a worker's own options, narrowed to a run's models. The
 // worker's entry of a name wins, and no key goes to an address of the run's.
-func adopt(own provider.Options, models []model) (provider.Options, error) {
+func adopt(own model.Options, models []modelSpec) (model.Options, error) {
 	opts := own
-	opts.Models, opts.Prices = make(map[string]provider.ModelConfig), make(map[string]price.Price)
+	opts.Models, opts.Prices = make(map[string]model.ModelConfig), make(map[string]price.Price)
 	maps.Copy(opts.Prices, own.Prices)
 	for _, m := range models {
 		config, named := own.Models[m.Name]
@@ -68,15 +68,15 @@ func adopt(own provider.Options, models []model) (provider.Options, error) {
 
 // A description is what a worker knows of a model.
 type description struct {
-	Info  provider.Info
+	Info  model.Info
 	Error string
 }
 
 // describe is the activity that reads a model's name with the worker's configuration.
-func (w *worker) describe(_ context.Context, m model) (d description, _ error) {
-	opts, err := adopt(w.Providers, []model{m})
+func (w *worker) describe(_ context.Context, m modelSpec) (d description, _ error) {
+	opts, err := adopt(w.Providers, []modelSpec{m})
 	if err == nil {
-		d.Info, err = provider.NewPool(opts).Describe(m.Name)
+		d.Info, err = model.NewPool(opts).Describe(m.Name)
 	}
 	if err != nil {
 		d.Error = w.blame(err)
@@ -93,7 +93,7 @@ func (r *Run) Introduce(ctx context.Context, names ...string) error {
 		if name == "" || m.hasURL() || isSpec && kind != "app" && kind != "local" {
 			continue
 		}
-		if _, err := provider.NewPool(r.stage.Providers).Describe(name); err == nil {
+		if _, err := model.NewPool(r.stage.Providers).Describe(name); err == nil {
 			continue
 		}
 		r.notef("The model %s is not known on this machine; asking a worker.", name)
@@ -102,7 +102,7 @@ func (r *Run) Introduce(ctx context.Context, names ...string) error {
 			return err
 		}
 		if d.Error != "" {
-			return experiment.BadInput(errors.New(d.Error))
+			return run.BadInput(errors.New(d.Error))
 		}
 		d.Info.Fingerprint = d.Info.Identity // the same whichever worker answers
 		if p, ok := r.stage.Providers.Prices[name]; ok {

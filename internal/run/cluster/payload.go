@@ -23,7 +23,7 @@ type order struct {
 // A setup is what all the orders of one start of a run share.
 type setup struct {
 	ID         string
-	Models     []model
+	Models     []modelSpec
 	Capped     bool // by a budget
 	SQLTimeout time.Duration
 }

@@ -12,11 +12,10 @@ import (
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
 
-	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/provider"
-	"github.com/astray-eval/astray/internal/provider/budget"
-	"github.com/astray-eval/astray/internal/provider/fault"
-	"github.com/astray-eval/astray/internal/runner"
+	"github.com/astray-eval/astray/internal/model"
+	"github.com/astray-eval/astray/internal/model/budget"
+	"github.com/astray-eval/astray/internal/model/fault"
+	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/transcript"
@@ -29,7 +28,7 @@ const DefaultConcurrency = 128
 // A Run is the side of a cluster that plans, and writes the store.
 type Run struct {
 	*Cluster
-	stage *experiment.Stage
+	stage *run.Stage
 
 	watch   func()        // starts to look out for workers, once
 	staffed chan struct{} // closed when the first has answered
@@ -43,19 +42,19 @@ type Run struct {
 
 // NewRun readies stage to plan a run for the cluster's workers. The stage opens
 // no model. The run is of use until ctx ends.
-func (c *Cluster) NewRun(ctx context.Context, stage *experiment.Stage) *Run {
+func (c *Cluster) NewRun(ctx context.Context, stage *run.Stage) *Run {
 	r := &Run{Cluster: c, stage: stage, staffed: make(chan struct{})}
 	r.watch = sync.OnceFunc(func() { go c.watch(ctx, sync.OnceFunc(func() { close(r.staffed) })) })
-	stage.Examine, stage.Elsewhere = r.examine, make(map[string]provider.Info)
+	stage.Examine, stage.Elsewhere = r.examine, make(map[string]model.Info)
 	return r
 }
 
-// Play is [runner.Run] on the workers. It first collects what an earlier start
+// Play is [run.Run] on the workers. It first collects what an earlier start
 // of the run left on Temporal.
-func (r *Run) Play(ctx context.Context, w *store.Writer, plan *runner.Plan, opts runner.Options) (tally runner.Tally, err error) {
+func (r *Run) Play(ctx context.Context, w *store.Writer, plan *run.Plan, opts run.Options) (tally run.Tally, err error) {
 	r.w = w
 	if err = r.collect(ctx, plan.Name); err == nil {
-		tally, err = runner.Run(ctx, w, plan, engine{r}, opts)
+		tally, err = run.Run(ctx, w, plan, engine{r}, opts)
 	}
 	if n := r.lost.Load(); n > 0 {
 		r.notef("warning: %d turns were taken from a worker that fell silent; a call that it had in flight may be billed twice", n)
@@ -112,10 +111,10 @@ func (r *Run) broken(err error) error {
 	return fault.Stop(fmt.Errorf("using Temporal at %s: %w", r.address, err))
 }
 
-// engine is a Run as a [runner.Engine].
+// engine is a Run as a [run.Engine].
 type engine struct{ *Run }
 
-func (e engine) Start(ctx context.Context, plan *runner.Plan, spent transcript.Spend) error {
+func (e engine) Start(ctx context.Context, plan *run.Plan, spent transcript.Spend) error {
 	e.setup = setup{ID: rand.Text(), SQLTimeout: e.stage.Env.SQLTimeout}
 	if limit := e.stage.Budget; limit != nil {
 		e.setup.Capped, e.budget = true, budget.New(*limit, spent.Charged())
@@ -137,7 +136,7 @@ func (e engine) Start(ctx context.Context, plan *runner.Plan, spent transcript.S
 	return e.awaitWorker(ctx)
 }
 
-func (e engine) Play(ctx context.Context, job runner.Job) error {
+func (e engine) Play(ctx context.Context, job run.Job) error {
 	c := job.Conversation
 	if c.Settle(); sim.Next(c.Turns) == sim.Done { // as the recap of a solved conversation is
 		return job.Save(0)
@@ -169,7 +168,7 @@ func (e engine) Play(ctx context.Context, job runner.Job) error {
 }
 
 // send has one workflow play the job's conversation, and saves how far it came.
-func (r *Run) send(ctx context.Context, job runner.Job, ceiling float64) (outcome, error) {
+func (r *Run) send(ctx context.Context, job run.Job, ceiling float64) (outcome, error) {
 	c, scene := job.Conversation, job.Scene
 	o := order{
 		Setup: r.setup, Record: string(scene.Problem.Record().Raw), Instruction: job.Instruction,

@@ -7,15 +7,15 @@ import (
 	"time"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/experiment"
-	"github.com/astray-eval/astray/internal/provider"
-	"github.com/astray-eval/astray/internal/provider/budget"
+	"github.com/astray-eval/astray/internal/model"
+	"github.com/astray-eval/astray/internal/model/budget"
+	"github.com/astray-eval/astray/internal/run"
 )
 
 // A session is a worker's models for one start of a run. The next start gets
 // its own, and so no stale app, halted pool or earlier verdict on a record.
 type session struct {
-	stage *experiment.Stage
+	stage *run.Stage
 	steps int // under way; guarded by the worker
 
 	checks sync.Map // of func() error, by instruction
@@ -65,14 +65,14 @@ func (w *worker) newSession(su setup) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &session{stage: &experiment.Stage{Providers: opts, Env: w.env(su.SQLTimeout)}}
+	s := &session{stage: &run.Stage{Providers: opts, Env: w.env(su.SQLTimeout)}}
 	s.stage.Providers.Warn = func(text string) {
 		w.notef("warning: %s", text)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.warnings = append(s.warnings, text)
 	}
-	s.stage.Providers.Around = func(next chat.Model, info provider.Info) chat.Model {
+	s.stage.Providers.Around = func(next chat.Model, info model.Info) chat.Model {
 		m := w.admitted(next, info)
 		if su.Capped {
 			m = budget.Guard(reserve, m, *info.Price)
@@ -93,7 +93,7 @@ func (w *worker) newSession(su setup) (*session, error) {
 }
 
 // admitted returns next, held to the rate limit that all workers share.
-func (w *worker) admitted(next chat.Model, info provider.Info) chat.Model {
+func (w *worker) admitted(next chat.Model, info model.Info) chat.Model {
 	var p *pacer
 	if info.Limit > 0 {
 		p = &pacer{Cluster: w.Cluster, model: info.Identity, interval: time.Duration(float64(time.Second) / info.Limit)}

@@ -9,7 +9,7 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
-	"github.com/astray-eval/astray/internal/provider/fault"
+	"github.com/astray-eval/astray/internal/model/fault"
 )
 
 // errPaused ends a step at a point from which any worker can go on.

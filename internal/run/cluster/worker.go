@@ -14,16 +14,16 @@ import (
 	sdk "go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/astray-eval/astray/internal/provider"
-	"github.com/astray-eval/astray/internal/provider/fault"
-	"github.com/astray-eval/astray/internal/runner"
+	"github.com/astray-eval/astray/internal/model"
+	"github.com/astray-eval/astray/internal/model/fault"
+	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/task"
 )
 
 // WorkerOptions are a worker's own configuration.
 type WorkerOptions struct {
-	Providers provider.Options // its Concurrency is the number of steps at once
+	Providers model.Options // its Concurrency is the number of steps at once
 	Env       task.Env
 	Commands  []string // that records' checks may run, each with any further arguments
 }
@@ -63,7 +63,7 @@ func (c *Cluster) Work(ctx context.Context, opts WorkerOptions) error {
 	greeter.RegisterWorkflowWithOptions(c.greet, workflow.RegisterOptions{Name: greetName})
 	for name, f := range map[string]any{
 		greetName: c.greet, playName: play, paceName: pace,
-		examineName: errand[exam, []finding](examineName), describeName: errand[model, description](describeName),
+		examineName: errand[exam, []finding](examineName), describeName: errand[modelSpec, description](describeName),
 	} {
 		player.RegisterWorkflowWithOptions(f, workflow.RegisterOptions{Name: name})
 	}
@@ -155,7 +155,7 @@ func (w *worker) advance(ctx context.Context, ses *session, o *order) error {
 		return fault.Stop(err)
 	}
 	c, paid := &o.Conversation, false
-	return ses.stage.Play(ctx, runner.Job{
+	return ses.stage.Play(ctx, run.Job{
 		Scene:        scene,
 		Conversation: c,
 		Save: func(int) error {
@@ -185,7 +185,7 @@ func (w *worker) scene(ses *session, o *order) (scene sim.Scene, err error) {
 	if err != nil {
 		return scene, err
 	}
-	if runner.Instruction(p).Hash != o.Instruction {
+	if run.Instruction(p).Hash != o.Instruction {
 		return scene, fmt.Errorf("it words the record %q otherwise than the run does, so it is another version of astray; install the same on both", p.Record().ID)
 	}
 	if err := ses.checked(o.Instruction, func() error {

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/astray-eval/astray/internal/provider/fault"
+	"github.com/astray-eval/astray/internal/model/fault"
 )
 
 // statusClientGone is nginx's status for a request that its client gave up.

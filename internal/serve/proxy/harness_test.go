@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/astray-eval/astray/internal/provider"
+	"github.com/astray-eval/astray/internal/model"
 	"github.com/astray-eval/astray/internal/serve/proxy"
 	"github.com/astray-eval/astray/remedy"
 )
@@ -25,14 +25,14 @@ func serve(t testing.TB, h http.Handler) string {
 // front starts a proxy before an upstream server, and returns the proxy's address.
 func front(t testing.TB, upstream, remedyName string, opts proxy.Options) string {
 	t.Helper()
-	pool := provider.NewPool(provider.Options{Serving: true})
+	pool := model.NewPool(model.Options{Serving: true})
 	t.Cleanup(func() { _ = pool.Close() })
 	spec := "openai/team/tiny@" + upstream + "/v1"
-	model, err := pool.Open(t.Context(), spec)
+	opened, err := pool.Open(t.Context(), spec)
 	must(t, err)
 	wrap, err := remedy.ByName(remedyName)
 	must(t, err)
-	opts.Model, opts.Spec = wrap(model), spec
+	opts.Model, opts.Spec = wrap(opened), spec
 	return serve(t, proxy.New(opts))
 }
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/provider/wire"
+	"github.com/astray-eval/astray/internal/model/wire"
 )
 
 type object = map[string]any

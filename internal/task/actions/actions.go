@@ -8,7 +8,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/actions/pycall"
 )
@@ -40,7 +40,7 @@ type problem struct {
 var _ task.Merger = (*problem)(nil)
 
 // Load is a [task.Loader].
-func Load(rec *dataset.Record) (task.Problem, error) {
+func Load(rec *data.Record) (task.Problem, error) {
 	var f struct {
 		Question  [][]struct{ Content string }            `json:"fully_specified_question"`
 		Reference []map[string]map[string]json.RawMessage `json:"reference_answer"`

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/actions"
 	"github.com/astray-eval/astray/internal/task/code"
@@ -33,7 +33,7 @@ var loaders = map[string]task.Loader{
 func Names() []string { return slices.Sorted(maps.Keys(loaders)) }
 
 // Load makes a record of any task playable.
-func Load(rec *dataset.Record) (task.Problem, error) {
+func Load(rec *data.Record) (task.Problem, error) {
 	load, ok := loaders[rec.Task]
 	if !ok {
 		return nil, rec.Errorf("task", "unknown task %q; use one of %s", rec.Task, strings.Join(Names(), ", "))

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/code/sandbox"
 	"github.com/astray-eval/astray/internal/text/lazyre"
@@ -28,7 +28,7 @@ type problem struct {
 }
 
 // Load is a [task.Loader].
-func Load(rec *dataset.Record) (task.Problem, error) {
+func Load(rec *data.Record) (task.Problem, error) {
 	var f struct {
 		Prompt    string          `json:"prompt"`
 		Question  string          `json:"question_content"`
@@ -101,7 +101,7 @@ func (p *problem) privateTests() ([]test, error) {
 
 func (p *problem) Check(ctx context.Context, env task.Env) (warnings []string, err error) {
 	if err := sandbox.Check(env.UnsafeCode); err != nil {
-		return nil, &dataset.Error{Pos: p.Rec.Pos, ID: p.Rec.ID, Err: err}
+		return nil, &data.Error{Pos: p.Rec.Pos, ID: p.Rec.ID, Err: err}
 	}
 	if _, err := p.privateTests(); err != nil {
 		return nil, err

@@ -14,7 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/data/file"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/code/sandbox"
 	"github.com/astray-eval/astray/internal/testkit"
@@ -49,7 +50,7 @@ func load(t testing.TB, changes object) (task.Problem, error) {
 	}
 	maps.Copy(fields, changes)
 	raw, _ := json.Marshal(fields)
-	rec, err := dataset.Parse(raw, dataset.Position{})
+	rec, err := data.Parse(raw, data.Position{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -296,7 +297,7 @@ func TestBadRecords(t *testing.T) {
 }
 
 func TestSharedCases(t *testing.T) {
-	records, err := dataset.Load(testkit.Shared(t, "instructions", "code.json"))
+	records, err := file.Load(testkit.Shared(t, "instructions", "code.json"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -310,7 +311,7 @@ func TestSharedCases(t *testing.T) {
 			t.Error(err)
 		}
 	}
-	cases, err := dataset.ReadObjects(testkit.Shared(t, "cases", "code.jsonl"))
+	cases, err := file.ReadObjects(testkit.Shared(t, "cases", "code.jsonl"))
 	if err != nil || len(cases) == 0 {
 		t.Fatalf("%d cases: %v", len(cases), err)
 	}

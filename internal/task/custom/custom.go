@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/math"
 )
@@ -25,7 +25,7 @@ type problem struct {
 }
 
 // Load is a [task.Loader].
-func Load(rec *dataset.Record) (task.Problem, error) {
+func Load(rec *data.Record) (task.Problem, error) {
 	var f struct {
 		Prompt string            `json:"prompt"`
 		System string            `json:"system"`

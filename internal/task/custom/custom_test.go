@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/dataset"
-	"github.com/astray-eval/astray/internal/provider/ask"
+	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/model/ask"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/testkit"
 )
@@ -18,7 +18,7 @@ const invitationFields = `"prompt": "Invite Noor to lunch on Friday at the Old M
 	"shards": ["write a short invitation", "it is for Noor", "lunch on Friday", "at the Old Mill"]`
 
 func load(fields string) (task.Problem, error) {
-	rec, err := dataset.Parse([]byte(`{"task_id": "c", "task": "custom", `+fields+`}`), dataset.Position{File: "own.jsonl", Line: 2})
+	rec, err := data.Parse([]byte(`{"task_id": "c", "task": "custom", `+fields+`}`), data.Position{File: "own.jsonl", Line: 2})
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/text/prose"
 )
@@ -52,7 +52,7 @@ type request struct {
 	wantsAsks bool
 }
 
-func newRequest(prompt string, shards []dataset.Shard) request {
+func newRequest(prompt string, shards []data.Shard) request {
 	said := []string{prompt}
 	for _, s := range shards {
 		said = append(said, s.Text)

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/sys/cachedir"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/database/sqlbox"
@@ -47,7 +47,7 @@ type problem struct {
 }
 
 // Load is a [task.Loader].
-func Load(rec *dataset.Record) (task.Problem, error) {
+func Load(rec *data.Record) (task.Problem, error) {
 	p := &problem{Plain: task.Plain{Rec: rec}}
 	if err := rec.Decode(&p.fields); err != nil {
 		return nil, err

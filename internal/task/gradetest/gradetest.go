@@ -7,7 +7,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/testkit"
 )
@@ -28,7 +28,7 @@ func Load(t testing.TB, load task.Loader, fields ...Fields) (task.Problem, error
 	if err != nil {
 		t.Fatal(err)
 	}
-	rec, err := dataset.Parse(raw, dataset.Position{})
+	rec, err := data.Parse(raw, data.Position{})
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +68,7 @@ func Paper(t testing.TB, name string, load task.Loader) map[string]task.Problem 
 	t.Helper()
 	problems := map[string]task.Problem{}
 	for _, raw := range Values[[]json.RawMessage](t, "instructions", name+".json")[0] {
-		rec, err := dataset.Parse(raw, dataset.Position{File: name})
+		rec, err := data.Parse(raw, data.Position{File: name})
 		if err != nil {
 			t.Fatal(err)
 		}

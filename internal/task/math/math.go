@@ -8,7 +8,7 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/text/number"
 )
@@ -26,7 +26,7 @@ type problem struct {
 }
 
 // Load is a [task.Loader].
-func Load(rec *dataset.Record) (task.Problem, error) {
+func Load(rec *data.Record) (task.Problem, error) {
 	var f struct {
 		Question string          `json:"question"`
 		Answer   json.RawMessage `json:"answer"`

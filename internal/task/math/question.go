@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/safetext"
@@ -20,7 +20,7 @@ type Question struct {
 }
 
 // NewQuestion prepares for replies to a request, whole or in shards.
-func NewQuestion(full string, shards []dataset.Shard, gold *big.Rat) *Question {
+func NewQuestion(full string, shards []data.Shard, gold *big.Rat) *Question {
 	return &Question{sync.OnceValue(func() *request { return newRequest(full, shards) }), gold}
 }
 

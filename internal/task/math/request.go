@@ -6,7 +6,7 @@ import (
 	"math/bits"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/prose"
 )
@@ -33,7 +33,7 @@ type given struct {
 	inGoal        bool
 }
 
-func newRequest(full string, shards []dataset.Shard) *request {
+func newRequest(full string, shards []data.Shard) *request {
 	r := &request{stems: map[string]topic{}, units: map[string]bool{}, givens: map[given]bool{}, said: map[uint64]bool{}}
 	if sentences := r.learn(full); len(sentences) > 0 {
 		r.addGoal(goalOf(sentences))

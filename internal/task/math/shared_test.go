@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/testkit"
 )
@@ -51,11 +51,11 @@ func labelledHalves(t testing.TB) (development, heldOut []labelled) {
 }
 
 func readShared(t testing.TB, path ...string) []byte {
-	data, err := os.ReadFile(testkit.Shared(t, path...))
+	content, err := os.ReadFile(testkit.Shared(t, path...))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return data
+	return content
 }
 
 func mustLoad(t testing.TB, record string) task.Problem {
@@ -68,7 +68,7 @@ func mustLoad(t testing.TB, record string) task.Problem {
 }
 
 func load(record string) (task.Problem, error) {
-	rec, err := dataset.Parse([]byte(record), dataset.Position{File: "math.jsonl", Line: 3})
+	rec, err := data.Parse([]byte(record), data.Position{File: "math.jsonl", Line: 3})
 	if err != nil {
 		return nil, err
 	}

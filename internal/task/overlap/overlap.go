@@ -5,20 +5,20 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/overlap/bleu"
 )
 
 // A Grader is all of a [task.Problem] but its wording. Problems embed it.
 type Grader struct {
-	Rec        *dataset.Record
+	Rec        *data.Record
 	Field      string // of the record, that References came from
 	References []string
 }
 
 // Record returns the problem's record.
-func (g Grader) Record() *dataset.Record { return g.Rec }
+func (g Grader) Record() *data.Record { return g.Rec }
 
 // Traits asks for every turn, as it stands.
 func (Grader) Traits() task.Traits {

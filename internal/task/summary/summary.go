@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 )
 
@@ -35,7 +35,7 @@ type insight struct {
 
 type problem struct {
 	fields
-	rec     *dataset.Record
+	rec     *data.Record
 	texts   map[int]string // by document index
 	shardOf map[int]int    // the first to send each document
 }
@@ -46,7 +46,7 @@ var _ task.Citer = (*problem)(nil)
 var sources = map[string]string{"news": "news articles", "conv": "conversations"}
 
 // Load is a [task.Loader].
-func Load(rec *dataset.Record) (task.Problem, error) {
+func Load(rec *data.Record) (task.Problem, error) {
 	p := &problem{rec: rec, texts: map[int]string{}, shardOf: map[int]int{}}
 	if err := rec.Decode(&p.fields); err != nil {
 		return nil, err
@@ -112,7 +112,7 @@ func (p *problem) checkInsights() error {
 	return nil
 }
 
-func (p *problem) Record() *dataset.Record { return p.rec }
+func (p *problem) Record() *data.Record { return p.rec }
 
 func (p *problem) Traits() task.Traits {
 	return task.Traits{Scripted: true, PlayAll: true, GradeLast: true, GradeByLLM: p.needsJudge()}

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/provider/ask"
+	"github.com/astray-eval/astray/internal/model/ask"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/gradetest"
 )

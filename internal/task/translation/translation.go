@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/overlap"
 )
@@ -23,7 +23,7 @@ type problem struct {
 }
 
 // Load is a [task.Loader].
-func Load(rec *dataset.Record) (task.Problem, error) {
+func Load(rec *data.Record) (task.Problem, error) {
 	var f struct {
 		German  string `json:"document_de"`
 		English string `json:"document_en"`

@@ -12,7 +12,7 @@ import (
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/analysis/report"
-	"github.com/astray-eval/astray/internal/dataset"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/text/safetext"
 	"github.com/astray-eval/astray/internal/transcript"
@@ -240,7 +240,7 @@ func (s *study) thread(ctx context.Context, st *store.Store, c *store.Conversati
 	if err != nil {
 		return nil, err
 	}
-	var shards []dataset.Shard
+	var shards []data.Shard
 	if rec, _ := in.Parse(); rec != nil { // without it, the turns can still be read
 		shards = rec.Shards
 	}
@@ -286,7 +286,7 @@ func (s *study) thread(ctx context.Context, st *store.Store, c *store.Conversati
 	return t, nil
 }
 
-func (t *turn) setUser(stored transcript.Turn, setting transcript.Setting, shards []dataset.Shard, total int) {
+func (t *turn) setUser(stored transcript.Turn, setting transcript.Setting, shards []data.Shard, total int) {
 	t.User = markup.Plain(stored.User, "")
 	t.UserTags = tags(map[string]bool{
 		"a deliberate mistake": stored.Wrong, "a correction": stored.Correction, "replaced: " + stored.UserFault: stored.UserFault != "",

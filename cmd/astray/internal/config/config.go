@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v4"
 
-	"github.com/astray-eval/astray/internal/provider"
-	"github.com/astray-eval/astray/internal/provider/app"
-	"github.com/astray-eval/astray/internal/provider/price"
+	"github.com/astray-eval/astray/internal/model"
+	"github.com/astray-eval/astray/internal/model/app"
+	"github.com/astray-eval/astray/internal/model/price"
 )
 
 // DefaultPath is the file that is read, if it exists, when no other is named.
@@ -24,7 +24,7 @@ const maxBytes = 1 << 20
 
 // A File is what a config file holds. The zero File is an empty one.
 type File struct {
-	Models map[string]provider.ModelConfig
+	Models map[string]model.ModelConfig
 	Apps   map[string]app.Config
 	Prices map[string]price.Price
 
@@ -77,7 +77,7 @@ func (f *File) readModels(n *yaml.Node) (err error) {
 	if n.Kind == yaml.SequenceNode {
 		return errorAt(n, `"models" gives names to models; list the ones to run under "model"`)
 	}
-	f.Models, err = named(n, "models", func(p pair) (m provider.ModelConfig, err error) {
+	f.Models, err = named(n, "models", func(p pair) (m model.ModelConfig, err error) {
 		if p.value.Kind == yaml.ScalarNode {
 			err = decode(p, &m.Model)
 		} else {

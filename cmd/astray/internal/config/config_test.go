@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/astray-eval/astray/internal/provider"
-	"github.com/astray-eval/astray/internal/provider/app"
-	"github.com/astray-eval/astray/internal/provider/price"
+	"github.com/astray-eval/astray/internal/model"
+	"github.com/astray-eval/astray/internal/model/app"
+	"github.com/astray-eval/astray/internal/model/price"
 )
 
 // commands returns a tree with the awkward parts of astray's own.
@@ -87,7 +87,7 @@ prices:
 `, "run")
 	extra := map[string]any{"since": "2026-01-31"}
 	want := []any{
-		map[string]provider.ModelConfig{
+		map[string]model.ModelConfig{
 			"short":  {Model: "openai/a"},
 			"long":   {Model: "openai/b", Timeout: 90 * time.Second, Extra: extra},
 			"longer": {Model: "openai/b", Timeout: 2 * time.Minute, Extra: extra},

@@ -1,0 +1,58 @@
+package data
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+)
+
+// MaxDepth is the deepest nesting in a record. The paper's are nested 10 deep.
+const MaxDepth = 100
+
+var ErrTooDeep = fmt.Errorf("nested deeper than the limit of %d levels", MaxDepth)
+
+// TooDeep reports whether the object or array that text starts with nests past the limit.
+func TooDeep(text []byte) bool {
+	depth, inString := 0, false
+	for i := 0; i < len(text) && depth <= MaxDepth; i++ {
+		switch b := text[i]; {
+		case inString && b == '\\':
+			i++
+		case b == '"':
+			inString = !inString
+		case inString:
+		case b == '{' || b == '[':
+			depth++
+		case b == '}' || b == ']':
+			depth--
+		}
+		if depth <= 0 {
+			return false
+		}
+	}
+	return depth > MaxDepth
+}
+
+// Describe names the type of a JSON value.
+func Describe(value []byte) string {
+	switch value[0] {
+	case '{':
+		return "an object"
+	case '[':
+		return "a list"
+	case '"':
+		return "text"
+	case 't', 'f', 'n':
+		return string(value)
+	}
+	return "a number"
+}
+
+// Encode returns v as compact JSON that leaves <, > and & as they are.
+func Encode(v any) json.RawMessage {
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	_ = enc.Encode(v) // callers pass only strings, valid JSON, and lists and maps of those
+	return bytes.TrimSuffix(b.Bytes(), []byte("\n"))
+}

@@ -1,0 +1,75 @@
+// Package anthropic speaks Anthropic's Messages API.
+//
+// The SDK sends the requests and frames the streams. Bodies are this package's
+// own: the SDK's have no temperature, which many models and imitators still take.
+package anthropic
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	sdk "github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+
+	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/model/wire"
+)
+
+const (
+	// The SDK's own version, 2026-10-21, refuses every temperature.
+	defaultVersion   = "2023-06-01"
+	defaultMaxTokens = 4096 // the API insists on a limit, and every model takes this one
+	// A longer reply may take over ten minutes, which the API allows only a stream.
+	maxUnstreamed = 21_333
+)
+
+type client struct {
+	wire.Config
+	service sdk.MessageService
+}
+
+// New returns a model behind Anthropic's API.
+func New(cfg wire.Config) chat.Model {
+	opts := []option.RequestOption{
+		option.WithBaseURL(strings.TrimSuffix(cfg.BaseURL, "/v1") + "/"),
+		option.WithHTTPClient(cfg.HTTP),
+		option.WithMaxRetries(0),
+		option.WithHeader("Anthropic-Version", cmp.Or(cfg.APIVersion, defaultVersion)),
+		option.WithRequestTimeout(24 * time.Hour), // so that the caller's is the one that counts
+	}
+	if cfg.Key != "" {
+		opts = append(opts, option.WithHeader("X-Api-Key", cfg.Key)) // which every imitator reads too
+	}
+	for name, value := range cfg.Header {
+		opts = append(opts, option.WithHeader(name, value))
+	}
+	// A service, unlike a whole SDK client, takes nothing from the environment.
+	return &client{cfg, sdk.NewMessageService(opts...)}
+}
+
+func (c *client) Complete(ctx context.Context, req chat.Request) (chat.Reply, error) {
+	req.MaxTokens = cmp.Or(req.MaxTokens, defaultMaxTokens)
+	body, err := c.body(req)
+	if err != nil {
+		return chat.Reply{}, err
+	}
+	var resp *http.Response
+	_, err = c.service.New(ctx, sdk.MessageNewParams{},
+		option.WithRequestBody("application/json", body), option.WithResponseBodyInto(&resp))
+	if err != nil {
+		return chat.Reply{}, wire.Cause(err)
+	}
+	defer resp.Body.Close()
+	if wire.IsEventStream(resp) {
+		return readStream(resp, req.Stream)
+	}
+	data, err := io.ReadAll(resp.Body)
+	if err != nil {
+		return chat.Reply{}, err
+	}
+	return readWhole(data, req.Stream)
+}

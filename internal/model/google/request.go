@@ -1,0 +1,160 @@
+package google
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"math"
+	"strconv"
+	"strings"
+
+	"google.golang.org/genai"
+
+	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/model/wire"
+)
+
+func (c *client) encode(req chat.Request) ([]*genai.Content, *genai.GenerateContentConfig, error) {
+	common := wire.CommonFields(req.Extra)
+	config := &genai.GenerateContentConfig{
+		Temperature: narrow(req.Temperature), TopP: narrow(common.TopP), StopSequences: common.Stop,
+		MaxOutputTokens: int32(min(req.MaxTokens, math.MaxInt32)),
+		ThinkingConfig:  thinking(c.ReasoningEffort),
+		HTTPOptions: &genai.HTTPOptions{ExtrasRequestProvider: func(body map[string]any) map[string]any {
+			wire.Merge(body, c.Extra)
+			return body
+		}},
+	}
+	if req.Seed != nil {
+		config.Seed = new(wire.Seed32(*req.Seed))
+	}
+	if len(req.Schema) > 0 {
+		config.ResponseMIMEType, config.ResponseJsonSchema = "application/json", req.Schema
+	}
+	if len(req.Tools) > 0 {
+		addTools(config, req.Tools, common)
+	}
+	var contents []*genai.Content
+	var err error
+	config.SystemInstruction, contents, err = encodeMessages(req.Messages)
+	return contents, config, err
+}
+
+func narrow(f *float64) *float32 {
+	if f == nil {
+		return nil
+	}
+	return new(float32(*f))
+}
+
+// thinking reads an effort: a level, a budget in tokens, or "none".
+func thinking(effort string) *genai.ThinkingConfig {
+	if effort == "" {
+		return nil
+	}
+	if budget, err := strconv.ParseInt(effort, 10, 32); err == nil || effort == "none" {
+		return &genai.ThinkingConfig{ThinkingBudget: new(int32(budget)), IncludeThoughts: budget != 0}
+	}
+	return &genai.ThinkingConfig{ThinkingLevel: genai.ThinkingLevel(strings.ToUpper(effort)), IncludeThoughts: true}
+}
+
+var toolModes = map[string]genai.FunctionCallingConfigMode{
+	"auto": genai.FunctionCallingConfigModeAuto, "none": genai.FunctionCallingConfigModeNone, "required": genai.FunctionCallingConfigModeAny,
+}
+
+func addTools(config *genai.GenerateContentConfig, tools []chat.ToolSpec, common wire.Common) {
+	functions := make([]*genai.FunctionDeclaration, len(tools))
+	for i, t := range tools {
+		functions[i] = &genai.FunctionDeclaration{Name: t.Name, Description: t.Description}
+		if wire.Present(t.Parameters) {
+			functions[i].ParametersJsonSchema = t.Parameters
+		}
+	}
+	config.Tools = []*genai.Tool{{FunctionDeclarations: functions}}
+	if mode, ok := toolModes[common.ToolChoice]; ok {
+		calling := &genai.FunctionCallingConfig{Mode: mode}
+		if common.Tool != "" {
+			calling.AllowedFunctionNames = []string{common.Tool}
+		}
+		config.ToolConfig = &genai.ToolConfig{FunctionCallingConfig: calling}
+	}
+}
+
+// encodeMessages lifts out the system messages, and joins neighbours of one role.
+func encodeMessages(messages []chat.Message) (system *genai.Content, contents []*genai.Content, _ error) {
+	names := wire.ToolNames(messages)
+	for _, m := range messages {
+		parts, err := encodeParts(m, names)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(parts) == 0 && !wire.IsSystem(m.Role) {
+			parts = []*genai.Part{{Text: wire.Placeholder}}
+		}
+		role := genai.RoleUser
+		if m.Role == chat.Assistant {
+			role = genai.RoleModel
+		}
+		switch last := len(contents) - 1; {
+		case len(parts) == 0:
+		case wire.IsSystem(m.Role) && system == nil:
+			system = &genai.Content{Parts: parts}
+		case wire.IsSystem(m.Role):
+			system.Parts = append(system.Parts, parts...)
+		case last >= 0 && contents[last].Role == role:
+			contents[last].Parts = append(contents[last].Parts, parts...)
+		default:
+			contents = append(contents, &genai.Content{Role: role, Parts: parts})
+		}
+	}
+	return system, contents, nil
+}
+
+func encodeParts(m chat.Message, toolNames map[string]string) ([]*genai.Part, error) {
+	if m.Role == chat.Tool {
+		return []*genai.Part{{FunctionResponse: &genai.FunctionResponse{
+			ID: m.ToolCallID, Name: toolNames[m.ToolCallID], Response: map[string]any{"output": m.Content},
+		}}}, nil
+	}
+	given, err := wire.Parts(m)
+	if err != nil {
+		return nil, err
+	}
+	var parts []*genai.Part
+	for _, p := range given {
+		if mediaType, encoded, ok := wire.DataURL(p.ImageURL); ok {
+			data, err := base64.StdEncoding.DecodeString(encoded)
+			if err != nil {
+				return nil, wire.Unsendable("an image's data: URL is not valid base64")
+			}
+			parts = append(parts, genai.NewPartFromBytes(data, mediaType))
+		} else if p.ImageURL != "" {
+			parts = append(parts, genai.NewPartFromURI(p.ImageURL, ""))
+		} else if p.Text != "" {
+			parts = append(parts, genai.NewPartFromText(p.Text))
+		}
+	}
+	for _, call := range m.ToolCalls {
+		arguments, err := wire.Arguments(call)
+		if err != nil {
+			return nil, err
+		}
+		var signed signature
+		part := &genai.Part{FunctionCall: &genai.FunctionCall{ID: call.ID, Name: call.Name}}
+		_ = json.Unmarshal(arguments, &part.FunctionCall.Args) // Arguments has checked it
+		if json.Unmarshal(call.Extra[signatureField], &signed) == nil {
+			part.ThoughtSignature = signed.Google.Signature
+		}
+		parts = append(parts, part)
+	}
+	return parts, nil
+}
+
+// A signature must come back with the tool call that it came with. It travels
+// where Google's own imitation of OpenAI's API puts it.
+type signature struct {
+	Google struct {
+		Signature []byte `json:"thought_signature"`
+	} `json:"google"`
+}
+
+const signatureField = "extra_content"

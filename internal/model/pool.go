@@ -1,0 +1,225 @@
+// Package model opens models by name, and wraps each in all that a long run
+// needs. From the inside out: a timeout, redaction, a price, the budget,
+// limits and retries, and the dropping of refused settings.
+package model
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/model/fault"
+	"github.com/astray-eval/astray/internal/model/local"
+	"github.com/astray-eval/astray/internal/model/openai"
+	"github.com/astray-eval/astray/internal/model/redact"
+	"github.com/astray-eval/astray/internal/model/retry"
+	"github.com/astray-eval/astray/internal/model/wire"
+)
+
+// A Pool holds the models of one run. It is safe for concurrent use.
+//
+// Unless it is Serving, it sends no call after an error that stops the run:
+// all later ones return that error.
+type Pool struct {
+	opts Options
+	http *http.Client
+	halt *retry.Halt
+
+	mu        sync.Mutex
+	models    map[string]chat.Model      // by the user's name
+	endpoints map[string]*retry.Endpoint // by spec, as are servers
+	servers   map[string]*local.Server
+	closers   []io.Closer
+	closed    bool
+}
+
+// NewPool returns an empty pool, which the caller must Close.
+func NewPool(opts Options) *Pool {
+	p := &Pool{opts: opts, http: wire.NewClient(),
+		models: map[string]chat.Model{}, endpoints: map[string]*retry.Endpoint{}, servers: map[string]*local.Server{}}
+	if opts.Warn == nil {
+		p.opts.Warn = func(string) {}
+	}
+	if !opts.Serving {
+		p.halt = retry.NewHalt()
+	}
+	return p
+}
+
+// Close stops the servers and apps that the pool started.
+func (p *Pool) Close() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var errs []error
+	for _, c := range p.closers {
+		errs = append(errs, c.Close())
+	}
+	p.closers, p.closed = nil, true
+	p.http.CloseIdleConnections()
+	return errors.Join(errs...)
+}
+
+// Open returns the model that [Pool.Describe] describes, the same one each
+// time. It makes no call, but may download and start a local model.
+//
+// A stateful app is never sent a turn twice: its retryable faults (see
+// [fault.Retryable]) are returned, for the caller to start the conversation again.
+func (p *Pool) Open(ctx context.Context, spec string) (chat.Model, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return nil, errors.New("the pool of models is closed")
+	}
+	if m, ok := p.models[spec]; ok {
+		return m, nil
+	}
+	t, err := p.resolve(spec)
+	if err != nil {
+		return nil, err
+	}
+	m, err := p.open(ctx, t)
+	if err != nil {
+		return nil, fmt.Errorf("model %s: %w", t.Spec, err)
+	}
+	p.models[spec] = m
+	return m, nil
+}
+
+func (p *Pool) open(ctx context.Context, t target) (chat.Model, error) {
+	if p.opts.Budget != nil && t.Price == nil {
+		return nil, errors.New("it has no price, so --budget cannot cap it: add one under prices in astray.yaml")
+	}
+	patience, err := p.patience()
+	if err != nil {
+		return nil, err
+	}
+	b, err := p.backend(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	endpoint := p.endpoints[t.String()]
+	if endpoint == nil {
+		endpoint = retry.New(retry.Options{
+			Name: t.Spec, Unreachable: b.unreachable, Concurrency: p.opts.Concurrency, RequestsPerSecond: t.RequestsPerSecond,
+			Patience: patience, Halt: p.halt, Warn: p.opts.Warn, Once: t.Stateful, Serving: p.opts.Serving,
+		})
+		p.endpoints[t.String()] = endpoint
+	}
+	m := redact.Wrap(p.metered(b.model, t, b.keyAdvice), b.secrets)
+	if p.opts.Budget != nil {
+		m = p.opts.Budget.Guard(endpoint.Gate(m), *t.Price)
+	}
+	if p.opts.Around != nil {
+		m = p.opts.Around(endpoint.Gate(m), t.Info)
+	}
+	m = endpoint.Wrap(m)
+	if t.provider != "app" {
+		warn := func(text string) { p.opts.Warn(t.Spec + " " + text) }
+		m = watchTruncation(negotiate(m, warn), warn)
+		if !p.opts.Serving {
+			m = watchReasoning(m, warn)
+		}
+	}
+	return m, nil
+}
+
+func (p *Pool) patience() (time.Duration, error) {
+	text := env("ASTRAY_PATIENCE")
+	if p.opts.Patience > 0 || text == "" {
+		return max(p.opts.Patience, 0), nil
+	}
+	d, err := time.ParseDuration(text)
+	if err != nil || d <= 0 {
+		return 0, errors.New("ASTRAY_PATIENCE must be a duration such as 10m")
+	}
+	return d, nil
+}
+
+// A backend is a bare model, with what its wrappers need to know.
+type backend struct {
+	model       chat.Model
+	secrets     []string
+	keyAdvice   string // what to try if it refuses the key
+	unreachable string // and if it never answers
+}
+
+func (p *Pool) backend(ctx context.Context, t target) (backend, error) {
+	switch t.provider {
+	case "local":
+		return p.startLocal(ctx, t)
+	case "app":
+		return p.startApp(t)
+	}
+	c, err := p.connect(t)
+	if err != nil {
+		return backend{}, err
+	}
+	advice, timeout := "check that the server is running and that the base URL is right", DefaultTimeout
+	switch {
+	case t.provider == "ollama":
+		advice, timeout = "start it with `ollama serve`, or set OLLAMA_HOST to where it runs", localTimeout
+	case c.Official:
+		advice = "check your network connection, and HTTPS_PROXY if you need one"
+	}
+	m := timed(apis[t.provider].new(c.Config), cmp.Or(t.Timeout, timeout))
+	return backend{m, c.secrets, c.keyAdvice, "cannot reach " + c.BaseURL + ": " + advice}, nil
+}
+
+func (p *Pool) startLocal(ctx context.Context, t target) (backend, error) {
+	server := p.servers[t.String()]
+	if server == nil {
+		var err error
+		server, err = local.Start(ctx, t.name, local.Options{Slots: p.opts.Concurrency, Progress: p.opts.Progress, Warn: p.opts.Warn})
+		if err != nil {
+			return backend{}, err
+		}
+		p.servers[t.String()], p.closers = server, append(p.closers, server)
+	}
+	m := openai.New(wire.Config{Name: t.name, BaseURL: server.URL, Key: server.Key, HTTP: p.http, ReasoningEffort: t.ReasoningEffort, Extra: t.Extra})
+	m = server.Pin(timed(m, cmp.Or(t.Timeout, localTimeout)))
+	return backend{model: m, secrets: []string{server.Key}, unreachable: "llama-server does not answer: run the same command again"}, nil
+}
+
+// timed bounds each call of next.
+func timed(next chat.Model, timeout time.Duration) chat.Model {
+	return chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
+		attempt, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+		reply, err := next.Complete(attempt, req)
+		if err != nil && attempt.Err() != nil && ctx.Err() == nil {
+			err = &fault.Error{Class: fault.Transient, Message: fmt.Sprintf("no reply within the model's timeout of %v", timeout), Err: context.DeadlineExceeded}
+		}
+		return reply, err
+	})
+}
+
+// metered counts and prices the replies of next. A content filter's refusal is
+// one of them, unless a client is waiting for its status.
+func (p *Pool) metered(next chat.Model, t target, keyAdvice string) chat.Model {
+	return chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
+		reply, err := next.Complete(ctx, req)
+		switch f := fault.As(err); {
+		case err == nil:
+		case f != nil && f.Class == fault.Filtered && (f.Begun || !p.opts.Serving):
+			reply = chat.Reply{Finish: chat.Refused}
+			if !f.Begun { // the model never ran, so no tokens is the true count
+				reply.Usage.Metered = 1
+			}
+		case f != nil && f.Class == fault.Fatal && f.Advice == fault.CheckKey && keyAdvice != "":
+			return reply, f.With(fault.Fatal, keyAdvice)
+		default:
+			return reply, err
+		}
+		reply.Usage.Calls = 1
+		if t.Price != nil && (reply.Usage.Metered == 1 || t.Price.Free()) {
+			reply.Usage.Priced, reply.Usage.USD = 1, t.Price.Cost(reply.Usage)
+		}
+		return reply, nil
+	})
+}

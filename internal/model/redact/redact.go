@@ -1,0 +1,125 @@
+// Package redact keeps secrets out of what a model returns, even if its
+// server echoes them.
+package redact
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/model/fault"
+)
+
+const mark = "[redacted]"
+
+// Keys shorter than these are stand-ins such as "x" or "none". To remove them
+// would garble errors, and change answers and so scores.
+const (
+	shortestInError = 4
+	shortestInReply = 7
+)
+
+// Wrap returns next, with secrets removed from its replies, streams and errors.
+func Wrap(next chat.Model, secrets []string) chat.Model {
+	inErrors, inReplies := newSet(secrets, shortestInError), newSet(secrets, shortestInReply)
+	if len(inErrors) == 0 {
+		return next
+	}
+	return chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
+		s := stream{secrets: inReplies, next: req.Stream}
+		if req.Stream != nil {
+			req.Stream = s.write
+		}
+		reply, err := next.Complete(ctx, req)
+		if err == nil {
+			err = s.flush()
+		}
+		if err != nil {
+			return chat.Reply{Usage: reply.Usage}, inErrors.error(err)
+		}
+		return inReplies.reply(reply), nil
+	})
+}
+
+// A set holds secrets in each form that they may be echoed in, longest first.
+type set []string
+
+func newSet(secrets []string, shortest int) set {
+	var s set
+	for _, secret := range secrets {
+		if len(secret) >= shortest {
+			quoted, _ := json.Marshal(secret) // a string always encodes
+			s = append(s, secret, url.QueryEscape(secret), string(quoted[1:len(quoted)-1]), strings.ReplaceAll(secret, "/", `\/`))
+		}
+	}
+	slices.SortFunc(s, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(s)
+}
+
+func (s set) text(text string) string {
+	for _, secret := range s {
+		text = strings.ReplaceAll(text, secret, mark)
+	}
+	return text
+}
+
+func (s set) reply(r chat.Reply) chat.Reply {
+	r.Text, r.Reasoning, r.Finish = s.text(r.Text), s.text(r.Reasoning), chat.Finish(s.text(string(r.Finish)))
+	s.fields(r.Extra)
+	for i, c := range r.ToolCalls {
+		r.ToolCalls[i] = s.call(c)
+	}
+	return r
+}
+
+func (s set) call(c chat.ToolCall) chat.ToolCall {
+	s.fields(c.Extra)
+	return chat.ToolCall{ID: s.text(c.ID), Name: s.text(c.Name), Arguments: s.text(c.Arguments), Extra: c.Extra}
+}
+
+func (s set) fields(f chat.Fields) {
+	for key, value := range f {
+		if clean := s.text(string(value)); s.text(key) != key || clean != string(value) && !json.Valid([]byte(clean)) {
+			delete(f, key)
+		} else if clean != string(value) {
+			f[key] = json.RawMessage(clean)
+		}
+	}
+}
+
+// error returns err, or one like it whose whole chain is clean.
+func (s set) error(err error) error {
+	f := fault.As(err)
+	if f == nil {
+		if clean := s.text(err.Error()); clean != err.Error() && fault.Stops(err) {
+			return &fault.Error{Class: fault.Fatal, Message: clean}
+		} else if clean != err.Error() {
+			return errors.New(clean)
+		}
+		return err
+	}
+	c := *f
+	c.Body = []byte(s.text(string(f.Body)))
+	for _, field := range []*string{&c.Type, &c.Code, &c.Param, &c.Message, &c.Advice} {
+		*field = s.text(*field)
+	}
+	if f.Err != nil {
+		c.Err = s.error(f.Err)
+	}
+	// A fault shortens its message, which could leave half a secret. So the
+	// clean fault words itself anew, inside whatever was said around it.
+	return &cleaned{s.text(strings.Replace(err.Error(), f.Error(), c.Error(), 1)), &c}
+}
+
+type cleaned struct {
+	text  string
+	fault *fault.Error
+}
+
+func (c *cleaned) Error() string { return c.text }
+func (c *cleaned) Unwrap() error { return c.fault }

@@ -1,0 +1,25 @@
+package retry
+
+import (
+	"context"
+
+	"github.com/astray-eval/astray/internal/model/fault"
+)
+
+// maxRestarts, with the back-off between them, outlasts DefaultPatience: a
+// longer outage stops the run instead of failing its conversations one by one.
+const maxRestarts = 45
+
+// Restart calls play, which holds a whole conversation with a server that keeps
+// the history, again after each fault that may pass.
+func Restart(ctx context.Context, play func() error) error {
+	for failures := 1; ; failures++ {
+		err := play()
+		if !fault.Retryable(err) || failures > maxRestarts {
+			return err
+		}
+		if err := fault.Sleep(ctx, fault.Delay(err, failures)); err != nil {
+			return err
+		}
+	}
+}

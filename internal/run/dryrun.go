@@ -1,0 +1,96 @@
+package run
+
+import (
+	"slices"
+
+	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/model/price"
+	"github.com/astray-eval/astray/internal/transcript"
+)
+
+// An Estimate is what the rest of a run will use, if no call has to be repeated.
+type Estimate struct {
+	Version       int `json:"version"`
+	Conversations int `json:"conversations"` // still to play
+	Stored        int `json:"stored"`
+	Use
+	Roles []RoleUse `json:"roles"`
+
+	sampled int // as [Forecast.Sampled]
+}
+
+// Use is the calls, tokens and cost to expect.
+type Use struct {
+	Calls        Range[int]      `json:"calls"`
+	InputTokens  Range[int]      `json:"input_tokens"`
+	OutputTokens Range[int]      `json:"output_tokens"`
+	USD          *Range[float64] `json:"usd"` // nil if a price is unknown
+}
+
+// RoleUse is the use of one model in one role.
+type RoleUse struct {
+	Role  string `json:"role"`
+	Model string `json:"model"`
+	Use
+}
+
+// A Range is the least, the most, and a guess between them.
+type Range[T int | float64] struct {
+	Low    T `json:"low"`
+	Likely T `json:"likely"`
+	High   T `json:"high"`
+}
+
+func (r *Range[T]) add(low, likely, high T) {
+	r.Low, r.Likely, r.High = r.Low+low, r.Likely+min(max(likely, low), high), r.High+high
+}
+
+func (u *Use) add(low, likely, high chat.Usage, p *price.Price) {
+	u.Calls.add(low.Calls, likely.Calls, high.Calls)
+	u.InputTokens.add(low.InputTokens, likely.InputTokens, high.InputTokens)
+	u.OutputTokens.add(low.OutputTokens, likely.OutputTokens, high.OutputTokens)
+	if p == nil {
+		u.USD = nil
+	} else if u.USD != nil {
+		// Reading a cache is cheaper than fresh input, and writing one may be dearer.
+		cached, written := low, high
+		cached.CachedTokens, written.CacheWriteTokens = low.InputTokens, high.InputTokens
+		u.USD.add(min(p.Cost(low), p.Cost(cached)), p.Cost(likely), max(p.Cost(high), p.Cost(written)))
+	}
+}
+
+// Estimate prices the forecasts of a dry run.
+func (s *Stage) Estimate(forecasts []Forecast) (Estimate, error) {
+	e := Estimate{Version: 1, Use: Use{USD: new(Range[float64])}, Roles: []RoleUse{}}
+	for _, f := range forecasts {
+		e.Conversations += f.Left
+		e.Stored += f.Planned - f.Left
+		e.sampled += f.Sampled
+		if f.Likely == (transcript.Spend{}) && f.Sampled == 0 { // no guess was made
+			f.Likely = f.Low.Add(f.High).Scale(0.5)
+		}
+		for _, part := range []struct {
+			role, model       string
+			low, likely, high chat.Usage
+		}{
+			{"model", f.Condition.Model, f.Low.Model, f.Likely.Model, f.High.Model},
+			{"user", f.Condition.User, f.Low.User, f.Likely.User, f.High.User},
+			{"judge", f.Condition.Judge, f.Low.Judge, f.Likely.Judge, f.High.Judge},
+		} {
+			if part.high.Calls == 0 {
+				continue
+			}
+			info, err := s.Describe(part.model)
+			if err != nil {
+				return e, err
+			}
+			i := slices.IndexFunc(e.Roles, func(r RoleUse) bool { return r.Role == part.role && r.Model == part.model })
+			if i < 0 {
+				i, e.Roles = len(e.Roles), append(e.Roles, RoleUse{part.role, part.model, Use{USD: new(Range[float64])}})
+			}
+			e.add(part.low, part.likely, part.high, info.Price)
+			e.Roles[i].add(part.low, part.likely, part.high, info.Price)
+		}
+	}
+	return e, nil
+}

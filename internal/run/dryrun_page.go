@@ -1,0 +1,65 @@
+package run
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/model/price"
+	"github.com/astray-eval/astray/internal/ui/layout"
+)
+
+// Write prints the estimate as tables.
+func (e Estimate) Write(w io.Writer) error { return e.page().WriteText(w) }
+
+// RestsOnSample reports whether the likely figures mostly come from stored conversations.
+func (e Estimate) RestsOnSample() bool { return 2*e.sampled > e.Conversations }
+
+func (e Estimate) page() (p layout.Page) {
+	p.Addf(layout.Paragraph, "Dry run: %s to play, %s already stored. Nothing was called.",
+		report.Plural(e.Conversations, "conversation"), report.Thousands(e.Stored))
+	if len(e.Roles) == 0 {
+		return p
+	}
+	if len(e.Roles) == 1 {
+		p.AddTable(e.Roles[0].Model, useTable(e.Use))
+	} else {
+		for _, r := range e.Roles {
+			p.AddTable(r.Role+": "+r.Model, useTable(r.Use))
+		}
+		p.AddTable("total", useTable(e.Use))
+	}
+	p.Addf(layout.Verdict, "Expect %d to %d calls.", e.Calls.Low, e.Calls.High)
+
+	likely := "Likely is a guess, for a model that does not reason at length."
+	if e.RestsOnSample() {
+		likely = "Likely goes by what this run's stored conversations used."
+	}
+	p.Add(layout.Note, "Least is every conversation solved at once, in a word. Most is every turn played and every reply at its token limit. "+likely)
+	if e.USD == nil {
+		p.Add(layout.Warning, `For the cost, add the missing price under "prices" in astray.yaml.`)
+	} else if e.USD.High > 0 {
+		p.Addf(layout.Note, "Prices are those in astray.yaml, or else list prices of %s. --budget caps the bill.", price.Date)
+	}
+	return p
+}
+
+func useTable(u Use) layout.Table {
+	t := layout.Table{Keys: 1, Head: []string{"", "least", "likely", "most"}}
+	add := func(name string, r Range[int]) {
+		t.Add(name, report.Thousands(r.Low), report.Thousands(r.Likely), report.Thousands(r.High))
+	}
+	add("calls", u.Calls)
+	add("input tokens", u.InputTokens)
+	add("output tokens", u.OutputTokens)
+	if u.USD == nil {
+		t.Add("cost", "unknown", "unknown", "unknown")
+		return t
+	}
+	format := "$%.2f"
+	if 0 < u.USD.Likely && u.USD.Likely < 1 {
+		format = "$%.4f"
+	}
+	t.Add("cost", fmt.Sprintf(format, u.USD.Low), fmt.Sprintf(format, u.USD.Likely), fmt.Sprintf(format, u.USD.High))
+	return t
+}
