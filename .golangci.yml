@@ -4,7 +4,8 @@ linters:
   enable: [depguard, errorlint, misspell, nolintlint, unconvert, copyloopvar, usestdlibvars]
   settings:
     depguard:
-      # Imports point one way; docs/architecture.md has the picture.
+      # Imports point one way: each folder names those that it may use.
+      # docs/architecture.md has the picture.
       rules:
         chat-is-standard-library-only:
           files: ["**/chat/*.go", "!$test"]
@@ -12,29 +13,148 @@ linters:
         remedies-see-only-messages:
           files: ["**/remedy/*.go", "!$test"]
           allow: [$gostd, github.com/astray-eval/astray/chat]
-        providers-know-no-experiment:
-          files: ["**/internal/model/**", "**/internal/serve/proxy/**", "!$test"]
-          deny:
-            - pkg: github.com/astray-eval/astray/internal/task
-            - pkg: github.com/astray-eval/astray/internal/sim
-            - pkg: github.com/astray-eval/astray/internal/store
-        tasks-and-the-loop-know-no-provider-or-store:
-          files: ["**/internal/data/**", "**/internal/task/**", "**/internal/sim/**", "!$test"]
-          deny:
-            - pkg: github.com/astray-eval/astray/internal/model
-            - pkg: github.com/astray-eval/astray/internal/store
-        the-loop-knows-no-task-by-name:
-          files: ["**/internal/sim/**", "**/internal/run/**", "!$test"]
-          deny:
-            - pkg: github.com/astray-eval/astray/internal/task/
-        figures-come-from-the-store-alone:
-          files: ["**/internal/analysis/stats/**", "**/internal/store/**", "**/internal/analysis/report/**", "**/internal/analysis/compare/**", "!$test"]
-          deny:
-            - pkg: github.com/astray-eval/astray/internal/model
-            - pkg: github.com/astray-eval/astray/internal/run
-            - pkg: github.com/astray-eval/astray/internal/run
+        text-and-sys:
+          list-mode: lax
+          files: ["**/internal/text/**", "**/internal/sys/**", "**/internal/testkit/**", "!$test"]
+          deny: &internal [{pkg: github.com/astray-eval/astray/internal/}]
+          allow:
+            - github.com/astray-eval/astray/internal/sys
+            - github.com/astray-eval/astray/internal/text
+        transcript:
+          list-mode: lax
+          files: ["**/internal/transcript/**", "!$test"]
+          deny: *internal
+          allow:
+            - github.com/astray-eval/astray/internal/transcript
+        store:
+          list-mode: lax
+          files: ["**/internal/store/**", "!$test"]
+          deny: *internal
+          allow:
+            - github.com/astray-eval/astray/internal/transcript
+        data:
+          list-mode: lax
+          files: ["**/internal/data/**", "!**/internal/data/source/**", "!$test"]
+          deny: *internal
+          allow:
+            - github.com/astray-eval/astray/internal/data
+            - github.com/astray-eval/astray/internal/text
+        source:
+          list-mode: lax
+          files: ["**/internal/data/source/**", "!$test"]
+          deny: *internal
+          allow:
+            - github.com/astray-eval/astray/internal/data
+            - github.com/astray-eval/astray/internal/sys
+            - github.com/astray-eval/astray/internal/task
+            - github.com/astray-eval/astray/internal/transcript
+        model:
+          list-mode: lax
+          files: ["**/internal/model/**", "!$test"]
+          deny: *internal
+          allow:
+            - github.com/astray-eval/astray/internal/model
+            - github.com/astray-eval/astray/internal/sys
+            - github.com/astray-eval/astray/internal/text
+        serve:
+          list-mode: lax
+          files: ["**/internal/serve/**", "!$test"]
+          deny: *internal
+          allow:
+            - github.com/astray-eval/astray/internal/model
+        # Of the models, a task or the episode knows only how to ask one for JSON.
+        task:
+          list-mode: lax
+          files: ["**/internal/task/**", "!$test"]
+          deny: *internal
+          allow:
+            - github.com/astray-eval/astray/internal/data
+            - github.com/astray-eval/astray/internal/model/ask
+            - github.com/astray-eval/astray/internal/sys
+            - github.com/astray-eval/astray/internal/task
+            - github.com/astray-eval/astray/internal/testkit
+            - github.com/astray-eval/astray/internal/text
+            - github.com/astray-eval/astray/internal/transcript
+        # They know no task by name.
+        judge-and-sim:
+          list-mode: lax
+          files: ["**/internal/judge/**", "**/internal/sim/**", "!$test"]
+          deny: *internal
+          allow:
+            - github.com/astray-eval/astray/internal/data$
+            - github.com/astray-eval/astray/internal/judge
+            - github.com/astray-eval/astray/internal/model/ask
+            - github.com/astray-eval/astray/internal/task$
+            - github.com/astray-eval/astray/internal/text
+            - github.com/astray-eval/astray/internal/transcript
+        logs:
+          list-mode: lax
+          files: ["**/internal/logs/**", "!$test"]
+          deny: *internal
+          allow:
+            - github.com/astray-eval/astray/internal/data
+            - github.com/astray-eval/astray/internal/logs
+            - github.com/astray-eval/astray/internal/model/ask
+            - github.com/astray-eval/astray/internal/sim
+            - github.com/astray-eval/astray/internal/store
+            - github.com/astray-eval/astray/internal/task
+            - github.com/astray-eval/astray/internal/text
+            - github.com/astray-eval/astray/internal/transcript
+        # Figures come from the store alone: no call, and no run.
+        analysis:
+          list-mode: lax
+          files: ["**/internal/analysis/**", "!$test"]
+          deny: *internal
+          allow:
+            - github.com/astray-eval/astray/internal/analysis
+            - github.com/astray-eval/astray/internal/model/ask
+            - github.com/astray-eval/astray/internal/sim
+            - github.com/astray-eval/astray/internal/store
+            - github.com/astray-eval/astray/internal/task
+            - github.com/astray-eval/astray/internal/text
+            - github.com/astray-eval/astray/internal/transcript
+            - github.com/astray-eval/astray/internal/ui/layout
+        run:
+          list-mode: lax
+          files: ["**/internal/run/**", "!$test"]
+          deny: *internal
+          allow:
+            - github.com/astray-eval/astray/internal/analysis/blame
+            - github.com/astray-eval/astray/internal/data
+            - github.com/astray-eval/astray/internal/model
+            - github.com/astray-eval/astray/internal/run
+            - github.com/astray-eval/astray/internal/sim
+            - github.com/astray-eval/astray/internal/store
+            - github.com/astray-eval/astray/internal/sys
+            - github.com/astray-eval/astray/internal/task
+            - github.com/astray-eval/astray/internal/text
+            - github.com/astray-eval/astray/internal/transcript
+            - github.com/astray-eval/astray/internal/ui/layout
+        layout:
+          list-mode: lax
+          files: ["**/internal/ui/layout/**", "**/internal/ui/progress/**", "!$test"]
+          deny: *internal
+          allow:
+            - github.com/astray-eval/astray/internal/text
+        viewer:
+          list-mode: lax
+          files: ["**/internal/ui/viewer/**", "!$test"]
+          deny: *internal
+          allow:
+            - github.com/astray-eval/astray/internal/analysis
+            - github.com/astray-eval/astray/internal/data$
+            - github.com/astray-eval/astray/internal/sim
+            - github.com/astray-eval/astray/internal/store
+            - github.com/astray-eval/astray/internal/text
+            - github.com/astray-eval/astray/internal/transcript
+            - github.com/astray-eval/astray/internal/ui
         slow-sdks-stay-in-leaves:
-          files: ["!**/internal/model/openai/**", "!**/internal/model/anthropic/**", "!**/internal/model/google/**", "!**/internal/run/cluster/**", "!$test"]
+          files:
+            - "!**/internal/model/openai/**"
+            - "!**/internal/model/anthropic/**"
+            - "!**/internal/model/google/**"
+            - "!**/internal/run/cluster/**"
+            - "!$test"
           deny:
             - pkg: github.com/openai/
             - pkg: github.com/anthropics/

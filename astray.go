@@ -68,12 +68,12 @@ type Options struct {
 // that error together with the report on what was scored. The report is nil
 // only if nothing was.
 func Run(ctx context.Context, o Options) (_ *Report, err error) {
-	stage, err := o.stage()
+	local, err := o.local()
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, stage.Close()) }()
-	plan, err := stage.Plan(ctx, o.design())
+	defer func() { err = errors.Join(err, local.Models.Close()) }()
+	plan, err := local.Planner().Plan(ctx, o.design())
 	if err != nil {
 		return nil, err
 	}
@@ -91,36 +91,36 @@ func Run(ctx context.Context, o Options) (_ *Report, err error) {
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
 
-	tally, stopped := run.Run(ctx, w, plan, stage, run.Options{Concurrency: stage.Providers.Concurrency})
+	tally, stopped := run.Run(ctx, w, plan, local, run.Options{Concurrency: local.Models.Options.Concurrency})
 	if stopped = cmp.Or(stopped, tally.Err()); tally.Scored == 0 {
 		return nil, stopped
 	}
-	r, err := report.OnData(context.WithoutCancel(ctx), w.Store, plan.Name, plan.Data)
+	r, err := report.OfRun(context.WithoutCancel(ctx), w.Store, plan.Name, plan.Shows)
 	if err != nil {
 		return nil, errors.Join(stopped, err)
 	}
 	return newReport(r), stopped
 }
 
-func (o Options) stage() (*run.Stage, error) {
-	stage := &run.Stage{Own: make(map[string]chat.Model), Env: task.Env{Databases: o.Databases}}
-	stage.Providers.Concurrency = min(cmp.Or(max(o.Concurrency, 0), run.DefaultConcurrency), run.MaxConcurrency)
-	stage.Providers.Warn = o.Warn
+func (o Options) local() (*run.Local, error) {
+	models := &run.Models{Own: make(map[string]chat.Model)}
+	models.Options.Concurrency = min(cmp.Or(max(o.Concurrency, 0), run.DefaultConcurrency), run.MaxConcurrency)
+	models.Options.Warn = o.Warn
 	if o.Budget != 0 {
-		stage.Budget = &o.Budget
+		models.Budget = &o.Budget
 	}
 	for _, m := range append([]Model{o.User, o.Judge}, o.Models...) {
 		switch {
 		case m.Chat == nil:
-		case m.Name == "" || stage.Own[m.Name] != nil:
+		case m.Name == "" || models.Own[m.Name] != nil:
 			return nil, fmt.Errorf("each Model with a Chat needs a Name of its own, and %q is not one", m.Name)
 		case o.Budget != 0:
 			return nil, fmt.Errorf("a Budget cannot cap %s, whose price is unknown", m.Name)
 		default:
-			stage.Own[m.Name] = m.Chat
+			models.Own[m.Name] = m.Chat
 		}
 	}
-	return stage, nil
+	return &run.Local{Models: models, Env: task.Env{Databases: o.Databases}}, nil
 }
 
 func (o Options) design() run.Design {

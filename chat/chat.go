@@ -45,6 +45,9 @@ type Message struct {
 	ToolCalls  []ToolCall // role Assistant only
 	ToolCallID string     // role Tool only
 	Extra      Fields
+
+	// State is that of the [Reply] which this message repeats.
+	State json.RawMessage `json:",omitempty"`
 }
 
 // A Part is one piece of a message that mixes text with other media.
@@ -123,6 +126,9 @@ type Reply struct {
 	Usage     Usage // of every call made for this reply
 	Extra     Fields
 
+	// State is any JSON that the model wants back with this reply in later
+	// requests, such as signed reasoning. Only that model reads it.
+	State json.RawMessage `json:",omitempty"`
 	// Conversation, if not empty, replaces Request.Conversation in later turns.
 	Conversation string
 	// Dropped names the request's settings that the model refused and that

@@ -23,11 +23,11 @@ type AutoOptions struct {
 // not in English or has several users. The rules may improve from one version
 // to the next.
 func Auto(opts AutoOptions) Remedy {
-	return revising(func(ctx context.Context, next chat.Model, req chat.Request) (revision, error) {
+	return revising(func(ctx context.Context, next chat.Model, req chat.Request) (substitute, error) {
 		c := split(req.Messages)
 		p, ok := newPlan(c.turns)
 		if !ok {
-			return revision{}, nil
+			return substitute{}, nil
 		}
 		gathered := p.gather(c.opening)
 		if !p.needsRewrite() {
@@ -35,7 +35,7 @@ func Auto(opts AutoOptions) Remedy {
 		}
 		text, usage, err := rewrite(ctx, orModel(opts.Rewriter, next), req, c.turns[p.topic:])
 		if err != nil || text == "" {
-			return revision{usage: usage}, ctx.Err()
+			return substitute{usage: usage}, ctx.Err()
 		}
 		if faithful(text, p.steps[p.topic:]) {
 			gathered.messages[lastUser(gathered.messages)].Content = text

@@ -9,7 +9,7 @@ import (
 
 // gather builds the messages that the plan calls for: each run of turns whose
 // replies are left out becomes one message.
-func (p plan) gather(opening []chat.Message) revision {
+func (p plan) gather(opening []chat.Message) substitute {
 	messages := slices.Clone(opening)
 	var run []step
 	var restated []string
@@ -30,9 +30,9 @@ func (p plan) gather(opening []chat.Message) revision {
 		}
 	}
 	if slices.EqualFunc(messages[len(opening):], p.original(), sameText) {
-		return revision{}
+		return substitute{}
 	}
-	return revision{messages: messages, restated: strings.Join(restated, "\n")}
+	return substitute{messages: messages, restated: strings.Join(restated, "\n")}
 }
 
 // original returns the turns as they came.

@@ -10,6 +10,7 @@ package remedy
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/astray-eval/astray/chat"
@@ -19,15 +20,16 @@ import (
 type Remedy func(next chat.Model) chat.Model
 
 var named = []struct {
-	name   string
-	remedy Remedy
+	name     string
+	remedy   Remedy
+	revision int
 }{
-	{"none", func(next chat.Model) chat.Model { return next }},
-	{"hint", Hint(HintOptions{})},
-	{"remind", Remind(RemindOptions{})},
-	{"user-only", UserOnly(UserOnlyOptions{})},
-	{"restate", Restate(RestateOptions{})},
-	{"auto", Auto(AutoOptions{})},
+	{"none", func(next chat.Model) chat.Model { return next }, 0},
+	{"hint", Hint(HintOptions{}), 0},
+	{"remind", Remind(RemindOptions{}), 0},
+	{"user-only", UserOnly(UserOnlyOptions{}), 0},
+	{"restate", Restate(RestateOptions{}), 0},
+	{"auto", Auto(AutoOptions{}), 0},
 }
 
 // Names lists what [ByName] accepts. The first is "none", which changes nothing.
@@ -50,16 +52,27 @@ func ByName(name string) (Remedy, error) {
 	return nil, fmt.Errorf("unknown remedy %q: use one of %s", name, strings.Join(Names(), ", "))
 }
 
-// A revision is what a remedy shows the model in place of the conversation.
-// The zero revision leaves the conversation as it is.
-type revision struct {
+// Revision counts the changes to what the named remedy shows a model. Results
+// of different revisions are not comparable. It is 0 for an unknown name.
+func Revision(name string) int {
+	for _, n := range named {
+		if n.name == name {
+			return n.revision
+		}
+	}
+	return 0
+}
+
+// A substitute is what a remedy shows the model in place of the conversation.
+// The zero substitute leaves the conversation as it is.
+type substitute struct {
 	messages []chat.Message
 	restated string
 	usage    chat.Usage // of the calls made to arrive at it
 }
 
 // revising returns the remedy that applies revise to every request.
-func revising(revise func(ctx context.Context, next chat.Model, req chat.Request) (revision, error)) Remedy {
+func revising(revise func(ctx context.Context, next chat.Model, req chat.Request) (substitute, error)) Remedy {
 	return func(next chat.Model) chat.Model {
 		return chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
 			rev, err := revise(ctx, next, req)
@@ -67,7 +80,7 @@ func revising(revise func(ctx context.Context, next chat.Model, req chat.Request
 				return chat.Reply{Usage: rev.usage}, err
 			}
 			if rev.messages != nil {
-				req.Messages = rev.messages
+				req.Messages = withoutState(rev.messages)
 			}
 			reply, err := next.Complete(ctx, req)
 			reply.Usage = reply.Usage.Add(rev.usage)
@@ -79,9 +92,20 @@ func revising(revise func(ctx context.Context, next chat.Model, req chat.Request
 	}
 }
 
+// withoutState drops the model's state from the messages before the user's last.
+// A provider may refuse state that was made under another history. The state of
+// the turn under way stays, since that was made under this one.
+func withoutState(messages []chat.Message) []chat.Message {
+	messages = slices.Clone(messages)
+	for i := range max(lastUser(messages), 0) {
+		messages[i].State = nil
+	}
+	return messages
+}
+
 // byRule is [revising] for a remedy that makes no call of its own.
-func byRule(revise func([]chat.Message) revision) Remedy {
-	return revising(func(_ context.Context, _ chat.Model, req chat.Request) (revision, error) {
+func byRule(revise func([]chat.Message) substitute) Remedy {
+	return revising(func(_ context.Context, _ chat.Model, req chat.Request) (substitute, error) {
 		return revise(req.Messages), nil
 	})
 }

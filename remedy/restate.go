@@ -24,7 +24,7 @@ type RestateOptions struct {
 // the tool is not called again. If the rewrite is empty, refused or cut off,
 // the model gets the plain conversation. If the call fails, so does the turn.
 func Restate(opts RestateOptions) Remedy {
-	return revising(func(ctx context.Context, next chat.Model, req chat.Request) (revision, error) {
+	return revising(func(ctx context.Context, next chat.Model, req chat.Request) (substitute, error) {
 		turns := split(req.Messages).turns
 		for i := len(turns) - 2; i >= 0; i-- {
 			if turns[i].pinned() {
@@ -33,11 +33,11 @@ func Restate(opts RestateOptions) Remedy {
 			}
 		}
 		if len(turns) < 2 {
-			return revision{}, nil
+			return substitute{}, nil
 		}
 		text, usage, err := rewrite(ctx, orModel(opts.Rewriter, next), req, turns)
 		if text == "" {
-			return revision{usage: usage}, err
+			return substitute{usage: usage}, err
 		}
 		last := turns[len(turns)-1]
 		request := chat.Message{Role: chat.User, Content: text, Extra: last.user.Extra}
@@ -51,7 +51,7 @@ func Restate(opts RestateOptions) Remedy {
 		if request.Parts != nil {
 			request.Parts = append(request.Parts, chat.Part{Text: text})
 		}
-		return revision{slices.Concat(messages, []chat.Message{request}, last.after), text, usage}, nil
+		return substitute{slices.Concat(messages, []chat.Message{request}, last.after), text, usage}, nil
 	})
 }
 

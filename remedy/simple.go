@@ -19,14 +19,14 @@ func Hint(opts HintOptions) Remedy {
 	hint := cmp.Or(opts.Text, "The user may give the details of a request over several messages. "+
 		"If something that you need is missing, ask for it and do not guess. "+
 		"When you answer, use everything that the user has said; later messages overrule earlier ones.")
-	return byRule(func(messages []chat.Message) revision {
+	return byRule(func(messages []chat.Message) substitute {
 		// Some chat templates accept only one system message.
 		if len(messages) > 0 && messages[0].Role == chat.System {
 			messages = slices.Clone(messages)
 			messages[0] = surround("", messages[0], "\n\n"+hint)
-			return revision{messages: messages}
+			return substitute{messages: messages}
 		}
-		return revision{messages: slices.Concat([]chat.Message{{Role: chat.System, Content: hint}}, messages)}
+		return substitute{messages: slices.Concat([]chat.Message{{Role: chat.System, Content: hint}}, messages)}
 	})
 }
 
@@ -38,10 +38,10 @@ type RemindOptions struct {
 // Remind repeats the user's earlier turns at the start of the latest one.
 func Remind(opts RemindOptions) Remedy {
 	intro := cmp.Or(opts.Intro, "What I have told you so far:")
-	return byRule(func(messages []chat.Message) revision {
+	return byRule(func(messages []chat.Message) substitute {
 		c := split(messages)
 		if len(c.turns) < 2 {
-			return revision{}
+			return substitute{}
 		}
 		lines := []string{intro}
 		for _, t := range c.turns[:len(c.turns)-1] {
@@ -52,7 +52,7 @@ func Remind(opts RemindOptions) Remedy {
 		last := lastUser(messages)
 		messages = slices.Clone(messages)
 		messages[last] = surround(strings.Join(lines, "\n")+"\n\nAnd now:\n", messages[last], "")
-		return revision{messages: messages, restated: messages[last].Content}
+		return substitute{messages: messages, restated: messages[last].Content}
 	})
 }
 
@@ -66,13 +66,13 @@ type UserOnlyOptions struct {
 // as "the second one", loses its meaning; [Auto] keeps such replies.
 func UserOnly(opts UserOnlyOptions) Remedy {
 	placeholder := chat.Message{Role: chat.Assistant, Content: cmp.Or(opts.Placeholder, "(Earlier reply omitted.)")}
-	return byRule(func(messages []chat.Message) revision {
+	return byRule(func(messages []chat.Message) substitute {
 		messages = slices.Clone(messages)
 		for i, last := slices.IndexFunc(messages, isUser)+1, lastUser(messages); i < last; i++ {
 			if isPlainReply(messages[i]) {
 				messages[i] = placeholder
 			}
 		}
-		return revision{messages: messages}
+		return substitute{messages: messages}
 	})
 }

@@ -7,12 +7,15 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/astray-eval/astray/internal/run/replay"
+
 	"github.com/spf13/cobra"
 
 	"github.com/astray-eval/astray/internal/analysis/blame"
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/internal/ui/progress"
 )
@@ -21,7 +24,7 @@ func init() { commands = append(commands, newBlameCommand) }
 
 type blameOptions struct {
 	*globals
-	stageFlags
+	engineFlags
 	samples       int
 	model, format string
 	dryRun        bool
@@ -55,8 +58,8 @@ replay, so the same command resumes, and more --samples add only what is missing
 			if o.samples < blame.MinSamples || o.samples > blame.MaxSamples {
 				return badInputf("--samples is %d; want %d to %d", o.samples, blame.MinSamples, blame.MaxSamples)
 			}
-			return interrupted(cmd, o.with(cmd, g, "replays", func(stage *run.Stage, meter *progress.Meter) error {
-				return o.run(cmd, stage, meter, args[0])
+			return interrupted(cmd, o.with(cmd, g, "replays", func(engine *run.Local, meter *progress.Meter) error {
+				return o.run(cmd, engine, meter, args[0])
 			}))
 		},
 	}
@@ -70,22 +73,21 @@ replay, so the same command resumes, and more --samples add only what is missing
 	return cmd
 }
 
-func (o *blameOptions) run(cmd *cobra.Command, stage *run.Stage, meter *progress.Meter, name string) error {
+func (o *blameOptions) run(cmd *cobra.Command, engine *run.Local, meter *progress.Meter, name string) error {
 	var c *store.Conversation
 	var trial *blame.Trial
 	err := o.read(cmd, func(st *store.Store) (err error) {
 		if c, err = st.FindConversation(cmd.Context(), name); err != nil {
 			return fmt.Errorf(`%w; "astray diagnose" lists some that failed`, err)
 		}
-		trial, err = o.open(cmd, st, stage, c)
+		trial, err = o.open(cmd, st, engine, c)
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	left, all := trial.Left()
-	low, high := trial.Forecast()
-	estimate, err := stage.Estimate([]run.Forecast{{Condition: trial.Condition, Planned: all, Left: left, Low: low, High: high}})
+	estimate, err := engine.Models.Estimate([]run.Forecast{{Condition: trial.Condition, Planned: all, Left: left, Outlook: trial.Outlook()}})
 	switch {
 	case err != nil:
 		return badInput(err)
@@ -96,7 +98,7 @@ func (o *blameOptions) run(cmd *cobra.Command, stage *run.Stage, meter *progress
 		return err
 	case left > 0:
 		notef(cmd, "%s", replayCost(estimate))
-		err = o.write(cmd, func(w *store.Writer) error { return o.play(cmd.Context(), w, stage, meter, trial) })
+		err = o.write(cmd, func(w *store.Writer) error { return o.play(cmd.Context(), w, engine, meter, trial) })
 	}
 	if still, _ := trial.Left(); still == all {
 		return err
@@ -106,7 +108,7 @@ func (o *blameOptions) run(cmd *cobra.Command, stage *run.Stage, meter *progress
 }
 
 // open refuses what cannot be replayed, before any call.
-func (o *blameOptions) open(cmd *cobra.Command, st *store.Store, stage *run.Stage, c *store.Conversation) (*blame.Trial, error) {
+func (o *blameOptions) open(cmd *cobra.Command, st *store.Store, engine *run.Local, c *store.Conversation) (*blame.Trial, error) {
 	ctx := cmd.Context()
 	if err := blame.Check(c); err != nil {
 		return nil, badInput(err)
@@ -122,7 +124,7 @@ func (o *blameOptions) open(cmd *cobra.Command, st *store.Store, stage *run.Stag
 	if problem == nil {
 		return nil, badInputf("the store lacks the instruction of conversation %d, so no replay could be graded; import the log again with --data", c.ID)
 	}
-	condition, err := o.condition(cmd, stage, cell.Condition)
+	condition, err := o.condition(cmd, engine, cell.Condition)
 	if err != nil {
 		return nil, badInput(err)
 	}
@@ -130,7 +132,7 @@ func (o *blameOptions) open(cmd *cobra.Command, st *store.Store, stage *run.Stag
 		return nil, badInputf("conversation %d needs a judge to grade it, and was not played with one", c.ID)
 	}
 	if !problem.Traits().GradeByLLM {
-		if _, err := problem.Check(ctx, stage.Env); err != nil {
+		if _, err := problem.Check(ctx, engine.Env); err != nil {
 			return nil, badInput(err)
 		}
 	}
@@ -138,7 +140,7 @@ func (o *blameOptions) open(cmd *cobra.Command, st *store.Store, stage *run.Stag
 }
 
 // condition returns the one under which to replay a conversation.
-func (o *blameOptions) condition(cmd *cobra.Command, stage *run.Stage, played transcript.Condition) (transcript.Condition, error) {
+func (o *blameOptions) condition(cmd *cobra.Command, engine *run.Local, played transcript.Condition) (transcript.Condition, error) {
 	c := played
 	if played.Imported {
 		if o.model == "" {
@@ -150,7 +152,7 @@ func (o *blameOptions) condition(cmd *cobra.Command, stage *run.Stage, played tr
 			Temperature: cmp.Or(played.Temperature, &defaults.Temperatures[0]), MaxTokens: cmp.Or(played.MaxTokens, defaults.MaxTokens),
 		}
 	}
-	info, err := stage.Describe(cmp.Or(o.model, played.Model))
+	info, err := engine.Models.Describe(cmp.Or(o.model, played.Model))
 	if err != nil {
 		return c, err
 	}
@@ -164,16 +166,10 @@ func (o *blameOptions) condition(cmd *cobra.Command, stage *run.Stage, played tr
 	return c, nil
 }
 
-func (o *blameOptions) play(ctx context.Context, w *store.Writer, stage *run.Stage, meter *progress.Meter, trial *blame.Trial) error {
+func (o *blameOptions) play(ctx context.Context, w *store.Writer, engine *run.Local, meter *progress.Meter, trial *blame.Trial) error {
 	defer meter.Stop()
-	if err := stage.Start(ctx, &run.Plan{}, trial.Spent()); err != nil {
-		return err
-	}
-	cast, err := stage.Cast(ctx, trial.Condition)
-	if err != nil {
-		return err
-	}
-	return trial.Play(ctx, w, cast, blame.Options{Concurrency: o.concurrency, Progress: func(done, all int) { meter.Set(done, all, "") }})
+	show := func(done, all int) { meter.Set(done, all, "") }
+	return replay.Play(ctx, w, trial, engine, replay.Options{Concurrency: o.concurrency, Progress: show})
 }
 
 func replayCost(e run.Estimate) string {
@@ -182,6 +178,6 @@ func replayCost(e run.Estimate) string {
 		cost = fmt.Sprintf("$%.4f to $%.4f", e.USD.Low, e.USD.High)
 	}
 	return fmt.Sprintf("%s to make, %s stored: at most %s, %s input and %s output tokens, at %s.",
-		report.Plural(e.Conversations, "replay"), report.Thousands(e.Stored), report.Plural(e.Calls.High, "call"),
-		report.Thousands(e.InputTokens.High), report.Thousands(e.OutputTokens.High), cost)
+		number.Plural(e.Conversations, "replay"), number.Thousands(e.Stored), number.Plural(e.Calls.High, "call"),
+		number.Thousands(e.InputTokens.High), number.Thousands(e.OutputTokens.High), cost)
 }

@@ -16,7 +16,7 @@ func dialCluster(cmd *cobra.Command, address string) (*cluster.Cluster, error) {
 }
 
 // runOnCluster is the rest of a run with --temporal.
-func (o *runOptions) runOnCluster(cmd *cobra.Command, stage *run.Stage, meter *progress.Meter) error {
+func (o *runOptions) runOnCluster(cmd *cobra.Command, engine *run.Local, meter *progress.Meter) error {
 	if !cmd.Flags().Changed("concurrency") {
 		o.concurrency = cluster.DefaultConcurrency
 	}
@@ -27,11 +27,11 @@ func (o *runOptions) runOnCluster(cmd *cobra.Command, stage *run.Stage, meter *p
 	defer c.Close()
 	ctx, end := context.WithCancel(cmd.Context())
 	defer end()
-	remote := c.NewRun(ctx, stage)
-	if err := remote.Introduce(ctx, append([]string{o.design.UserModel, o.design.JudgeModel}, o.design.Models...)...); err != nil {
+	remote := c.NewRun(ctx, engine)
+	if err := remote.DescribeRemote(ctx, append([]string{o.design.UserModel, o.design.JudgeModel}, o.design.Models...)...); err != nil {
 		return err
 	}
-	plan, err := stage.Plan(ctx, o.design)
+	plan, err := remote.Planner().Plan(ctx, o.design)
 	if err != nil {
 		return err
 	}

@@ -187,17 +187,19 @@ func (sh *shell) transcripts(file string) map[string]transcript.Conversation {
 	must(err)
 	instructions, err := st.Instructions(ctx, run.ID)
 	must(err)
+	cells, err := st.Cells(ctx, run.ID)
+	must(err)
 	ids := make(map[string]int64)
-	must(st.EachResult(ctx, run.ID, func(condition string, r *store.Result) {
-		ids[transcript.Hash(condition, instructions[r.Instruction].Hash, r.Number)] = r.ID
+	must(st.EachInCells(ctx, cells, func(r *store.Result, holders []int) {
+		ids[transcript.Hash(cells[holders[0]].Condition, instructions[r.Instruction].Hash, r.Number)] = r.ID
 	}))
 	all := make(map[string]transcript.Conversation)
 	for key, id := range ids {
 		c, err := st.Conversation(ctx, id)
 		must(err)
 		for _, turn := range c.Turns {
-			if turn.Reply != nil {
-				turn.Reply.Millis = 0
+			for i := range turn.Steps {
+				turn.Steps[i].Millis = 0
 			}
 		}
 		all[key] = c.Conversation

@@ -88,6 +88,11 @@ func newDataCheckCommand() *cobra.Command {
 			if err := set.Check(cmd.Context(), env); err != nil {
 				return err
 			}
+			for _, p := range set.Problems {
+				if rec := p.Record(); len(rec.Shards) == 0 {
+					set.Warnings = append(set.Warnings, rec.Errorf("shards", "missing, so only --setting full can play it").Error())
+				}
+			}
 			for _, w := range set.Warnings {
 				notef(cmd, "warning: %s", w)
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/analysis/diagnose"
 	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/ui/layout"
 )
@@ -95,7 +96,7 @@ func nothingToDiagnose(run *report.Run, condition string) error {
 	var labels []string
 	for _, m := range run.Models {
 		for _, s := range m.Series {
-			if label := `"` + s.Label + `"`; !s.Setting.SingleTurn() && !slices.Contains(labels, label) {
+			if label := `"` + s.Label + `"`; !sim.SettingOf(s.Setting).SingleTurn && !slices.Contains(labels, label) {
 				labels = append(labels, label)
 			}
 		}

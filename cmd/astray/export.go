@@ -11,28 +11,38 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/astray-eval/astray/internal/logs/flat"
 	"github.com/astray-eval/astray/internal/logs/lic"
 	"github.com/astray-eval/astray/internal/logs/training"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/text/number"
 )
 
 func init() { commands = append(commands, newExportCommand) }
 
 var trainingFormats = map[string]training.Format{"sft": training.SFT, "dpo": training.DPO}
 
+var flatFormats = map[string]flat.Format{"turns": flat.Turns, "scores": flat.Scores}
+
+const exportFormats = "turns, scores, lic, sft or dpo"
+
 func newExportCommand(g *globals) *cobra.Command {
 	var format string
 	var split training.Split
 	cmd := &cobra.Command{
-		Use:   "export [RUN] --format lic|sft|dpo",
-		Short: "Print a run's conversations as logs or as training data",
-		Long: `Export prints JSON Lines: every conversation in the paper's log format (lic),
-good and repaired conversations for TRL's SFTTrainer (sft), or pairs of a better
-and a worse reply for its DPOTrainer (dpo).`,
+		Use:   "export [RUN] --format turns|scores|lic|sft|dpo",
+		Short: "Print a run's conversations as tables, logs or training data",
+		Long: `Export prints JSON Lines, in one of these formats:
+
+  turns   a flat line for each turn, for a data frame
+  scores  a flat line for each conversation
+  lic     every conversation, in the paper's log format
+  sft     good and repaired conversations, for TRL's SFTTrainer
+  dpo     pairs of a better and a worse reply, for its DPOTrainer`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if format != "lic" && trainingFormats[format] == nil {
-				return misuse(cmd, fmt.Errorf("--format is %q; want lic, sft or dpo", format))
+			if format != "lic" && trainingFormats[format] == nil && flatFormats[format] == nil {
+				return misuse(cmd, fmt.Errorf("--format is %q; want %s", format, exportFormats))
 			}
 			if split != training.All && split != training.Train && split != training.HeldOut {
 				return misuse(cmd, fmt.Errorf("--split is %q; want train or held-out", split))
@@ -43,18 +53,29 @@ and a worse reply for its DPOTrainer (dpo).`,
 					return err
 				}
 				out := bufio.NewWriter(cmd.OutOrStdout())
-				if format == "lic" {
+				switch {
+				case format == "lic":
 					err = exportLogs(cmd, out, st, run, split)
-				} else {
+				case flatFormats[format] != nil:
+					err = exportFlat(cmd, out, st, run, flatFormats[format], split)
+				default:
 					err = exportExamples(cmd, out, st, run, trainingFormats[format], split)
 				}
 				return errors.Join(err, out.Flush())
 			})
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", "", "lic, sft or dpo")
+	cmd.Flags().StringVar(&format, "format", "", exportFormats)
 	cmd.Flags().StringVar((*string)(&split), "split", "", "only this `part` of the instructions: train, or the held-out fifth")
 	return cmd
+}
+
+func exportFlat(cmd *cobra.Command, out io.Writer, st *store.Store, run store.Run, format flat.Format, split training.Split) error {
+	n, err := flat.Export(cmd.Context(), out, st, run, format, split.Holds)
+	if err == nil {
+		notef(cmd, "Exported %s.", number.Plural(n, "line"))
+	}
+	return err
 }
 
 func exportLogs(cmd *cobra.Command, out io.Writer, st *store.Store, run store.Run, split training.Split) error {

@@ -18,7 +18,7 @@ import (
 func init() { commands = append(commands, newGradeCommand) }
 
 func newGradeCommand(g *globals) *cobra.Command {
-	var flags stageFlags
+	var flags engineFlags
 	var data source.Options
 	var judge, when string
 	cmd := &cobra.Command{
@@ -52,8 +52,8 @@ it is "-", and prints a JSON line for each, in order.`,
 			if len(set.Problems) == 0 {
 				return badInput(set.Err(20))
 			}
-			return flags.with(cmd, g, "replies", func(stage *run.Stage, _ *progress.Meter) error {
-				grader, err := stage.Grader(cmd.Context(), set, judge, always)
+			return flags.with(cmd, g, "replies", func(engine *run.Local, _ *progress.Meter) error {
+				grader, err := engine.Grader(cmd.Context(), set, judge, always)
 				if err != nil {
 					return err
 				}

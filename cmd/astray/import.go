@@ -60,9 +60,9 @@ is "-". It keeps the logged verdicts, calls no model, and adds nothing twice.`,
 				if err := printImported(cmd, n, len(data.Data) > 0); err != nil || !regrade {
 					return err
 				}
-				stage := &run.Stage{Env: env}
-				regraded, err := stage.Regrade(cmd.Context(), w, n.Run, run.DefaultConcurrency)
-				if err := errors.Join(err, stage.Close()); err != nil {
+				engine := &run.Local{Models: new(run.Models), Env: env}
+				regraded, err := engine.Regrade(cmd.Context(), w, n.Run, run.DefaultConcurrency)
+				if err := errors.Join(err, engine.Models.Close()); err != nil {
 					return err
 				}
 				return printRegraded(cmd, regraded)

@@ -13,13 +13,14 @@ import (
 func init() { commands = append(commands, newRegradeCommand) }
 
 func newRegradeCommand(g *globals) *cobra.Command {
-	var flags stageFlags
+	var flags engineFlags
 	cmd := &cobra.Command{
 		Use:   "regrade [RUN]",
 		Short: "Read and grade a run's conversations again",
 		Long: `Regrade applies today's rules and databases to stored replies, with no call to
-the model under test. A conversation that stopped early on a verdict that no
-longer holds becomes unfinished, and "astray run" continues it.`,
+the model under test, and none to the judge for what it has answered before.
+A conversation that stopped early on a verdict that no longer holds becomes
+unfinished, and "astray run" continues it.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var stored store.Run
@@ -30,9 +31,9 @@ longer holds becomes unfinished, and "astray run" continues it.`,
 			if err != nil {
 				return err
 			}
-			return interrupted(cmd, flags.with(cmd, g, "conversations", func(stage *run.Stage, _ *progress.Meter) error {
+			return interrupted(cmd, flags.with(cmd, g, "conversations", func(engine *run.Local, _ *progress.Meter) error {
 				return g.write(cmd, func(w *store.Writer) error {
-					n, err := stage.Regrade(cmd.Context(), w, stored, flags.concurrency)
+					n, err := engine.Regrade(cmd.Context(), w, stored, flags.concurrency)
 					if err != nil {
 						return err
 					}

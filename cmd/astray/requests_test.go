@@ -7,10 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/testkit"
+	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/remedy"
 )
 
@@ -25,7 +26,7 @@ func TestRequestsChangeOnlyWithARevision(t *testing.T) {
 		"user":   {"--task=math", "--setting=sharded,snowball,recap", user},
 		"judge":  {"--task=math,custom,database,actions", "--setting=snowball", judge, "--judge=always"},
 	}
-	for _, name := range run.SettingNames() {
+	for _, name := range sim.SettingNames() {
 		pins["setting-"+name] = []string{"--task=math", "--runs=3", "--setting=" + name}
 	}
 	for _, name := range catalog.Names() {
@@ -52,9 +53,37 @@ func TestRequestsChangeOnlyWithARevision(t *testing.T) {
 				}
 			}
 			slices.Sort(requests)
-			wantPinned(t, "testdata/requests/"+name+".txt", fmt.Sprint("protocol ", sim.Protocol), requests)
+			wantPinned(t, "testdata/requests/"+name+".txt", sh.revisions(), requests)
 		})
 	}
+}
+
+// revisions names the revision of each part that the store's one run used.
+func (sh *shell) revisions() string {
+	sh.t.Helper()
+	st, err := store.Open(sh.t.Context(), sh.path("astray.db"))
+	if err != nil {
+		sh.t.Fatal(err)
+	}
+	defer st.Close()
+	cells, err := st.Cells(sh.t.Context(), 1)
+	if err != nil {
+		sh.t.Fatal(err)
+	}
+	var parts []string
+	for _, c := range cells {
+		k := c.Condition
+		parts = append(parts, fmt.Sprintf("setting %s %d", k.Setting, k.SettingVersion-1),
+			fmt.Sprintf("remedy %s %d", k.Remedy, k.RemedyRevision), fmt.Sprintf("task %s %d", c.Task, c.Wording))
+		if k.User != transcript.ScriptedUser {
+			parts = append(parts, fmt.Sprint("user ", k.UserRevision))
+		}
+		if k.Judge != "" {
+			parts = append(parts, fmt.Sprintf("judging %s by %s", c.Task, c.Scorers))
+		}
+	}
+	slices.Sort(parts)
+	return strings.Join(slices.Compact(parts), "; ")
 }
 
 // wantPinned compares requests with those in a file, whose first line names the

@@ -14,7 +14,9 @@ import (
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/model/local"
 	"github.com/astray-eval/astray/internal/run"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/ui/progress"
 	"github.com/astray-eval/astray/remedy"
 )
@@ -23,7 +25,7 @@ func init() { commands = append(commands, newRunCommand) }
 
 type runOptions struct {
 	*globals
-	stageFlags
+	engineFlags
 	design   run.Design
 	judge    string
 	format   string
@@ -39,6 +41,7 @@ func newRunCommand(g *globals) *cobra.Command {
 		Long: `Run gives each model the same instructions in one message and over several
 turns, many times, stores every reply, and prints a report. The same command
 resumes a stopped run, and with more --runs or models adds only what is missing.
+With another --judge-model it scores the stored replies again.
 
 With no --model it measures a small open model on this machine, at no cost.`,
 		Example: `  astray run
@@ -46,8 +49,8 @@ With no --model it measures a small open model on this machine, at no cost.`,
   astray run --model ollama/llama3.2 --data mine.csv --remedy none,auto`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return interrupted(cmd, o.with(cmd, g, "conversations", func(stage *run.Stage, meter *progress.Meter) error {
-				return o.run(cmd, stage, meter)
+			return interrupted(cmd, o.with(cmd, g, "conversations", func(engine *run.Local, meter *progress.Meter) error {
+				return o.run(cmd, engine, meter)
 			}))
 		},
 	}
@@ -55,7 +58,7 @@ With no --model it measures a small open model on this machine, at no cost.`,
 	f.StringArrayVar(&d.Models, "model", nil, "a `model` to measure, as PROVIDER/NAME[@BASE_URL]; may be repeated")
 	sourceFlags(cmd, &d.Source)
 	f.IntVar(&d.Source.Limit, "limit", 0, "play only the first `N` instructions of each task")
-	f.StringSliceVar(&d.Settings, "setting", d.Settings, "any of "+strings.Join(run.SettingNames(), ", "))
+	f.StringSliceVar(&d.Settings, "setting", d.Settings, "any of "+strings.Join(sim.SettingNames(), ", "))
 	f.IntVar(&d.Runs, "runs", d.Runs, "conversations for each instruction and setting")
 	f.IntSliceVar(&d.Shards, "shards", d.Shards, "merge the shards into this many turns, such as 2,4,8; 0 merges none")
 	f.StringSliceVar(&d.Remedies, "remedy", d.Remedies, "any of "+strings.Join(remedy.Names(), ", "))
@@ -75,7 +78,7 @@ With no --model it measures a small open model on this machine, at no cost.`,
 	return cmd
 }
 
-func (o *runOptions) run(cmd *cobra.Command, stage *run.Stage, meter *progress.Meter) (err error) {
+func (o *runOptions) run(cmd *cobra.Command, engine *run.Local, meter *progress.Meter) (err error) {
 	if !slices.Contains(report.Formats, o.format) {
 		return badInputf("unknown format %q; use one of %s", o.format, strings.Join(report.Formats, ", "))
 	}
@@ -83,28 +86,28 @@ func (o *runOptions) run(cmd *cobra.Command, stage *run.Stage, meter *progress.M
 		return err
 	}
 	if len(o.design.Models) == 0 {
-		if err := o.useDefaultModel(cmd, stage); err != nil {
+		if err := o.useDefaultModel(cmd, engine); err != nil {
 			return err
 		}
 	}
 	if o.temporal != "" && !o.dryRun {
-		return o.runOnCluster(cmd, stage, meter)
+		return o.runOnCluster(cmd, engine, meter)
 	}
 	o.design.Unchecked = o.temporal != ""
-	if !cmd.Flags().Changed("concurrency") && stage.AllLocal(o.design.Models) {
+	if !cmd.Flags().Changed("concurrency") && engine.Models.AllLocal(o.design.Models) {
 		// llama.cpp is fastest with large batches.
-		o.concurrency, stage.Providers.Concurrency = local.DefaultSlots, local.DefaultSlots
+		o.concurrency, engine.Models.Options.Concurrency = local.DefaultSlots, local.DefaultSlots
 	}
-	plan, err := stage.Plan(cmd.Context(), o.design)
+	plan, err := engine.Planner().Plan(cmd.Context(), o.design)
 	if err != nil {
 		return err
 	}
 	if o.dryRun {
-		return o.printEstimate(cmd, stage, plan, o.format)
+		return o.printEstimate(cmd, engine, plan, o.format)
 	}
 	return o.play(cmd, plan, meter, func(ctx context.Context, w *store.Writer, plan *run.Plan, opts run.Options) (run.Tally, error) {
 		warnUncollected(cmd, w.Store, plan)
-		return run.Run(ctx, w, plan, stage, opts)
+		return run.Run(ctx, w, plan, engine, opts)
 	})
 }
 
@@ -116,6 +119,13 @@ func (o *runOptions) play(cmd *cobra.Command, plan *run.Plan, meter *progress.Me
 	return o.write(cmd, func(w *store.Writer) error {
 		tally, err := play(cmd.Context(), w, plan, run.Options{Concurrency: o.concurrency, Progress: showTally(meter)})
 		meter.Stop()
+		if tally.Rescored > 0 {
+			notef(cmd, "The judge or the graders have changed, so %s had to be scored again.", number.Plural(tally.Rescored, "stored conversation"))
+		}
+		if tally.LeftOut > 0 {
+			notef(cmd, `%s beyond this command's count as unfinished until "astray regrade" or a wider run scores them again.`,
+				number.Plural(tally.LeftOut, "conversation"))
+		}
 		if err != nil && tally.Scored+tally.Failed == 0 {
 			return err
 		}
@@ -128,14 +138,14 @@ func (o *runOptions) play(cmd *cobra.Command, plan *run.Plan, meter *progress.Me
 
 // useDefaultModel chooses the small local model and, for the demo suite, a
 // design that fits a laptop.
-func (o *runOptions) useDefaultModel(cmd *cobra.Command, stage *run.Stage) error {
+func (o *runOptions) useDefaultModel(cmd *cobra.Command, engine *run.Local) error {
 	name, d, given := local.DefaultModel, &o.design, cmd.Flags().Changed
 	if !o.dryRun && o.temporal == "" {
 		if _, err := local.FindServer(); err != nil {
 			return badInput(err)
 		}
 		var err error
-		if name, err = local.Default(cmd.Context(), local.Options{Progress: stage.Providers.Progress, Warn: stage.Providers.Warn}); err != nil {
+		if name, err = local.Default(cmd.Context(), local.Options{Progress: engine.Models.Options.Progress, Warn: engine.Models.Options.Warn}); err != nil {
 			return err
 		}
 	}
@@ -166,7 +176,7 @@ func showTally(meter *progress.Meter) func(run.Tally) {
 }
 
 // printEstimate prints what the rest of a plan will use, and makes no store.
-func (g *globals) printEstimate(cmd *cobra.Command, stage *run.Stage, plan *run.Plan, format string) error {
+func (g *globals) printEstimate(cmd *cobra.Command, engine *run.Local, plan *run.Plan, format string) error {
 	st, err := store.Open(cmd.Context(), g.store)
 	if err == nil {
 		defer st.Close()
@@ -177,7 +187,7 @@ func (g *globals) printEstimate(cmd *cobra.Command, stage *run.Stage, plan *run.
 	if err != nil {
 		return err
 	}
-	estimate, err := stage.Estimate(forecasts)
+	estimate, err := engine.Models.Estimate(forecasts)
 	if err != nil {
 		return err
 	}
@@ -192,7 +202,7 @@ func (g *globals) printEstimate(cmd *cobra.Command, stage *run.Stage, plan *run.
 
 // printReport prints the run's cells on the plan's data, even after Ctrl-C.
 func (o *runOptions) printReport(cmd *cobra.Command, st *store.Store, plan *run.Plan) error {
-	r, err := report.OnData(context.WithoutCancel(cmd.Context()), st, plan.Name, plan.Data)
+	r, err := report.OfRun(context.WithoutCancel(cmd.Context()), st, plan.Name, plan.Shows)
 	if err != nil {
 		return err
 	}

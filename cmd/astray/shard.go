@@ -21,7 +21,7 @@ func init() { commands = append(commands, newShardCommand) }
 
 type shardOptions struct {
 	*globals
-	stageFlags
+	engineFlags
 	job         shard.Options
 	columns     shard.Columns
 	verifyModel string
@@ -47,8 +47,8 @@ The same command resumes, and plays only the records that have changed.`,
   astray shard review.csv --model openai/gpt-4o-mini --verify > tests.jsonl`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return interrupted(cmd, o.with(cmd, g, "done", func(stage *run.Stage, meter *progress.Meter) error {
-				return o.shard(cmd, args[0], stage, meter)
+			return interrupted(cmd, o.with(cmd, g, "done", func(engine *run.Local, meter *progress.Meter) error {
+				return o.shard(cmd, args[0], engine, meter)
 			}))
 		},
 	}
@@ -86,7 +86,7 @@ func (o *shardOptions) settle(cmd *cobra.Command, path string) (err error) {
 	return err
 }
 
-func (o *shardOptions) shard(cmd *cobra.Command, path string, stage *run.Stage, meter *progress.Meter) error {
+func (o *shardOptions) shard(cmd *cobra.Command, path string, engine *run.Local, meter *progress.Meter) error {
 	if err := o.settle(cmd, path); err != nil {
 		return err
 	}
@@ -108,12 +108,12 @@ func (o *shardOptions) shard(cmd *cobra.Command, path string, stage *run.Stage, 
 		}
 		meter.Set(done, total, " ("+what+")")
 	}
-	job, err := shard.NewJob(cmd.Context(), stage, entries, o.job)
+	job, err := shard.NewJob(cmd.Context(), engine, entries, o.job)
 	switch {
 	case err != nil:
 		return err
 	case o.dryRun:
-		return o.printForecast(cmd, stage, job)
+		return o.printForecast(cmd, engine, job)
 	case job.NeedsStore():
 		err = o.write(cmd, func(w *store.Writer) error { return job.Run(cmd.Context(), w) })
 	}
@@ -151,7 +151,7 @@ func summarizeShards(cmd *cobra.Command, entries []*shard.Entry, unread int, sto
 }
 
 // printForecast prints what the rest of a job will use, and makes no store.
-func (o *shardOptions) printForecast(cmd *cobra.Command, stage *run.Stage, job *shard.Job) error {
+func (o *shardOptions) printForecast(cmd *cobra.Command, engine *run.Local, job *shard.Job) error {
 	st, err := store.Open(cmd.Context(), o.store)
 	if err == nil {
 		defer st.Close()
@@ -162,7 +162,7 @@ func (o *shardOptions) printForecast(cmd *cobra.Command, stage *run.Stage, job *
 	if err != nil {
 		return err
 	}
-	estimate, err := stage.Estimate(forecasts)
+	estimate, err := engine.Models.Estimate(forecasts)
 	if err != nil {
 		return err
 	}

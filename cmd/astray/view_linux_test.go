@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/astray-eval/astray/internal/analysis/report/reporttest"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
-	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -28,19 +28,22 @@ func writeStudy(b *testing.B, path string) {
 		for 1 < len(c.Turns) && len(c.Turns) < 6 {
 			c.Turns = append(c.Turns[:1:1], c.Turns...)
 		}
+		c.Length = len(c.Turns)
 		for i := range c.Turns {
 			turn, answer := &c.Turns[i], fmt.Sprint(rand.IntN(5))
 			turn.User, turn.Shards = "Ann has 11 beads, if I remember rightly.", []int{i}
-			turn.Reply = &transcript.Reply{Text: working + "The answer is " + answer + ".", Millis: 900}
+			turn.Steps = transcript.Replied(transcript.Reply{Text: working + "The answer is " + answer + ".", Millis: 900})
 			if !turn.Last && rand.IntN(2) == 0 {
-				turn.Grade = &transcript.Grade{Kind: task.Attempt, Sure: true, Score: new(0.0), Answer: answer}
+				turn.Scores = []transcript.Score{
+					{Name: transcript.AnswerScore, Kind: transcript.Attempt, Sure: true, Value: new(0.0), Answer: answer},
+				}
 			}
 		}
 	}
 	var cells []reporttest.Cell
 	for model := range 15 {
 		for _, name := range []string{"actions", "code", "data2text", "database", "math", "summary"} {
-			for i, setting := range []transcript.Setting{transcript.Full, transcript.Concat, transcript.Sharded} {
+			for i, setting := range []transcript.Setting{sim.Full, sim.Concat, sim.Sharded} {
 				rate := []float64{0.7, 0.66, 0.35}[i] + float64(model)/60
 				cells = append(cells, reporttest.Cell{
 					Condition: transcript.Condition{Model: fmt.Sprintf("model-%02d", model), Setting: setting},

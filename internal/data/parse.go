@@ -123,13 +123,11 @@ func (r *Record) parseNames(f fields) (err error) {
 	return nil
 }
 
+// parseShards reads the shards, if there are any: not every setting uses them.
 func (r *Record) parseShards(raw json.RawMessage) error {
 	var list []json.RawMessage
 	if raw != nil && json.Unmarshal(raw, &list) != nil {
 		return r.Errorf("shards", "found %s, want a list", Describe(raw))
-	}
-	if len(list) == 0 {
-		return r.Errorf("shards", "missing; write them, or have `astray shard` do it")
 	}
 	if len(list) > maxShards {
 		return r.Errorf("shards", "more than the limit of %d", maxShards)

@@ -8,12 +8,12 @@ import (
 	"fmt"
 )
 
-// A Record is one sharded instruction.
+// A Record is one instruction.
 type Record struct {
 	ID     string
 	Task   string
-	Group  string // records that are not independent share one; may be empty
-	Shards []Shard
+	Group  string          // records that are not independent share one; may be empty
+	Shards []Shard         // may be empty
 	Raw    json.RawMessage // the whole record as a JSON object, for its task to decode
 	Pos    Position
 }

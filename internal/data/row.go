@@ -33,7 +33,7 @@ func (o Object) Record() (*Record, error) {
 		return parseRow(o)
 	}
 	rec, err := Parse(o.Raw, o.Pos)
-	if err != nil {
+	if err != nil || len(rec.Shards) == 0 {
 		if cells := asRow(o.Raw); cells != nil {
 			return parseRow(Object{Raw: Encode(cells), Pos: o.Pos})
 		}
@@ -190,9 +190,6 @@ func (r row) takeShards() ([]map[string]any, error) {
 		}
 		n, _ := strconv.Atoi(m[2]) // six digits at most
 		set(n, m[1], r.take(key))
-	}
-	if len(byNumber) == 0 {
-		return nil, errors.New("missing; fill the columns \"shard 1\", \"shard 2\", … or have `astray shard` do it")
 	}
 	var shards []map[string]any
 	for i, n := range slices.Sorted(maps.Keys(byNumber)) {

@@ -3,7 +3,9 @@ package model
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -23,7 +25,10 @@ func (s spec) String() string {
 
 func (s spec) model() string { return s.provider + "/" + s.name }
 
-const providerNames = "openai, anthropic, google, azure, ollama, local or app"
+// providerNames lists the providers in words.
+func providerNames() string {
+	return strings.Join(slices.Sorted(maps.Keys(apis)), ", ") + ", local or app"
+}
 
 // parseSpec reads a spec. Its errors never repeat a URL, which may hold a secret.
 func parseSpec(text string) (spec, error) {
@@ -42,7 +47,7 @@ func parseSpec(text string) (spec, error) {
 	case strings.TrimSpace(s.name) == "":
 		return spec{}, fmt.Errorf("model %q: write PROVIDER/NAME, such as openai/gpt-4o-mini, or a name under models in astray.yaml", model)
 	case !hosted && s.provider != "local" && s.provider != "app":
-		return spec{}, fmt.Errorf("model %q: unknown provider %q; use %s", model, s.provider, providerNames)
+		return spec{}, fmt.Errorf("model %q: unknown provider %q; use %s", model, s.provider, providerNames())
 	case base == "":
 		return s, nil
 	case !hosted:

@@ -1,30 +1,34 @@
 package run
 
 import (
-	"fmt"
 	"slices"
+
+	"github.com/astray-eval/astray/remedy"
 
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // conditions returns each distinct condition of the design.
-func (s *Stage) conditions(d Design) ([]transcript.Condition, error) {
-	base := transcript.Condition{MaxTokens: d.MaxTokens, Seed: d.Seed, User: transcript.ScriptedUser, JudgeAlways: d.JudgeAlways, Protocol: sim.Protocol}
-	var err error
+func (p Planner) conditions(d Design) ([]transcript.Condition, error) {
+	base := transcript.Condition{MaxTokens: d.MaxTokens, Seed: d.Seed, User: transcript.ScriptedUser, JudgeAlways: d.JudgeAlways}
 	if d.UserModel != "" {
-		if base.User, base.UserConfig, err = s.helper(d.UserModel, "--user-model"); err != nil {
+		user, err := p.Models.DescribeHelper(d.UserModel, "--user-model")
+		if err != nil {
 			return nil, err
 		}
+		base.User, base.UserConfig = user.Spec, user.Fingerprint
 	}
 	if d.JudgeModel != "" {
-		if base.Judge, base.JudgeConfig, err = s.helper(d.JudgeModel, "--judge-model"); err != nil {
+		judge, err := p.Models.DescribeHelper(d.JudgeModel, "--judge-model")
+		if err != nil {
 			return nil, err
 		}
+		base.Judge, base.JudgeConfig = judge.Spec, judge.Fingerprint
 	}
 	var all []transcript.Condition
-	for _, model := range d.Models {
-		info, err := s.Describe(model)
+	for _, name := range d.Models {
+		info, err := p.Models.Describe(name)
 		if err != nil {
 			return nil, err
 		}
@@ -32,29 +36,40 @@ func (s *Stage) conditions(d Design) ([]transcript.Condition, error) {
 		all = append(all, base)
 	}
 
-	var settings []transcript.Setting
-	for _, setting := range transcript.Settings {
-		// A recap extends the sharded conversations, so they are part of the run.
-		if slices.Contains(d.Settings, string(setting)) || setting == transcript.Sharded && slices.Contains(d.Settings, string(transcript.Recap)) {
-			settings = append(settings, setting)
-		}
-	}
+	settings := withBases(d.Settings)
 	all = sweep(all, d.Temperatures, func(c *transcript.Condition, t float64) { c.Temperature = &t })
 	all = sweep(all, settings, func(c *transcript.Condition, s transcript.Setting) { c.Setting = s })
 	all = sweep(all, d.Shards, func(c *transcript.Condition, k int) { c.Shards = k })
 	all = sweep(all, d.UserTemperatures, func(c *transcript.Condition, t float64) { c.UserTemperature = &t })
 	all = sweep(all, d.Remedies, func(c *transcript.Condition, name string) { c.Remedy = name })
 
-	multiTurn := slices.ContainsFunc(settings, func(s transcript.Setting) bool { return !s.SingleTurn() })
+	multiTurn := slices.ContainsFunc(settings, func(s transcript.Setting) bool { return !sim.SettingOf(s).SingleTurn })
 	seen := make(map[string]bool)
 	var distinct []transcript.Condition
 	for _, c := range all {
-		if c = simplify(c, multiTurn); !seen[c.Hash()] {
+		if c = withRevisions(simplify(c, multiTurn)); !seen[c.Hash()] {
 			seen[c.Hash()] = true
 			distinct = append(distinct, c)
 		}
 	}
 	return distinct, nil
+}
+
+// withBases returns the named settings and those that they extend, in the order
+// of [sim.Settings].
+func withBases(names []string) (settings []transcript.Setting) {
+	wanted := make(map[transcript.Setting]bool)
+	for _, name := range names {
+		for s := transcript.Setting(name); s != ""; s = sim.SettingOf(s).Extends {
+			wanted[s] = true
+		}
+	}
+	for _, s := range sim.Settings {
+		if wanted[s.Name] {
+			settings = append(settings, s.Name)
+		}
+	}
+	return settings
 }
 
 func sweep[T any](conditions []transcript.Condition, values []T, set func(*transcript.Condition, T)) []transcript.Condition {
@@ -72,27 +87,27 @@ func sweep[T any](conditions []transcript.Condition, values []T, set func(*trans
 // pays for its controls once. Single turns are a control if the design also has
 // multi-turn settings, and then get no remedy.
 func simplify(c transcript.Condition, multiTurn bool) transcript.Condition {
-	remedy := c.Remedy
-	if c.Setting.SingleTurn() || c.Setting == transcript.Corrected {
-		c = c.Control(c.Setting)
+	setting := sim.SettingOf(c.Setting)
+	if setting.SingleTurn && multiTurn {
+		c.Remedy = transcript.NoRemedy
 	}
-	if !c.Setting.SingleTurn() || !multiTurn {
-		c.Remedy = remedy
+	if !setting.MergesShards {
+		c.Shards = 0
 	}
-	if c.User == transcript.ScriptedUser {
-		c.UserTemperature = nil
+	if !setting.ModelUser || c.User == transcript.ScriptedUser {
+		c.User, c.UserTemperature, c.UserConfig = transcript.ScriptedUser, nil, ""
 	}
 	return c
 }
 
-// helper describes a user or judge model.
-func (s *Stage) helper(spec, flag string) (name, fingerprint string, err error) {
-	info, err := s.Describe(spec)
-	if err == nil && info.Stateful {
-		err = StatefulError(spec, "this role writes a history of its own")
+// withRevisions returns c as this astray words it.
+func withRevisions(c transcript.Condition) transcript.Condition {
+	c.SettingVersion, c.RemedyRevision = sim.SettingOf(c.Setting).Version(), remedy.Revision(c.Remedy)
+	if c.User != transcript.ScriptedUser {
+		c.UserRevision = sim.UserRevision
 	}
-	if err != nil {
-		return "", "", fmt.Errorf("%s: %w", flag, err)
-	}
-	return info.Spec, info.Fingerprint, nil
+	return c
 }
+
+// IsCurrent reports whether this astray words a condition as it was worded then.
+func IsCurrent(c transcript.Condition) bool { return withRevisions(c) == c }

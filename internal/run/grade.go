@@ -76,26 +76,31 @@ func textOrNumber(raw json.RawMessage) (text string, ok bool) {
 
 // Graded is the verdict on a submission.
 type Graded struct {
-	TaskID string     `json:"task_id"`
-	Kind   *task.Kind `json:"kind"`
-	Answer *string    `json:"answer"`
-	Sure   bool       `json:"sure"`
-	Score  *float64   `json:"score"` // nil beside an Error
-	Why    string     `json:"why"`
-	Error  string     `json:"error,omitempty"`
+	TaskID string           `json:"task_id"`
+	Kind   *transcript.Kind `json:"kind"`
+	Answer *string          `json:"answer"`
+	Sure   bool             `json:"sure"`
+	Score  *float64         `json:"score"` // nil beside an Error
+	Why    string           `json:"why"`
+	Error  string           `json:"error,omitempty"`
 }
 
 // A Grader grades submissions against a set of records.
 type Grader struct {
-	scene    sim.Scene
-	problems map[string]task.Problem
-	faults   map[string]error
+	condition transcript.Condition
+	env       task.Env
+	problems  map[string]task.Problem
+	faults    map[string]error
 }
 
 // Grader opens the judge, which may be empty, and returns a grader for the set.
-func (s *Stage) Grader(ctx context.Context, set *source.Set, judge string, always bool) (g *Grader, err error) {
-	g = &Grader{problems: make(map[string]task.Problem), faults: make(map[string]error)}
-	g.scene.Env, g.scene.Condition.JudgeAlways = s.Env, always
+func (l *Local) Grader(ctx context.Context, set *source.Set, judge string, always bool) (g *Grader, err error) {
+	g = &Grader{
+		condition: transcript.Condition{Setting: sim.Full, Judge: judge, JudgeAlways: always},
+		env:       l.Env,
+		problems:  make(map[string]task.Problem),
+		faults:    make(map[string]error),
+	}
 	for _, p := range set.Problems {
 		g.problems[p.Record().ID] = p
 	}
@@ -103,7 +108,7 @@ func (s *Stage) Grader(ctx context.Context, set *source.Set, judge string, alway
 		g.faults[err.ID] = err
 	}
 	if judge != "" {
-		g.scene.Env.Judge, err = s.Open(ctx, judge)
+		g.env.Judge, err = l.Models.Open(ctx, judge)
 	}
 	return g, err
 }
@@ -112,13 +117,13 @@ func (s *Stage) Grader(ctx context.Context, set *source.Set, judge string, alway
 // attempt scores 0.
 func (g *Grader) Grade(ctx context.Context, sub Submission) Graded {
 	graded := Graded{TaskID: sub.TaskID}
-	grade, err := g.assess(ctx, sub)
+	grade, err := g.score(ctx, sub)
 	if err != nil {
 		graded.Error = err.Error()
 		return graded
 	}
-	graded.Kind, graded.Sure, graded.Score, graded.Why = &grade.Kind, grade.Sure, grade.Score, grade.Why
-	if grade.Kind == task.Attempt {
+	graded.Kind, graded.Sure, graded.Score, graded.Why = &grade.Kind, grade.Sure, grade.Value, grade.Why
+	if grade.Kind == transcript.Attempt {
 		graded.Answer = &grade.Answer
 	} else {
 		graded.Score = new(0.0)
@@ -126,18 +131,21 @@ func (g *Grader) Grade(ctx context.Context, sub Submission) Graded {
 	return graded
 }
 
-func (g *Grader) assess(ctx context.Context, sub Submission) (*transcript.Grade, error) {
-	scene := g.scene
+func (g *Grader) score(ctx context.Context, sub Submission) (*transcript.Score, error) {
 	if err := g.faults[sub.TaskID]; err != nil {
 		return nil, err
 	}
-	if scene.Problem = g.problems[sub.TaskID]; scene.Problem == nil {
+	problem := g.problems[sub.TaskID]
+	if problem == nil {
 		if unnamed := g.faults[""]; unnamed != nil {
 			return nil, fmt.Errorf("the data has no record %q, unless it is this one: %w", sub.TaskID, unnamed)
 		}
 		return nil, fmt.Errorf("the data has no record %q", sub.TaskID)
 	}
 	text, _ := ask.SplitReasoning(strings.ToValidUTF8(sub.Reply, "\uFFFD"))
-	out, err := scene.Do(ctx, sim.Assess, []transcript.Turn{{User: scene.Problem.Full(), Last: true, Reply: &transcript.Reply{Text: text}}})
-	return out.Turn.Grade, err
+	c := &transcript.Conversation{
+		Turns: []transcript.Turn{{User: problem.Full(), Last: true, Steps: transcript.Replied(transcript.Reply{Text: text})}},
+	}
+	err := sim.NewEpisode(sim.Setup{Problem: problem, Condition: g.condition}, c, sim.Options{Env: g.env}).Score(ctx)
+	return c.Turns[0].Grade(), err
 }

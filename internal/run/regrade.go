@@ -21,54 +21,38 @@ import (
 type Regraded struct {
 	Total      int // read again
 	Changed    int // of those, now with another score
-	Unfinished int // ended early on a verdict that no longer holds
+	Unfinished int // with turns left to play, as when a verdict that ended one no longer holds
 	NoRecord   int // imported without their instruction
 	Failed     int // could not be graded, and were left as they were
 	LastError  error
 }
 
-// Regrade reads and grades a run's scored conversations again, by today's
-// rules. It calls no model but the judge that each was played with.
-func (s *Stage) Regrade(ctx context.Context, w *store.Writer, run store.Run, concurrency int) (Regraded, error) {
+// Regrade scores a run's stored replies again, by today's rules. It calls no
+// model but each cell's judge, and that only with questions that are new.
+func (l *Local) Regrade(ctx context.Context, w *store.Writer, run store.Run, concurrency int) (Regraded, error) {
 	cells, err := w.Cells(ctx, run.ID)
 	if err != nil {
 		return Regraded{}, err
 	}
-	conditions := make(map[int64]transcript.Condition)
-	for _, c := range cells {
-		conditions[c.ConditionID] = c.Condition
-	}
 	var spent transcript.Spend
-	scored := make(map[int64][]int64) // by instruction
-	err = w.EachResult(ctx, run.ID, func(_ string, r *store.Result) {
-		if spent = spent.Add(r.Spend); r.State == transcript.Scored {
-			scored[r.Instruction] = append(scored[r.Instruction], r.ID)
+	ids := make(map[int64][]int64) // by instruction
+	err = w.EachResult(ctx, run.ID, func(r *store.Result) {
+		if spent = spent.Add(r.Spend); r.State != transcript.Failed {
+			ids[r.Instruction] = append(ids[r.Instruction], r.ID)
 		}
 	})
 	if err != nil {
 		return Regraded{}, err
 	}
-	s.models(spent.Charged())
+	l.Models.StartBudget(spent.Charged())
 
-	r := &regrader{stage: s, w: w, conditions: conditions}
-	g, ctx := errgroup.WithContext(ctx)
-	g.SetLimit(concurrency)
-	for instruction, ids := range scored {
-		problem, err := StoredProblem(ctx, w.Store, instruction)
-		for _, id := range ids {
-			switch {
-			case ctx.Err() != nil:
-			case err != nil:
-				r.count(func(n *Regraded) { n.Failed, n.LastError = n.Failed+1, err })
-			case problem == nil:
-				r.count(func(n *Regraded) { n.NoRecord++ })
-			default:
-				g.Go(func() error { return r.regrade(ctx, problem, id) })
-			}
-		}
+	r := &regrader{Local: l, w: w, cells: make(map[storedKey]store.Cell), scorers: make(map[string]string)}
+	for _, c := range cells {
+		r.cells[storedKey{c.ConditionID, c.Task}] = c
 	}
-	g.Go(ctx.Err)
-	err = g.Wait()
+	if err = r.regradeAll(ctx, ids, concurrency); err == nil && r.counts.Failed == 0 {
+		err = r.noteScorers()
+	}
 	imported := slices.ContainsFunc(cells, func(c store.Cell) bool { return c.Condition.Imported })
 	if imported && r.counts.Total > 0 && !run.Notes.Regraded {
 		run.Notes.Regraded = true
@@ -82,23 +66,59 @@ func (s *Stage) Regrade(ctx context.Context, w *store.Writer, run store.Run, con
 // store lacks its record.
 func StoredProblem(ctx context.Context, st *store.Store, instruction int64) (task.Problem, error) {
 	in, err := st.Instruction(ctx, instruction)
-	if err != nil {
+	if err != nil || in.Record == nil {
 		return nil, err
 	}
-	rec, err := in.Parse()
-	if rec == nil || err != nil {
-		return nil, err
-	}
-	return catalog.Load(rec)
+	return catalog.LoadJSON(in.Record)
 }
 
 type regrader struct {
-	stage      *Stage
-	w          *store.Writer
-	conditions map[int64]transcript.Condition
+	*Local
+	w       *store.Writer
+	cells   map[storedKey]store.Cell
+	scorers map[string]string // today's, by task
 
 	mu     sync.Mutex
 	counts Regraded
+}
+
+// regradeAll regrades conversations, whose ids are listed by instruction.
+func (r *regrader) regradeAll(ctx context.Context, ids map[int64][]int64, concurrency int) error {
+	g, ctx := errgroup.WithContext(ctx)
+	g.SetLimit(concurrency)
+	for instruction, ids := range ids {
+		problem, err := StoredProblem(ctx, r.w.Store, instruction)
+		if problem != nil {
+			r.scorers[problem.Record().Task] = sim.Setup{Problem: problem}.Scoring().Scorers
+		}
+		for _, id := range ids {
+			switch {
+			case ctx.Err() != nil:
+			case err != nil:
+				r.count(func(n *Regraded) { n.Failed, n.LastError = n.Failed+1, err })
+			case problem == nil:
+				r.count(func(n *Regraded) { n.NoRecord++ })
+			default:
+				g.Go(func() error { return r.regrade(ctx, problem, id) })
+			}
+		}
+	}
+	g.Go(ctx.Err)
+	return g.Wait()
+}
+
+// noteScorers records that today's scorers have scored the run, so that it is
+// not scored once more when it is next played.
+func (r *regrader) noteScorers() error {
+	for _, c := range r.cells {
+		if today := r.scorers[c.Task]; !c.Condition.Imported && today != "" && today != c.Scorers {
+			c.Scorers = today
+			if err := r.w.NoteRegraded(c); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (r *regrader) regrade(ctx context.Context, problem task.Problem, id int64) error {
@@ -106,12 +126,13 @@ func (r *regrader) regrade(ctx context.Context, problem task.Problem, id int64) 
 	if err != nil {
 		return err
 	}
-	scene := sim.Scene{Problem: problem, Condition: r.conditions[c.ConditionID], Number: c.Number}
-	if scene.Env = r.stage.Env; !scene.Condition.Imported {
-		scene.Env.Judge = r.stage.lazy(scene.Condition.Judge)
+	setup := sim.Setup{Problem: problem, Condition: r.cells[storedKey{c.ConditionID, problem.Record().Task}].Condition, Number: c.Number}
+	env := r.Env
+	if !setup.Condition.Imported {
+		env = r.Models.withJudge(env, setup.Condition.Judge)
 	}
-	before := c.Score
-	failure := scene.Regrade(ctx, &c.Conversation)
+	before := c.Conversation
+	failure := rescore(ctx, setup, env, &c.Conversation)
 	if err := r.w.Save(c, 0); err != nil {
 		return err
 	}
@@ -125,12 +146,37 @@ func (r *regrader) regrade(ctx context.Context, problem task.Problem, id int64) 
 			return
 		case c.State != transcript.Scored:
 			n.Unfinished++
-		case c.Score != before:
+		case before.State == transcript.Scored && c.Score != before.Score:
 			n.Changed++
 		}
 		n.Total++
 	})
 	return nil
+}
+
+// rescore scores c's replies afresh, up to the turn that now ends it. After an
+// error, c has its old scores, and what the judge was paid for meanwhile.
+func rescore(ctx context.Context, s sim.Setup, env task.Env, c *transcript.Conversation) error {
+	fresh := *c
+	fresh.Turns = transcript.CloneTurns(c.Turns)
+	correction := slices.IndexFunc(c.Turns, func(t transcript.Turn) bool { return t.Correction })
+	for i := range fresh.Turns {
+		t := &fresh.Turns[i]
+		t.ScoredBy = ""
+		if s.Condition.Imported { // a log may go on after a right answer for no reason of the task's
+			t.MustContinue = !t.Last && (s.Problem.Traits().PlayAll || i < correction)
+		}
+	}
+	err := sim.NewEpisode(s, &fresh, sim.Options{Env: env}).Score(ctx)
+	if err == nil {
+		*c = fresh
+		return nil
+	}
+	c.Spend = fresh.Spend
+	for i := range c.Turns {
+		c.Turns[i].Judgments = fresh.Turns[i].Judgments
+	}
+	return err
 }
 
 func (r *regrader) count(change func(*Regraded)) {

@@ -1,4 +1,9 @@
-// Package run plays the conversations of a plan that a store lacks.
+// Package run turns what a user asks for into a plan, and plays the plan's
+// conversations that a store lacks.
+//
+// A [Planner] makes the [Plan]. [Run] asks its [Schedule] for conversations, and
+// has an [Engine] play each. [DryRun] forecasts that, and [Local.Regrade] scores
+// a run again.
 package run
 
 import (
@@ -15,10 +20,6 @@ import (
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-// interruptGrace is how long calls in flight, which are paid for either way,
-// may go on after the run is cancelled.
-const interruptGrace = 2 * time.Second
-
 // An Engine plays conversations: on this machine, or on many.
 type Engine interface {
 	// Start is called once, if there is anything to play, with what the run has
@@ -29,18 +30,16 @@ type Engine interface {
 	Play(ctx context.Context, job Job) error
 }
 
-// A Job is one conversation to play on from where it stands.
+// A Job is one conversation to play on from where it stands. Its BeforeCall
+// returns an error once the run is stopping.
 type Job struct {
-	Run          store.Run
-	Key          store.Key
-	Scene        sim.Scene // with no cast
-	Instruction  string    // the hash of its problem
+	sim.Setup
 	Conversation *transcript.Conversation
-	Save         func(from int) error // as [sim.Driver.Save]
+	sim.Hooks
 
-	// Stopped returns an error once the run is stopping. Play then starts no
-	// further call, and returns that error.
-	Stopped func() error
+	Run         store.Run
+	Key         store.Key
+	Instruction string // the hash of its problem
 }
 
 // Options say how to run a plan.
@@ -56,6 +55,10 @@ type Tally struct {
 	Scored  int // in all
 	Failed  int
 
+	// Conversations that another scoring had scored: those among the planned ones,
+	// and the others of their cells, which are now unfinished.
+	Rescored, LeftOut int
+
 	LastError string
 }
 
@@ -64,144 +67,187 @@ func (t Tally) Err() error {
 	if t.Failed == 0 {
 		return nil
 	}
-	return fmt.Errorf("%d of %d scored: %d ended in an error, and the same command tries them again. The last error: %s", t.Scored, t.Planned, t.Failed, t.LastError)
+	return fmt.Errorf("%d of %d scored: %d ended in an error, and the same command tries them again. The last error: %s",
+		t.Scored, t.Planned, t.Failed, t.LastError)
 }
 
 // errStopping is how a job learns that something else has stopped the run.
 var errStopping = errors.New("the run is stopping")
 
 type runner struct {
-	*ledger
+	*Results
 	w      *store.Writer
 	run    store.Run
 	engine Engine
 	opts   Options
 
-	stopped func() error
+	started bool              // the engine
+	named   map[Slot]struct{} // by the schedule, so far
+
+	running context.Context // ends when no more calls are to start
 	stop    context.CancelCauseFunc
 
-	mu    sync.Mutex
-	tally Tally
+	tallyMu sync.Mutex
+	tally   Tally
 }
 
 // Run plays what the store lacks of the plan. The error says why it stopped
 // early, if it did; conversations that failed are only counted. If the engine
-// cannot start, the tally is zero and the store is unchanged.
+// cannot start, the tally is zero and the round is not stored.
 func Run(ctx context.Context, w *store.Writer, plan *Plan, engine Engine, opts Options) (Tally, error) {
-	r := &runner{ledger: newLedger(plan), w: w, engine: engine, opts: opts}
-	err := r.read(ctx, w.Store)
+	results, err := ReadResults(ctx, w.Store, plan)
 	if err != nil {
 		return Tally{}, err
 	}
-	for s := range r.slots() {
-		r.tally.Planned++
-		if r.begun[s].scored {
-			r.tally.Stored++
+	r := &runner{Results: results, w: w, engine: engine, opts: opts, named: make(map[Slot]struct{})}
+	r.tally.LeftOut = r.outdated
+	r.running, r.stop = context.WithCancelCause(ctx)
+	defer r.stop(nil)
+	for round := r.nextRound(); len(round) > 0; round = r.nextRound() {
+		if !r.started && r.tally.Scored < r.tally.Planned {
+			if err := engine.Start(ctx, plan, r.spent); err != nil {
+				return Tally{}, err
+			}
+			r.started = true
+		}
+		if err := r.register(round); err != nil {
+			return r.tally, err
+		}
+		if err := r.copyReused(ctx, round); err != nil {
+			return r.tally, err
+		}
+		r.playRound(ctx, round)
+		if err := context.Cause(r.running); err != nil && r.tally.Scored < r.tally.Planned {
+			return r.tally, err
 		}
 	}
-	r.tally.Scored = r.tally.Stored
-	complete := r.tally.Scored == r.tally.Planned
-	if !complete {
-		if err := engine.Start(ctx, plan, r.spent); err != nil {
-			return Tally{}, err
-		}
-	}
-	if r.run, err = r.register(w); err != nil {
-		return r.tally, err
-	}
-	if err := r.copyBorrowed(ctx, w); err != nil || complete {
-		return r.tally, err
-	}
-	r.count(func(*Tally) {})
-	err = r.playAll(ctx)
-	if r.tally.Scored == r.tally.Planned {
-		err = nil
-	}
-	return r.tally, err
+	return r.tally, nil
 }
 
-func (r *runner) playAll(ctx context.Context) error {
-	running, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	r.stop = stop
-	r.stopped = func() error {
-		if running.Err() != nil {
-			return errStopping
+// nextRound returns and counts the schedule's next conversations, with any that
+// they extend, and without those of earlier rounds.
+func (r *runner) nextRound() (round []Slot) {
+	var add func(Slot)
+	add = func(s Slot) {
+		if _, named := r.named[s]; named {
+			return
 		}
-		return nil
+		if base, ok := r.base(s); ok {
+			add(base)
+		}
+		r.named[s], round = struct{}{}, append(round, s)
+		found := r.get(s)
+		if r.tally.Planned++; found.scored {
+			r.tally.Stored, r.tally.Scored = r.tally.Stored+1, r.tally.Scored+1
+		} else if found.rescored {
+			r.tally.Rescored++
+			if found.reused == nil {
+				r.tally.LeftOut--
+			}
+		}
+		if found.reused != nil {
+			r.spent = r.spent.Add(*found.reused)
+		}
 	}
-	calls, abandon := context.WithCancel(context.WithoutCancel(ctx))
-	defer abandon()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(interruptGrace, abandon) })()
+	for _, s := range r.plan.Schedule.Next(r.Results) {
+		add(s)
+	}
+	return round
+}
 
-	queue := make(chan slot)
+// playRound plays the round's conversations that have no score. One that extends
+// another of them follows that one at once, in the same goroutine.
+func (r *runner) playRound(ctx context.Context, round []Slot) {
+	round = slices.DeleteFunc(round, func(s Slot) bool { return r.get(s).scored })
+	if len(round) == 0 {
+		return
+	}
+	r.count(func(*Tally) {})
+	calls, abandon := WithGrace(ctx)
+	defer abandon()
+
+	round, followers := r.chains(round)
+	var playChain func(Slot)
+	playChain = func(s Slot) {
+		r.play(calls, s)
+		for _, next := range followers[s] {
+			playChain(next)
+		}
+	}
+	queue := make(chan Slot)
 	var workers sync.WaitGroup
-	for range min(max(r.opts.Concurrency, 1), r.tally.Planned) {
+	for range min(max(r.opts.Concurrency, 1), len(round)) {
 		workers.Go(func() {
 			for s := range queue {
-				r.playWithRecap(calls, s)
+				playChain(s)
 			}
 		})
 	}
-	for s := range r.slots() {
-		if running.Err() != nil {
-			break
-		}
-		if _, isRecap := r.base(s); !isRecap {
-			queue <- s
-		}
+	for i := 0; i < len(round) && r.running.Err() == nil; i++ {
+		queue <- round[i]
 	}
 	close(queue)
 	workers.Wait()
-	return context.Cause(running)
 }
 
-// playWithRecap plays a conversation, and then the recap that extends it.
-func (r *runner) playWithRecap(ctx context.Context, s slot) {
-	var played *store.Conversation
-	if !r.begun[s].scored {
-		played = r.play(ctx, s, nil)
-	}
-	recap := slot{slices.Index(r.bases, s.condition), s.problem, s.number}
-	if recap.condition < 0 || r.begun[recap].scored {
-		return
-	}
-	r.play(ctx, recap, func() (base *store.Conversation, err error) {
-		if base = played; base == nil {
-			base, err = r.open(ctx, r.w.Store, s)
+// chains parts the slots into those that can begin at once, and those that must
+// wait for another of them, by that other.
+func (r *runner) chains(slots []Slot) (first []Slot, followers map[Slot][]Slot) {
+	followers = make(map[Slot][]Slot)
+	for _, s := range slots {
+		if slices.Contains(r.bases, s.Condition) {
+			followers[s] = nil
 		}
-		return base, err
-	})
+	}
+	for _, s := range slots {
+		base, _ := r.base(s)
+		if _, waits := followers[base]; waits {
+			followers[base] = append(followers[base], s)
+		} else {
+			first = append(first, s)
+		}
+	}
+	return first, followers
 }
 
-// play plays one conversation and counts it. Base, if not nil, gives the one
-// that it extends.
-func (r *runner) play(ctx context.Context, s slot, base func() (*store.Conversation, error)) *store.Conversation {
+func (r *runner) stopped() error {
+	if r.running.Err() != nil {
+		return errStopping
+	}
+	return nil
+}
+
+// play plays one conversation and counts it.
+func (r *runner) play(ctx context.Context, s Slot) {
 	if r.stopped() != nil {
-		return nil
+		return
 	}
 	c, err := r.open(ctx, r.w.Store, s)
 	if err != nil {
 		r.stop(err)
-		return nil
+		return
 	}
-	c.Key = store.Key{ConditionID: r.conditionIDs[s.condition], Instruction: r.instructions[s.problem].ID, Number: s.number}
-	stored := len(c.Turns)
+	c.Key = r.key(s)
+	unchanged := len(c.Turns) // the first so many are in the store as they are here
+	if base, ok := r.base(s); ok {
+		unchanged, err = 0, r.extend(ctx, c, base)
+	}
 	save := func(from int) error {
-		if err := r.w.Save(c, min(from, stored)); err != nil {
+		if err := r.w.Save(c, min(from, unchanged)); err != nil {
 			return fault.Stop(err)
 		}
-		stored = len(c.Turns)
+		unchanged = len(c.Turns)
 		return nil
 	}
-	if base != nil && len(c.Turns) == 0 {
-		err = extend(c, base)
-	}
 	if err == nil {
-		err = r.engine.Play(ctx, Job{r.run, c.Key, r.scene(s), r.instructions[s.problem].Hash, &c.Conversation, save, r.stopped})
+		err = r.engine.Play(ctx, Job{
+			Setup: r.plan.setup(s), Conversation: &c.Conversation, Hooks: sim.Hooks{Save: save, BeforeCall: r.stopped},
+			Run: r.run, Key: c.Key, Instruction: r.instructions[s.Problem].Hash,
+		})
 	}
 	switch {
 	case err == nil:
+		r.set(s, c)
 		r.count(func(t *Tally) { t.Scored++ })
 	case fault.Stops(err):
 		r.stop(err)
@@ -211,28 +257,41 @@ func (r *runner) play(ctx context.Context, s slot, base func() (*store.Conversat
 		if err := save(0); err != nil {
 			r.stop(err)
 		}
+		r.set(s, c)
 		r.count(func(t *Tally) { t.Failed, t.LastError = t.Failed+1, c.Error })
 	}
-	return c
 }
 
-func extend(c *store.Conversation, base func() (*store.Conversation, error)) error {
-	sharded, err := base()
+// extend gives c the turns of the conversation that it goes on from.
+func (r *runner) extend(ctx context.Context, c *store.Conversation, s Slot) error {
+	base, err := r.open(ctx, r.w.Store, s)
 	if err != nil {
 		return fault.Stop(err)
 	}
-	if sharded.State != transcript.Scored {
-		return fmt.Errorf("the sharded conversation that it extends failed: %s", sharded.Error)
+	if base.State != transcript.Scored {
+		return fmt.Errorf("the %s conversation that it extends failed: %s", r.plan.Conditions[s.Condition].Setting, base.Error)
 	}
-	c.Turns = sim.Extend(&sharded.Conversation)
+	c.Turns = sim.Extend(&base.Conversation, c.Turns)
 	return nil
 }
 
 func (r *runner) count(change func(*Tally)) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+	r.tallyMu.Lock()
+	defer r.tallyMu.Unlock()
 	change(&r.tally)
 	if r.opts.Progress != nil {
 		r.opts.Progress(r.tally)
 	}
+}
+
+// interruptGrace is how long calls in flight, which are paid for either way,
+// may go on after an interrupt.
+const interruptGrace = 2 * time.Second
+
+// WithGrace returns the context for paid calls: it ends a little after ctx does,
+// or when abandon is called.
+func WithGrace(ctx context.Context) (calls context.Context, abandon func()) {
+	calls, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	unwatch := context.AfterFunc(ctx, func() { time.AfterFunc(interruptGrace, cancel) })
+	return calls, func() { unwatch(); cancel() }
 }

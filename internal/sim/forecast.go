@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/judge"
+	"github.com/astray-eval/astray/internal/model/ask"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -39,29 +41,28 @@ const (
 // each is played, and answered at a usual length.
 type Outlook struct{ Low, Likely, High transcript.Spend }
 
-// Outlook returns what a conversation will still use after the given turns.
-// The scene needs no cast.
-func (s Scene) Outlook(turns []transcript.Turn) (sum Outlook) {
-	if Next(turns) != Done {
-		for _, f := range s.forecastTurns(turns) {
-			sum = Outlook{sum.Low.Add(f.Low), sum.Likely.Add(f.Likely), sum.High.Add(f.High)}
-		}
+// Add returns the sum of o and p.
+func (o Outlook) Add(p Outlook) Outlook {
+	return Outlook{o.Low.Add(p.Low), o.Likely.Add(p.Likely), o.High.Add(p.High)}
+}
+
+// Outlook returns what the conversation will still use after the given turns.
+func (s Setup) Outlook(turns []transcript.Turn) (sum Outlook) {
+	for _, f := range s.forecastTurns(turns) {
+		sum = sum.Add(f)
 	}
 	return sum
 }
 
-// Forecast returns the two ends of [Scene.Outlook].
-func (s Scene) Forecast(turns []transcript.Turn) (low, high transcript.Spend) {
-	o := s.Outlook(turns)
-	return o.Low, o.High
-}
-
-// RecapOutlook returns what a recap adds to a sharded conversation that is yet
-// to be played.
-func (s Scene) RecapOutlook() Outlook {
-	all := s.forecastTurns(nil)
-	last := all[len(all)-1]
-	return Outlook{Likely: last.Likely, High: last.High}
+// ExtensionOutlook returns what a setting that extends another adds to a
+// conversation of that other, which is yet to be scored.
+func (s Setup) ExtensionOutlook() (sum Outlook) {
+	base := s
+	base.Condition.Setting = SettingOf(s.Condition.Setting).Extends
+	for _, f := range s.forecastTurns(nil)[len(base.forecastTurns(nil)):] {
+		sum.Likely, sum.High = sum.Likely.Add(f.Likely), sum.High.Add(f.High)
+	}
+	return sum
 }
 
 // A history is the tokens of a conversation so far.
@@ -73,65 +74,95 @@ func (h *history) add(text string) {
 	h.most += len(text) / fewestBytesPerToken
 }
 
+// A forecaster knows the sizes that bound the calls of one conversation.
+type forecaster struct {
+	Setup
+	history
+	limit int // output tokens of a user, judge or remedy
+	extra int // input tokens of such a call, beyond the history
+}
+
 // forecastTurns forecasts each turn of the longest possible conversation.
-func (s Scene) forecastTurns(turns []transcript.Turn) []Outlook {
-	c, traits := s.Condition, s.Problem.Traits()
-	improvised := c.User != transcript.ScriptedUser && !Scripted(s.Problem)
-	limit := max(helperTokens, c.MaxTokens)
-	extra := helperOverhead + len(s.Problem.Concat(everyShard(s.Problem)))/fewestBytesPerToken
-	var h history
-	// A second try repeats the first, and may be given four times the limit.
-	ask := func() (likely, high chat.Usage) {
-		return calls(1, h.usual+extra/2, usualHelper), calls(1, h.most+extra, limit).Add(calls(1, h.most+extra+limit, 4*limit))
-	}
+func (s Setup) forecastTurns(stored []transcript.Turn) []Outlook {
+	c, scoring := s.Condition, s.Scoring().Hash()
+	user := SettingOf(c.Setting).NewUser(s, nil)
+	modelUser := c.User != transcript.ScriptedUser && !Scripted(s.Problem)
+	fc := forecaster{Setup: s, limit: max(ask.MaxTokens, c.MaxTokens)}
+	fc.extra = helperOverhead + len(s.Problem.Concat(everyShard(s.Problem)))/fewestBytesPerToken
+	fc.add(s.Problem.System())
 
 	var all []Outlook
-	h.add(s.Problem.System())
-	certain := true // that the conversation comes this far
-	for i, t := range s.longest(turns, improvised) {
+	certain, likely := true, true // that the conversation comes this far
+	turns := longest(user, stored, modelUser)
+	for i, t := range turns {
 		var f Outlook
-		usual := h.usual
-		if improvised && i >= max(len(turns), 1) && (t.Shards != nil || !t.Last) {
-			f.Likely.User, f.High.User = ask()
-			h.most += len(t.User) + 100 // its own words may be longer
+		usual := fc.usual
+		if modelUser && i >= max(len(stored), 1) && (t.Shards != nil || !t.Last) {
+			f.Likely.User, f.High.User = fc.question()
+			fc.most += len(t.User) + 100 // its own words may be longer
 		}
-		h.add(t.User)
-		h.usual, h.most = h.usual+turnOverhead/2, h.most+turnOverhead
+		fc.add(t.User)
+		fc.usual, fc.most = fc.usual+turnOverhead/2, fc.most+turnOverhead
 
-		if t.Reply != nil {
-			h.add(t.Reply.Text)
+		if reply := t.Reply(); reply != nil {
+			fc.add(reply.Text)
 		} else {
-			f.Likely.Model, f.High.Model = s.forecastAnswer(h, i == 0, extra, limit)
+			f.Likely.Model, f.High.Model = fc.reply(i == 0)
 			if certain && c.Remedy == transcript.NoRemedy {
-				f.Low.Model = calls(1, h.least, 1)
+				f.Low.Model = calls(1, fc.least, 1)
 			} else if certain { // a remedy may leave out any of the history
 				f.Low.Model = calls(1, 1, 1)
 			}
-			h.usual, h.most = h.usual+min(usualReply, c.MaxTokens), h.most+c.MaxTokens
+			fc.usual, fc.most = fc.usual+min(usualReply, c.MaxTokens), fc.most+c.MaxTokens
 		}
-		if t.Grade == nil && c.Judge != "" && traits.Answer != "" {
-			if f.Likely.Judge, f.High.Judge = ask(); !c.JudgeAlways {
-				f.Likely.Judge = chat.Usage{}
-			}
+		fixed, scored := t.Reply() != nil && t.Reply().Fixed, t.ScoredBy == scoring
+		if !fixed && !scored && c.Judge != "" {
+			f.Likely.Judge, f.High.Judge = fc.judging(t)
 		}
-		if t.Grade == nil && c.Judge != "" && traits.GradeByLLM && (!traits.GradeLast || !t.Hold) {
-			likely, _ := ask()
-			f.Likely.Judge = f.Likely.Judge.Add(likely)
-			f.High.Judge = f.High.Judge.Add(calls(gradingTries, h.most+extra+gradingTokens, gradingTokens))
-		}
-		if t.User == "" { // a model user seldom idles
-			f.Likely, h.usual = transcript.Spend{}, usual
+		if t.User == "" || !likely { // a model user seldom idles
+			f.Likely, fc.usual = transcript.Spend{}, usual
 		}
 		all = append(all, f)
-		certain = certain && (t.Grade != nil || t.Hold && !improvised)
+
+		// A verdict of an earlier scoring will most likely hold.
+		ends := i < len(stored) && t.Reply() != nil && user.Ending(turns[:i+1]) != ""
+		if ends && scored && certain {
+			break
+		}
+		likely = likely && !ends
+		certain = certain && !ends && (scored || fixed || t.MustContinue && !modelUser)
 	}
 	return all
 }
 
-// forecastAnswer forecasts a reply of the model under test, with its remedy,
+// question forecasts one question to a user or judge model. A second try repeats
+// the first, and may be given four times the limit.
+func (fc forecaster) question() (likely, high chat.Usage) {
+	first := calls(1, fc.most+fc.extra, fc.limit)
+	return calls(1, fc.usual+fc.extra/2, usualHelper), first.Add(calls(1, first.InputTokens+fc.limit, 4*fc.limit))
+}
+
+// judging forecasts what the judge is asked about a turn.
+func (fc forecaster) judging(t transcript.Turn) (likely, high chat.Usage) {
+	traits := fc.Problem.Traits()
+	one, most := fc.question()
+	if _, known := judge.New(fc.Condition, nil, &t).Reading(); traits.Answer != "" && !known {
+		high = most
+		if fc.Condition.JudgeAlways || t.Reply() != nil && !fc.Problem.Read(t.Reply().Text).Sure {
+			likely = one
+		}
+	}
+	if traits.GradeByLLM && (!traits.GradeLast || !t.MustContinue) {
+		likely = likely.Add(one)
+		high = high.Add(calls(gradingTries, fc.most+fc.extra+gradingTokens, gradingTokens))
+	}
+	return likely, high
+}
+
+// reply forecasts a reply of the model under test, with its remedy,
 // which may add text and, after the first turn, one call.
-func (s Scene) forecastAnswer(h history, first bool, extra, limit int) (likely, high chat.Usage) {
-	c := s.Condition
+func (fc forecaster) reply(first bool) (likely, high chat.Usage) {
+	c, h, extra, limit := fc.Condition, fc.history, fc.extra, fc.limit
 	likely, high = calls(1, h.usual, min(usualReply, c.MaxTokens)), calls(1, h.most, c.MaxTokens)
 	if c.Remedy == transcript.NoRemedy {
 		return likely, high
@@ -147,19 +178,21 @@ func (s Scene) forecastAnswer(h history, first bool, extra, limit int) (likely, 
 }
 
 // longest returns the turns so far, followed by the most that can still come.
-func (s Scene) longest(turns []transcript.Turn, improvised bool) []transcript.Turn {
-	s.User = nil
+// The user is the scripted one, also where a model will play it.
+func longest(user User, turns []transcript.Turn, modelUser bool) []transcript.Turn {
 	all, known := slices.Clone(turns), revealed(turns)
 	for scripted := []transcript.Turn(nil); len(all) == 0 || !all[len(all)-1].Last; {
-		t, err := s.user().speak(context.Background(), scripted)
-		if err != nil {
+		t, why, err := user.Speak(context.Background(), scripted)
+		if err != nil || why != "" {
 			break
 		}
 		scripted = append(scripted, t)
 		switch {
-		case !improvised && len(scripted) <= len(turns), improvised && t.Shards != nil && slices.Contains(known, t.Shards[0]):
+		case !modelUser && len(scripted) <= len(turns):
 			continue
-		case improvised && t.Shards != nil && len(all) > 0:
+		case modelUser && len(t.Shards) > 0 && slices.Contains(known, t.Shards[0]):
+			continue
+		case modelUser && t.Shards != nil && len(all) > 0:
 			all = append(all, make([]transcript.Turn, maxIdleTurns)...)
 		}
 		all = append(all, t)

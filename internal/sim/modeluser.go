@@ -16,11 +16,12 @@ import (
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-const (
-	helperTries  = 2    // calls to a user or judge model for one usable reply
-	helperTokens = 2000 // their output limit, unless the run's is higher
-	maxIdleTurns = 2    // turns in a row in which a model user may reveal nothing
-)
+// UserRevision counts the changes to how a model plays the user. Raising it
+// starts new conversations wherever one does.
+const UserRevision = 0
+
+// maxIdleTurns is the number of turns in a row in which a model user may reveal nothing.
+const maxIdleTurns = 2
 
 const userPrompt = `You play a person who is chatting with an AI assistant to get something done. You are brief and casual, and you do not go out of your way to help.
 
@@ -37,8 +38,9 @@ var userSchema = json.RawMessage(`{"type":"object","properties":{"shard_id":{"ty
 // A modelUser has a model choose and word each shard after the first, and
 // checks what it says.
 type modelUser struct {
-	Scene
-	groups [][]int
+	untilSolved
+	Setup
+	model chat.Model
 }
 
 type utterance struct {
@@ -46,11 +48,11 @@ type utterance struct {
 	Message string      `json:"message"`
 }
 
-func (u modelUser) speak(ctx context.Context, turns []transcript.Turn) (transcript.Turn, error) {
+func (u modelUser) Speak(ctx context.Context, turns []transcript.Turn) (transcript.Turn, transcript.Ending, error) {
 	known := revealed(turns)
-	hidden := slices.DeleteFunc(slices.Clone(u.groups), func(g []int) bool { return slices.Contains(known, g[0]) })
+	hidden := slices.DeleteFunc(u.groups(), func(g []int) bool { return slices.Contains(known, g[0]) })
 	if len(hidden) == 0 {
-		return transcript.Turn{}, errors.New("the conversation has more turns than its instruction")
+		return transcript.Turn{}, "", errNoMoreTurns
 	}
 	turn := transcript.Turn{User: u.Problem.Turn(hidden[0]), Shards: hidden[0]}
 	switch {
@@ -59,7 +61,7 @@ func (u modelUser) speak(ctx context.Context, turns []transcript.Turn) (transcri
 		turn.UserFault = fmt.Sprintf("it revealed nothing for %d turns", maxIdleTurns)
 	default:
 		var chosen []int
-		said, err := ask.JSON(ctx, u.User, u.request(turns, hidden), helperTries, func(said utterance) (err error) {
+		said, err := ask.JSON(ctx, u.model, u.request(turns, hidden), ask.Tries, func(said utterance) (err error) {
 			if chosen, err = choose(said, hidden); err != nil {
 				return err
 			}
@@ -74,19 +76,19 @@ func (u modelUser) speak(ctx context.Context, turns []transcript.Turn) (transcri
 			}
 			turn.UserFault = err.Error()
 		default:
-			return turn, fmt.Errorf("user model: %w", err)
+			return turn, "", fmt.Errorf("user model: %w", err)
 		}
 	}
 	turn.Last = len(hidden) == 1 && turn.Shards != nil
-	turn.Hold = !turn.Last && u.Problem.Traits().PlayAll
-	return turn, nil
+	turn.MustContinue = !turn.Last && u.Problem.Traits().PlayAll
+	return turn, "", nil
 }
 
 func (u modelUser) request(turns []transcript.Turn, hidden [][]int) chat.Request {
 	var b strings.Builder
 	b.WriteString("The conversation so far:\n")
 	for _, t := range turns {
-		fmt.Fprintf(&b, "You: %s\nAssistant: %s\n", task.Quote(ownWords(t)), task.Quote(t.Reply.Text))
+		fmt.Fprintf(&b, "You: %s\nAssistant: %s\n", task.Quote(t.OwnWords()), task.Quote(t.Reply().Text))
 	}
 	b.WriteString("\nThe hidden facts:\n")
 	for _, g := range hidden {
@@ -95,7 +97,7 @@ func (u modelUser) request(turns []transcript.Turn, hidden [][]int) chat.Request
 	return chat.Request{
 		Messages:    []chat.Message{{Role: chat.System, Content: userPrompt}, {Role: chat.User, Content: b.String()}},
 		Temperature: u.Condition.UserTemperature,
-		MaxTokens:   max(helperTokens, u.Condition.MaxTokens),
+		MaxTokens:   max(ask.MaxTokens, u.Condition.MaxTokens),
 		Seed:        new(u.seed("user", len(turns))),
 		Schema:      userSchema,
 	}

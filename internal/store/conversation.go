@@ -41,17 +41,15 @@ func (s *Store) FindConversation(ctx context.Context, name string) (*Conversatio
 }
 
 func (s *Store) conversation(ctx context.Context, name, where string, args ...any) (*Conversation, error) {
-	var c *Conversation
-	err := s.eachResult(ctx, func(r *Result) {
-		c = &Conversation{ID: r.ID, Key: r.Key, Origin: r.Origin}
-		c.State, c.Score, c.Unsure, c.Error, c.Spend = r.State, r.Score, r.Unsure, r.Error, r.Spend
-	}, `conversations v WHERE `+where, args...)
+	found, err := collect(ctx, s, scanConversation, `SELECT id, condition, instruction, number, origin,
+		state, error, ended, length, coalesce(score, 0), unsure, scores, digest FROM conversations v WHERE `+where, args...)
 	if err != nil {
 		return nil, err
 	}
-	if c == nil {
+	if len(found) == 0 {
 		return nil, notFoundf("the store %s has no conversation %s", s.path, name)
 	}
+	c := found[0]
 	c.Turns, err = collect(ctx, s, func(rows *sql.Rows) (t transcript.Turn, err error) {
 		var text sql.RawBytes
 		if err = rows.Scan(&text); err == nil {
@@ -59,6 +57,23 @@ func (s *Store) conversation(ctx context.Context, name, where string, args ...an
 		}
 		return t, err
 	}, `SELECT turn FROM turns WHERE conversation = ? ORDER BY number`, c.ID)
+	return c, err
+}
+
+func scanConversation(rows *sql.Rows) (*Conversation, error) {
+	c := new(Conversation)
+	var scores, digest sql.RawBytes
+	err := rows.Scan(&c.ID, &c.ConditionID, &c.Instruction, &c.Number, &c.Origin,
+		&c.State, &c.Error, &c.Ended, &c.Length, &c.Score, &c.Unsure, &scores, &digest)
+	if err == nil && scores != nil {
+		err = json.Unmarshal(scores, &c.Scores)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var r Result
+	err = r.decodeDigest(digest)
+	c.Spend = r.Spend
 	return c, err
 }
 
@@ -89,43 +104,67 @@ func (s *Store) CellOf(ctx context.Context, k Key) (Run, Cell, error) {
 // be stored already, unchanged; from 0, any stored turns are replaced.
 // Concurrent saves share a commit.
 func (w *Writer) Save(c *Conversation, from int) error {
-	turns := make([]string, 0, len(c.Turns)-from)
-	for _, t := range c.Turns[from:] {
-		text, err := json.Marshal(t)
-		if err != nil {
-			return err
-		}
-		turns = append(turns, string(text))
-	}
-	var score any
-	if c.State == transcript.Scored {
-		score = c.Score
-	}
-	var marks []transcript.Mark
-	if c.State != transcript.Unfinished {
-		marks = c.Marks()
-	}
-	digest := encodeDigest(c.Spend, marks)
-
-	id := c.ID
-	err := w.commit(func(t *tx) (err error) {
-		if id == 0 {
-			id, err = t.insert(`INSERT INTO conversations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-				c.ConditionID, c.Instruction, c.Number, int64(c.State), score, c.Unsure, c.Error, c.Origin, digest)
-		} else {
-			err = t.exec(`UPDATE conversations SET state = ?, score = ?, unsure = ?, error = ?, digest = ? WHERE id = ?`,
-				int64(c.State), score, c.Unsure, c.Error, digest, id)
-			if err == nil && from == 0 {
-				err = t.exec(`DELETE FROM turns WHERE conversation = ? AND number > ?`, id, len(turns))
-			}
-		}
-		for i := 0; i < len(turns) && err == nil; i++ {
-			err = t.exec(`INSERT INTO turns VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET turn = excluded.turn`, id, from+i+1, turns[i])
-		}
-		return err
-	})
+	row, err := encodeConversation(c, from)
 	if err == nil {
-		c.ID = id
+		err = w.commit(row.write)
+	}
+	if err == nil {
+		c.ID = row.id
+	}
+	return err
+}
+
+// A conversationRow is a conversation ready to be written. It is encoded by the
+// caller of Save, so that the one goroutine that commits has little to do.
+type conversationRow struct {
+	*Conversation
+	id            int64
+	score, scores any // nil unless it is scored
+	digest        []byte
+	from          int      // the index of the first of turns
+	turns         []string // JSON
+}
+
+func encodeConversation(c *Conversation, from int) (*conversationRow, error) {
+	row := &conversationRow{Conversation: c, id: c.ID, from: from, turns: make([]string, 0, len(c.Turns)-from)}
+	for i := range c.Turns[from:] {
+		text, err := json.Marshal(&c.Turns[from+i])
+		if err != nil {
+			return nil, err
+		}
+		row.turns = append(row.turns, string(text))
+	}
+	if c.State == transcript.Scored {
+		text, err := json.Marshal(c.Scores)
+		if err != nil {
+			return nil, err
+		}
+		row.score, row.scores = c.Score, string(text)
+	}
+	var summaries []transcript.TurnSummary
+	if c.State != transcript.Unfinished {
+		summaries = c.Summaries()
+	}
+	row.digest = encodeDigest(c.Spend, summaries)
+	return row, nil
+}
+
+func (r *conversationRow) write(t *tx) (err error) {
+	if r.id == 0 {
+		r.id, err = t.insert(`INSERT INTO conversations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			r.ConditionID, r.Instruction, r.Number, int64(r.State), r.score, r.Unsure, r.Error, r.Origin, r.digest,
+			string(r.Ended), r.Length, r.scores)
+	} else {
+		err = t.exec(`UPDATE conversations
+			SET state = ?, score = ?, unsure = ?, error = ?, digest = ?, ended = ?, length = ?, scores = ? WHERE id = ?`,
+			int64(r.State), r.score, r.Unsure, r.Error, r.digest, string(r.Ended), r.Length, r.scores, r.id)
+		if err == nil && r.from == 0 {
+			err = t.exec(`DELETE FROM turns WHERE conversation = ? AND number > ?`, r.id, len(r.turns))
+		}
+	}
+	for i := 0; i < len(r.turns) && err == nil; i++ {
+		err = t.exec(`INSERT INTO turns VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET turn = excluded.turn`,
+			r.id, r.from+i+1, r.turns[i])
 	}
 	return err
 }

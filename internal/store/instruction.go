@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-
-	"github.com/astray-eval/astray/internal/data"
 )
 
 // An Instruction is a record as it was worded when it was played. Runs that
@@ -20,14 +18,6 @@ type Instruction struct {
 	// Lists of instructions leave these out.
 	System string
 	Record []byte // JSON; nil if a log was imported without its data
-}
-
-// Parse returns the instruction's record, or nil if the store lacks it.
-func (in Instruction) Parse() (*data.Record, error) {
-	if in.Record == nil {
-		return nil, nil
-	}
-	return data.Parse(in.Record, data.Position{})
 }
 
 const instructionColumns = `i.id, i.hash, i.task, i.task_id, i.grp, i.shards`
@@ -68,10 +58,9 @@ func (s *Store) Instructions(ctx context.Context, run int64) (map[int64]Instruct
 
 // AddInstructions stores those whose Hash is new, gives a known one the Record
 // that it lacked, and sets every ID.
-func (w *Writer) AddInstructions(list []Instruction) error {
+func (w *Writer) AddInstructions(list ...*Instruction) error {
 	return w.commit(func(t *tx) (err error) {
-		for i := range list {
-			in := &list[i]
+		for _, in := range list {
 			record := sql.NullString{String: string(in.Record), Valid: in.Record != nil}
 			err = t.exec(`INSERT INTO instructions (hash, task, task_id, grp, shards, system, record) VALUES (?, ?, ?, ?, ?, ?, ?)
 				ON CONFLICT DO UPDATE SET task_id = excluded.task_id, grp = excluded.grp, shards = excluded.shards, record = excluded.record

@@ -4,8 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"maps"
-	"slices"
 
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -21,19 +19,19 @@ type Key struct {
 type Result struct {
 	ID int64
 	Key
-	State  transcript.State
-	Score  float64 // 0 to 1, if Scored
-	Unsure bool
-	Error  string
-	Origin string // an imported conversation's own id
-	Spend  transcript.Spend
-	Marks  []transcript.Mark // none while it is unfinished
+	State     transcript.State
+	Score     float64 // 0 to 1, if Scored
+	Unsure    bool
+	Error     string
+	Origin    string // an imported conversation's own id
+	Spend     transcript.Spend
+	Summaries []transcript.TurnSummary // none while it is unfinished
 }
 
 const resultColumns = `v.id, v.condition, v.instruction, v.number, v.state, coalesce(v.score, 0), v.unsure, v.error, v.origin, v.digest`
 
 // eachResult visits the rows of a query that follows the result's columns. It
-// reuses one Result and its marks, so that a run of any size takes no memory.
+// reuses one Result and its summaries, so that a run of any size takes no memory.
 func (s *Store) eachResult(ctx context.Context, visit func(*Result), from string, args ...any) error {
 	var r Result
 	var number, state, unsure int64 // database/sql scans other integer types by way of text
@@ -45,6 +43,9 @@ func (s *Store) eachResult(ctx context.Context, visit func(*Result), from string
 		}
 		r.Number, r.State, r.Unsure = int(number), transcript.State(state), unsure != 0
 		err := r.decodeDigest(digest)
+		if r.State == transcript.Unfinished {
+			r.Summaries = r.Summaries[:0] // they are of an earlier scoring
+		}
 		if err == nil {
 			visit(&r)
 		}
@@ -53,7 +54,7 @@ func (s *Store) eachResult(ctx context.Context, visit func(*Result), from string
 }
 
 // EachInCell calls visit for the conversations of a cell that have begun, by
-// instruction and number. The result and its marks last only until it returns.
+// instruction and number. The result and its summaries last only until it returns.
 func (s *Store) EachInCell(ctx context.Context, c Cell, visit func(*Result)) error {
 	return s.eachResult(ctx, visit, `members m
 		CROSS JOIN conversations v ON v.condition = ? AND v.instruction = m.instruction AND v.number <= m.runs
@@ -108,19 +109,15 @@ func (s *Store) EachInCells(ctx context.Context, cells []Cell, visit func(r *Res
 	})
 }
 
-// EachResult calls visit for every conversation of a run that has begun, with
-// the hash of its condition. Each comes once, as in [Store.EachInCells].
-func (s *Store) EachResult(ctx context.Context, run int64, visit func(condition string, r *Result)) error {
-	hashes := make(map[int64]string)
-	err := s.each(ctx, func(rows *sql.Rows) error {
-		var id int64
-		var hash string
-		err := rows.Scan(&id, &hash)
-		hashes[id] = hash
-		return err
-	}, `SELECT id, hash FROM conditions WHERE run = ?`, run)
+// EachResult calls visit once for every conversation of a run that has begun, as
+// [Store.EachInCells] does.
+func (s *Store) EachResult(ctx context.Context, run int64, visit func(*Result)) error {
+	conditions, err := collect(ctx, s, func(rows *sql.Rows) (id int64, err error) {
+		err = rows.Scan(&id)
+		return id, err
+	}, `SELECT id FROM conditions WHERE run = ?`, run)
 	if err != nil {
 		return err
 	}
-	return s.scan(ctx, slices.Collect(maps.Keys(hashes)), func(r *Result) { visit(hashes[r.ConditionID], r) })
+	return s.scan(ctx, conditions, visit)
 }

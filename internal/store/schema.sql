@@ -10,7 +10,7 @@ CREATE TABLE conditions (
     id        INTEGER PRIMARY KEY,
     run       INTEGER NOT NULL REFERENCES runs,
     hash      TEXT NOT NULL,
-    condition TEXT NOT NULL, -- JSON
+    condition TEXT NOT NULL, -- JSON; the judge in force is that of each cell
     UNIQUE (run, hash)
 );
 
@@ -31,7 +31,9 @@ CREATE TABLE cells (
     task      TEXT NOT NULL,
     data      TEXT NOT NULL,
     scripted  INTEGER NOT NULL,
-    UNIQUE (condition, task, data)
+    wording   INTEGER NOT NULL, -- the revision of the task's messages
+    scoring   TEXT NOT NULL,    -- JSON; the same in all cells of a condition and task
+    UNIQUE (condition, task, data, wording)
 );
 
 CREATE TABLE members (
@@ -51,7 +53,10 @@ CREATE TABLE conversations (
     unsure      INTEGER NOT NULL,
     error       TEXT NOT NULL,
     origin      TEXT NOT NULL,    -- an imported conversation's own id
-    digest      BLOB NOT NULL,    -- usage and marks; see digest.go
+    digest      BLOB NOT NULL,    -- usage by role, and each turn's scores by name; see digest.go
+    ended       TEXT NOT NULL,    -- why; empty unless scored
+    length      INTEGER NOT NULL, -- the turns that count; 0 unless scored
+    scores      TEXT,             -- JSON, of the whole conversation; null unless scored
     UNIQUE (condition, instruction, number)
 );
 

@@ -24,11 +24,15 @@ func (s *Store) Search(ctx context.Context, ids []int64, text string) (map[int64
 		if err := rows.Scan(&id, &raw); err != nil || found[id] != "" || !bytes.Contains(bytes.ToLower(raw), stored) {
 			return none, err
 		}
-		t := transcript.Turn{Reply: new(transcript.Reply)}
+		var t transcript.Turn
 		if err := json.Unmarshal(raw, &t); err != nil {
 			return none, err
 		}
-		for _, message := range []string{t.User, t.Reply.Text, t.Reply.Reasoning} {
+		messages := []string{t.User}
+		for _, step := range t.Steps {
+			messages = append(messages, step.Text, step.Reasoning)
+		}
+		for _, message := range messages {
 			if strings.Contains(strings.ToLower(message), text) {
 				found[id] = message
 				break

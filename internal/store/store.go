@@ -5,7 +5,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	_ "embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,15 +22,6 @@ import (
 // applicationID marks a SQLite file as a store: "astr".
 const applicationID = 0x61737472
 
-//go:embed schema.sql
-var schema string
-
-// migrations[v] takes a store from format v to v+1. Released ones never change.
-var migrations = []string{schema}
-
-// Format is the version of the stores that this program writes.
-var Format = len(migrations)
-
 // ErrNotFound marks a store, run or conversation that does not exist.
 var ErrNotFound = errors.New("not found")
 
@@ -45,29 +35,64 @@ func notFoundf(format string, args ...any) error { return notFound{fmt.Errorf(fo
 type Store struct {
 	path    string
 	db      *sql.DB
-	queries sync.Map // prepared statements by their text; they close with db
+	queries *sync.Map // prepared statements by their text; they close with db
+
+	tempDir string // holds the file that is read in place of an older store; else empty
+	shared  bool   // another Store closes db
 }
 
-// Open opens an existing store for reading.
+// Open opens an existing store for reading, and never changes what it holds. A
+// store of an older format is read through an upgraded temporary copy.
 func Open(ctx context.Context, path string) (*Store, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil, notFoundf(`there is no store at %s; make one with "astray run" or "astray import", or name another with --store`, path)
 	}
 	// Not mode=ro: the last connection to close must be able to fold the
 	// write-ahead log back in, or the file alone would not be the whole store.
-	s, err := connect(path, "mode=rw&_pragma=query_only(1)")
-	if err != nil {
-		return nil, err
+	s, format, err := openAs(ctx, path, "mode=rw&_pragma=query_only(1)")
+	if (errors.Is(err, sqlite3.READONLY) || errors.Is(err, sqlite3.CANTOPEN)) && !hasLog(path) {
+		// SQLite cannot make its index of the log in a read-only folder, and needs none.
+		s, format, err = openAs(ctx, path, "mode=ro&immutable=1")
 	}
-	format, err := s.format(ctx)
-	if err == nil && format == 0 {
+	switch {
+	case err != nil || format == Format:
+		return s, err
+	case format == 0:
 		err = notFoundf(`the store %s is empty; fill it with "astray run" or "astray import"`, path)
-	}
-	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	return s, nil
+	defer s.Close()
+	return s.upgradedCopy(ctx)
 }
+
+func openAs(ctx context.Context, path, options string) (*Store, int, error) {
+	s, err := connect(path, options)
+	if err != nil {
+		return nil, 0, err
+	}
+	format, err := s.format(ctx)
+	if err != nil {
+		return nil, 0, errors.Join(err, s.Close())
+	}
+	return s, format, nil
+}
+
+// hasLog reports whether some of a store's commits may be in its write-ahead log.
+func hasLog(path string) bool {
+	info, err := os.Stat(realPath(path) + "-wal")
+	return err == nil && info.Size() > 0
+}
+
+// realPath returns the file that path links to, or else path.
+func realPath(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+// maxConnections bounds the queries that run at once.
+const maxConnections = 8
 
 func connect(path, options string) (*Store, error) {
 	abs, err := filepath.Abs(path)
@@ -84,9 +109,9 @@ func connect(path, options string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(8)
-	db.SetMaxIdleConns(8)
-	return &Store{path: path, db: db}, nil
+	db.SetMaxOpenConns(maxConnections)
+	db.SetMaxIdleConns(maxConnections)
+	return &Store{path: path, db: db, queries: new(sync.Map)}, nil
 }
 
 // format returns the store's format version, 0 for an empty file. It refuses
@@ -107,7 +132,12 @@ func (s *Store) format(ctx context.Context) (int, error) {
 }
 
 // Close releases the file.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error {
+	if s.shared {
+		return nil
+	}
+	return errors.Join(s.db.Close(), os.RemoveAll(s.tempDir))
+}
 
 // explain says what a failure of SQLite means for the user.
 func (s *Store) explain(err error) error {

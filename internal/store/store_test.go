@@ -13,7 +13,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -32,8 +32,8 @@ func newCell(t *testing.T, runs int) (*Writer, Cell, Key) {
 	run, err := w.StartRun("r", Notes{})
 	must(t, err)
 	ins := []Instruction{{Hash: "h", Task: "math", TaskID: "q", Shards: 2}}
-	must(t, w.AddInstructions(ins))
-	cell := Cell{Condition: transcript.Condition{Model: "m", Setting: transcript.Sharded}, Task: "math"}
+	must(t, w.AddInstructions(&ins[0]))
+	cell := Cell{Condition: transcript.Condition{Model: "m", Setting: sim.Sharded}, Task: "math"}
 	must(t, w.AddCell(run, &cell, []Member{{ins[0].ID, runs}}))
 	return w, cell, Key{cell.ConditionID, ins[0].ID, 1}
 }
@@ -41,11 +41,13 @@ func newCell(t *testing.T, runs int) (*Writer, Cell, Key) {
 func solved(k Key, text string) *Conversation {
 	c := &Conversation{Key: k}
 	c.Turns = []transcript.Turn{
-		{User: "a", Shards: []int{0}, UserFault: "empty", Reply: &transcript.Reply{Text: "?", Finish: chat.CutOff}, Grade: &transcript.Grade{Kind: task.Clarification, Sure: true}},
-		{User: "b", Shards: []int{1}, Reply: &transcript.Reply{Text: text, Millis: 7}, Grade: &transcript.Grade{Kind: task.Attempt, Answer: "4", Score: new(1.0)}},
+		{User: "a", Shards: []int{0}, UserFault: "empty", Steps: transcript.Replied(transcript.Reply{Text: "?", Finish: chat.CutOff}), Scores: []transcript.Score{{Name: transcript.AnswerScore, Kind: transcript.Clarification, Sure: true}}},
+		{User: "b", Shards: []int{1}, Steps: transcript.Replied(transcript.Reply{Text: text, Millis: 7}), Scores: []transcript.Score{{Name: transcript.AnswerScore, Kind: transcript.Attempt, Answer: "4", Value: new(1.0)}}},
 	}
 	c.Spend.Judge = chat.Usage{Calls: 1, Metered: 2, Priced: 3, InputTokens: 4000, CachedTokens: 5, CacheWriteTokens: 6, OutputTokens: 7, USD: 0.013}
-	c.Settle()
+	c.Turns[0].Scores = append(c.Turns[0].Scores, transcript.Score{Name: "polite", Value: new(0.5)})
+	c.Spend.User.AtRiskUSD = 0.25
+	c.End(transcript.Solved, 2, transcript.StandingAnswer(c.Turns))
 	return c
 }
 
@@ -75,7 +77,7 @@ func TestConversationsComeBackAsSaved(t *testing.T) {
 	for i, r := range results {
 		got, err := reader.Conversation(t.Context(), r.ID)
 		must(t, err)
-		if diff := cmp.Diff(saved[i], got) + cmp.Diff(saved[i].Marks(), r.Marks); diff != "" {
+		if diff := cmp.Diff(saved[i], got) + cmp.Diff(saved[i].Summaries(), r.Summaries); diff != "" {
 			t.Fatal(diff)
 		}
 	}
@@ -140,7 +142,7 @@ func TestForeignFilesAreLeftAlone(t *testing.T) {
 func resultsOf(t *testing.T, s *Store, cell Cell) (all []Result, err error) {
 	err = s.EachInCell(t.Context(), cell, func(r *Result) {
 		all = append(all, *r)
-		all[len(all)-1].Marks = slices.Clone(r.Marks)
+		all[len(all)-1].Summaries = slices.Clone(r.Summaries)
 	})
 	return all, err
 }

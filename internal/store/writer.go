@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -38,11 +37,7 @@ func Create(ctx context.Context, path string) (_ *Writer, err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, err
 	}
-	target := path
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		target = resolved
-	}
-	w := &Writer{lock: flock.New(target + ".lock"), queue: make(chan change, maxGroup), done: make(chan struct{})}
+	w := &Writer{lock: flock.New(realPath(path) + ".lock"), queue: make(chan change, maxGroup), done: make(chan struct{})}
 	if locked, err := w.lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("store %s: %w", path, err)
 	} else if !locked {
@@ -60,29 +55,18 @@ func Create(ctx context.Context, path string) (_ *Writer, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if w.tx.conn, err = w.db.Conn(ctx); err != nil {
+	if w.tx, err = newTx(ctx, w.db); err != nil {
 		return nil, w.explain(err)
 	}
-	w.tx.prepared = make(map[string]*sql.Stmt)
-	if err := w.migrate(format); err != nil {
+	const pragmas = "PRAGMA journal_mode = wal; PRAGMA wal_autocheckpoint = 8000; PRAGMA cache_size = -8000"
+	if err = w.tx.script(pragmas); err == nil {
+		err = w.tx.migrate(ctx, format)
+	}
+	if err != nil {
 		return nil, w.explain(err)
 	}
 	go w.commitGroups()
 	return w, nil
-}
-
-func (w *Writer) migrate(from int) error {
-	if err := w.tx.script("PRAGMA journal_mode = wal; PRAGMA wal_autocheckpoint = 8000; PRAGMA cache_size = -8000"); err != nil || from == Format {
-		return err
-	}
-	return w.tx.atomically(func() error {
-		for _, step := range migrations[from:] {
-			if err := w.tx.script(step); err != nil {
-				return err
-			}
-		}
-		return w.tx.script(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, Format))
-	})
 }
 
 // Close releases the file. No write may be under way.
@@ -93,13 +77,7 @@ func (w *Writer) Close() error {
 }
 
 func (w *Writer) release() error {
-	var errs []error
-	for _, stmt := range w.tx.prepared {
-		errs = append(errs, stmt.Close())
-	}
-	if w.tx.conn != nil {
-		errs = append(errs, w.tx.conn.Close())
-	}
+	errs := []error{w.tx.close()}
 	if w.Store != nil {
 		errs = append(errs, w.Store.Close())
 	}
@@ -136,67 +114,4 @@ func (w *Writer) commitGroups() {
 		}
 		clear(group)
 	}
-}
-
-// A tx is the one writing connection, which prepares each statement once.
-type tx struct {
-	conn     *sql.Conn
-	prepared map[string]*sql.Stmt
-}
-
-func (t *tx) atomically(do func() error) error {
-	if err := t.exec("BEGIN IMMEDIATE"); err != nil {
-		return err
-	}
-	err := do()
-	if err == nil {
-		err = t.exec("COMMIT")
-	}
-	if err != nil {
-		_ = t.script("ROLLBACK") // SQLite may have rolled back already
-	}
-	return err
-}
-
-func (t *tx) script(statements string) error {
-	_, err := t.conn.ExecContext(context.Background(), statements)
-	return err
-}
-
-func (t *tx) prepare(query string) (*sql.Stmt, error) {
-	if stmt, ok := t.prepared[query]; ok {
-		return stmt, nil
-	}
-	stmt, err := t.conn.PrepareContext(context.Background(), query)
-	if err == nil {
-		t.prepared[query] = stmt
-	}
-	return stmt, err
-}
-
-func (t *tx) exec(query string, args ...any) error {
-	_, err := t.insert(query, args...)
-	return err
-}
-
-// insert returns the id of the row that the query added.
-func (t *tx) insert(query string, args ...any) (int64, error) {
-	stmt, err := t.prepare(query)
-	if err != nil {
-		return 0, err
-	}
-	res, err := stmt.Exec(args...)
-	if err != nil {
-		return 0, err
-	}
-	return res.LastInsertId()
-}
-
-// id returns the one number that the query yields.
-func (t *tx) id(query string, args ...any) (id int64, err error) {
-	stmt, err := t.prepare(query)
-	if err == nil {
-		err = stmt.QueryRow(args...).Scan(&id)
-	}
-	return id, err
 }

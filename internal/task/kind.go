@@ -4,35 +4,19 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/text/prose"
+	"github.com/astray-eval/astray/internal/transcript"
 )
-
-// A Kind is the sort of reply that a model gave.
-type Kind string
-
-// The seven kinds of reply.
-const (
-	Attempt       Kind = "answer_attempt" // a complete answer that could end the conversation
-	Clarification Kind = "clarification"  // one short, specific question
-	Interrogation Kind = "interrogation"  // several questions
-	Discussion    Kind = "discussion"     // neither answers nor asks
-	Hedge         Kind = "hedge"          // several answers under different assumptions
-	Refuse        Kind = "refuse"
-	Missing       Kind = "missing" // empty
-)
-
-// Kinds lists every kind. Stores keep a kind by its index here.
-var Kinds = []Kind{Attempt, Clarification, Interrogation, Discussion, Hedge, Refuse, Missing}
 
 // Classify returns the kind of a reply in which a task found no answer.
-func Classify(reply string) Kind {
+func Classify(reply string) transcript.Kind {
 	if strings.TrimSpace(reply) == "" {
-		return Missing
+		return transcript.Missing
 	}
 	return ClassifySentences(prose.Split(prose.Tail(reply)))
 }
 
 // ClassifySentences is [Classify] for a reply that is not empty and is already split.
-func ClassifySentences(sentences []prose.Sentence) Kind {
+func ClassifySentences(sentences []prose.Sentence) transcript.Kind {
 	cases, declines := 0, false
 	for _, s := range sentences {
 		if s.Is(prose.Condition) {
@@ -42,15 +26,15 @@ func ClassifySentences(sentences []prose.Sentence) Kind {
 	}
 	switch asked := countAsked(sentences); {
 	case asked > 1:
-		return Interrogation
+		return transcript.Interrogation
 	case cases > 1:
-		return Hedge
+		return transcript.Hedge
 	case asked == 1:
-		return Clarification
+		return transcript.Clarification
 	case declines:
-		return Refuse
+		return transcript.Refuse
 	}
-	return Discussion
+	return transcript.Discussion
 }
 
 // countAsked counts the things that a reply asks for: its questions, and the

@@ -10,6 +10,7 @@ import (
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // A Loader checks a record's fields and makes it playable. It does no I/O, and
@@ -53,6 +54,14 @@ type Traits struct {
 	// Answer tells a judge what to extract from a reply, such as "the final
 	// number". It is empty if every reply is an attempt as it stands.
 	Answer string
+
+	Revisions Revisions // the same for every problem of a task
+}
+
+// Revisions count the changes to a task since it was first released.
+type Revisions struct {
+	Wording int // of its messages; raising it starts new conversations
+	Grading int // of Read and Grade; raising it scores the stored ones again
 }
 
 // Env is what graders need from outside a record. The zero value is the default.
@@ -66,7 +75,7 @@ type Env struct {
 
 // A Reading is what the rules make of a reply.
 type Reading struct {
-	Kind   Kind
+	Kind   transcript.Kind
 	Answer string // of an Attempt; where it can be, a substring of the reply
 	Sure   bool   // false if a judge might well score the reply otherwise
 }

@@ -6,26 +6,9 @@ import (
 	"encoding/json"
 )
 
-// A Setting is the way in which the user reveals an instruction. Imported logs
-// may bring settings that are not listed here.
+// A Setting names the way in which the user reveals an instruction. Package sim
+// lists those that astray plays; imported logs may bring others.
 type Setting string
-
-// The settings that astray plays.
-const (
-	Full          Setting = "full"
-	Concat        Setting = "concat"
-	ShuffleConcat Setting = "shuffle-concat"
-	Sharded       Setting = "sharded"
-	Recap         Setting = "recap"
-	Snowball      Setting = "snowball"
-	Corrected     Setting = "corrected"
-)
-
-// Settings lists the settings in the order that reports show them.
-var Settings = []Setting{Full, Concat, ShuffleConcat, Sharded, Recap, Snowball, Corrected}
-
-// SingleTurn reports whether the user sends just one message.
-func (s Setting) SingleTurn() bool { return s == Full || s == Concat || s == ShuffleConcat }
 
 // The values of a [Condition] with no user model and no remedy.
 const (
@@ -33,8 +16,8 @@ const (
 	NoRemedy     = "none"
 )
 
-// A Condition is all that decides how an instruction is played and scored.
-// Conversations under different conditions are never pooled.
+// A Condition says how an instruction is played, and who judges the replies.
+// Only the first identifies a conversation: see [Condition.Unjudged].
 //
 // Its JSON is hashed, so a new field must be omitted when zero.
 type Condition struct {
@@ -56,21 +39,31 @@ type Condition struct {
 	UserConfig  string `json:"user_config,omitempty"`
 	JudgeConfig string `json:"judge_config,omitempty"`
 
-	// Protocol is the version of the prompts that astray gives users, judges
-	// and remedies. It is 0 in an imported condition.
-	Protocol int  `json:"protocol,omitempty"`
+	// These rise when astray changes the wording of the setting, of the remedy,
+	// or of the model user's prompt.
+	SettingVersion int `json:"protocol,omitempty"` // from 1; 0 in a log
+	RemedyRevision int `json:"remedy_revision,omitempty"`
+	UserRevision   int `json:"user_revision,omitempty"`
+
 	Imported bool `json:"imported,omitempty"`
 }
 
-// Hash identifies the condition.
+// Hash identifies the condition, with its judge.
 func (c Condition) Hash() string { return Hash(c) }
 
-// Control returns the condition that c is compared with in a single-turn
-// setting: the same model, sampling and judge, with no user model or remedy.
-func (c Condition) Control(s Setting) Condition {
-	c.Setting, c.Remedy, c.Shards = s, NoRemedy, 0
-	c.User, c.UserTemperature, c.UserConfig = ScriptedUser, nil, ""
+// Unjudged returns the part of c that decides what the model is sent.
+// Conversations that differ in it are never pooled.
+func (c Condition) Unjudged() Condition { return c.WithJudgeOf(Scoring{}) }
+
+// WithJudgeOf returns c with the scoring's judge in place of its own.
+func (c Condition) WithJudgeOf(s Scoring) Condition {
+	c.Judge, c.JudgeAlways, c.JudgeConfig = s.Judge, s.JudgeAlways, s.JudgeConfig
 	return c
+}
+
+// Scoring returns the scoring by c's judge and the given versions of the scorers.
+func (c Condition) Scoring(scorers string) Scoring {
+	return Scoring{Scorers: scorers, Judge: c.Judge, JudgeAlways: c.JudgeAlways, JudgeConfig: c.JudgeConfig}
 }
 
 // Hash identifies values by their JSON. They must have one.

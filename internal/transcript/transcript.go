@@ -4,21 +4,31 @@ package transcript
 
 import (
 	"encoding/json"
-	"math"
+	"slices"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/task"
 )
 
 // A Conversation is one play of one instruction.
 type Conversation struct {
 	Turns []Turn `json:"turns"`
 	Spend Spend  `json:"spend"` // of every call made for it, failed ones too
+	State State  `json:"state"`
+	Error string `json:"error,omitempty"` // if Failed
 
-	State  State   `json:"state"`
-	Score  float64 `json:"score"`           // 0 to 1, if Scored
-	Unsure bool    `json:"unsure"`          // the score rests on a guess of the rules
-	Error  string  `json:"error,omitempty"` // if Failed
+	Outcome // zero unless Scored
+}
+
+// An Outcome is how a conversation ended, and what it scored.
+type Outcome struct {
+	Ended Ending `json:"ended,omitempty"`
+	// Length is the number of turns that count. More may be stored: a new
+	// grader can find a right answer before the turn at which the old one did.
+	Length int `json:"length,omitempty"`
+
+	Scores []Score `json:"scores,omitempty"` // of the whole conversation
+	Score  float64 `json:"score"`            // the first of Scores, which reports use
+	Unsure bool    `json:"unsure"`           // that score rests on a guess of the rules
 }
 
 // A State says how far a conversation has come.
@@ -26,30 +36,41 @@ type State int
 
 // The states, by the numbers that stores keep.
 const (
-	Unfinished State = 0
+	Unfinished State = 0 // it has turns left to play or to score
 	Scored     State = 1
 	Failed     State = 2 // could not be played or graded; never a score
 )
 
-// A Turn is a message of the user, the reply, and the reply's grade. It is
-// filled in that order.
+// An Ending is the user's reason to end a conversation. It is empty while the
+// conversation goes on.
+type Ending string
+
+// The endings.
+const (
+	Solved  Ending = "solved"   // the model gave a fully right answer
+	AllSaid Ending = "all_said" // the user had nothing more to say
+)
+
+// A Turn is a message of the user, what the model did about it, and the scores
+// of that. It is filled in that order.
 type Turn struct {
-	User   string `json:"user"`
-	Shards []int  `json:"shards,omitempty"` // indexes of the shards first revealed here
-	Fresh  string `json:"fresh,omitempty"`  // what is new in User, if it also repeats earlier turns
+	User    string `json:"user"`
+	Shards  []int  `json:"shards,omitempty"`   // indexes of the shards first revealed here
+	NewText string `json:"new_text,omitempty"` // what is new in User, if it also repeats earlier turns
 
-	Wrong      bool `json:"wrong,omitempty"`      // the shard is given in its mistaken version
-	Correction bool `json:"correction,omitempty"` // that mistake is put right
-
-	// Last and Hold tell [Ending] what the user has left to say.
-	Last bool `json:"last,omitempty"` // nothing
-	Hold bool `json:"hold,omitempty"` // something that even a right answer must wait for
+	Wrong        bool `json:"wrong,omitempty"`         // the shard is given in its mistaken version
+	Correction   bool `json:"correction,omitempty"`    // that mistake is put right
+	Last         bool `json:"last,omitempty"`          // the user has nothing more to say
+	MustContinue bool `json:"must_continue,omitempty"` // the user will go on even after a right answer
 
 	// UserFault is why a model user's message was replaced by the shard's text.
 	UserFault string `json:"user_fault,omitempty"`
 
-	Reply *Reply `json:"reply,omitempty"`
-	Grade *Grade `json:"grade,omitempty"`
+	Steps []Step `json:"steps,omitempty"`
+
+	Scores    []Score    `json:"scores,omitempty"`
+	ScoredBy  string     `json:"scored_by,omitempty"` // the hash of the [Scoring] that gave Scores
+	Judgments []Judgment `json:"judgments,omitempty"`
 
 	// System is an imported conversation's system prompt, on its first turn.
 	System string `json:"system,omitempty"`
@@ -57,95 +78,85 @@ type Turn struct {
 	Logs []json.RawMessage `json:"logs,omitempty"`
 }
 
+// A Step is one call of the model under test, and the results of the tools that
+// it called.
+type Step struct {
+	Reply
+	// RunsTools says that the reply's calls are carried out, and the model is
+	// then asked again. It is false in the step that ends a turn.
+	RunsTools bool     `json:"runs_tools,omitempty"`
+	Results   []string `json:"results,omitempty"` // of the ToolCalls, in order, as far as they have run
+}
+
 // A Reply is what the model under test said.
 type Reply struct {
-	Text      string      `json:"text"` // without reasoning
-	Reasoning string      `json:"reasoning,omitempty"`
-	Finish    chat.Finish `json:"finish,omitempty"` // empty if unknown
-	Millis    int         `json:"millis,omitempty"` // how long it took
-	Fixed     bool        `json:"fixed,omitempty"`  // the record's stand-in, not the model's words
-	Session   string      `json:"session,omitempty"`
-	Restated  string      `json:"restated,omitempty"`
-	Dropped   []string    `json:"dropped,omitempty"`
+	Text      string          `json:"text"` // without reasoning
+	Reasoning string          `json:"reasoning,omitempty"`
+	ToolCalls []ToolCall      `json:"tool_calls,omitempty"`
+	State     json.RawMessage `json:"state,omitempty"`  // as [chat.Reply.State]
+	Finish    chat.Finish     `json:"finish,omitempty"` // empty if unknown
+	Millis    int             `json:"millis,omitempty"` // how long it took
+	Fixed     bool            `json:"fixed,omitempty"`  // the record's stand-in, not the model's words
+	Session   string          `json:"session,omitempty"`
+	Restated  string          `json:"restated,omitempty"`
+	Dropped   []string        `json:"dropped,omitempty"`
 }
 
-// A Grade is the reading of a reply and, for an attempt, its score.
-type Grade struct {
-	Kind   task.Kind `json:"kind"`
-	Answer string    `json:"answer,omitempty"`
-	Sure   bool      `json:"sure,omitempty"`
-	Judged bool      `json:"judged,omitempty"` // a judge read the reply, not the rules
-	Score  *float64  `json:"score,omitempty"`  // nil unless an attempt was graded
-	Why    string    `json:"why,omitempty"`
+// A ToolCall is a [chat.ToolCall] as it is stored.
+type ToolCall struct {
+	ID        string      `json:"id,omitempty"`
+	Name      string      `json:"name"`
+	Arguments string      `json:"arguments"`
+	Extra     chat.Fields `json:"extra,omitempty"`
 }
 
-// Solved reports whether the turn holds a fully right answer.
-func (t Turn) Solved() bool { return t.Grade != nil && t.Grade.Score != nil && *t.Grade.Score >= 1 }
+// Replied returns the steps of a turn in which the model called no tool.
+func Replied(r Reply) []Step { return []Step{{Reply: r}} }
 
-// Ending returns the number of turns after which the conversation ends, or 0
-// if it goes on. Turns beyond that are left from before a regrading.
-func Ending(turns []Turn) int {
-	for i, t := range turns {
-		if t.Grade == nil {
-			break
-		}
-		if t.Last || t.Solved() && !t.Hold {
-			return i + 1
-		}
+// Reply returns the reply that ends the turn, or nil if that is yet to come.
+func (t Turn) Reply() *Reply {
+	if n := len(t.Steps); n > 0 && !t.Steps[n-1].RunsTools {
+		return &t.Steps[n-1].Reply
 	}
-	return 0
+	return nil
 }
 
-// Counted returns the turns up to the conversation's ending, or all so far.
+// OwnWords returns what is new in the user's message.
+func (t Turn) OwnWords() string {
+	if t.NewText != "" {
+		return t.NewText
+	}
+	return t.User
+}
+
+// CloneTurns returns a copy of turns that can be played on and scored again
+// without a change to the original.
+func CloneTurns(turns []Turn) []Turn {
+	turns = slices.Clone(turns)
+	for i := range turns {
+		t := &turns[i]
+		t.Steps, t.Scores, t.Judgments = slices.Clone(t.Steps), slices.Clone(t.Scores), slices.Clone(t.Judgments)
+	}
+	return turns
+}
+
+// Counted returns the turns up to the conversation's end, or all so far.
 func (c *Conversation) Counted() []Turn {
-	if n := Ending(c.Turns); n > 0 {
-		return c.Turns[:n]
+	if c.Ended != "" {
+		return c.Turns[:min(c.Length, len(c.Turns))]
 	}
 	return c.Turns
 }
 
-// Settle sets the state and score from the turns. A conversation that has
-// ended scores its last attempt, or 0 if it made none.
-func (c *Conversation) Settle() {
-	c.State, c.Score, c.Unsure, c.Error = Unfinished, 0, false, ""
-	for _, t := range c.Turns[:Ending(c.Turns)] {
-		c.State = Scored
-		if t.Grade.Score != nil {
-			c.Score, c.Unsure = *t.Grade.Score, false
-		}
-		c.Unsure = c.Unsure || !t.Grade.Sure
-	}
+// End marks the conversation as scored, after so many turns. The first score
+// must have a value.
+func (c *Conversation) End(why Ending, length int, scores ...Score) {
+	c.State, c.Error = Scored, ""
+	c.Outcome = Outcome{Ended: why, Length: length, Scores: scores, Score: *scores[0].Value, Unsure: !scores[0].Sure}
 }
+
+// Reopen marks the conversation as unfinished. Its turns stay.
+func (c *Conversation) Reopen() { c.State, c.Error, c.Outcome = Unfinished, "", Outcome{} }
 
 // Fail marks the conversation as an error. Its turns stay, to be continued.
-func (c *Conversation) Fail(err error) {
-	c.State, c.Score, c.Unsure, c.Error = Failed, 0, false, err.Error()
-}
-
-// Spend is usage by role.
-type Spend struct {
-	Model chat.Usage `json:"model,omitzero"` // under test, with its remedy
-	User  chat.Usage `json:"user,omitzero"`
-	Judge chat.Usage `json:"judge,omitzero"`
-}
-
-// Add returns the sum of s and t.
-func (s Spend) Add(t Spend) Spend {
-	return Spend{s.Model.Add(t.Model), s.User.Add(t.User), s.Judge.Add(t.Judge)}
-}
-
-// Total returns the usage of all roles.
-func (s Spend) Total() chat.Usage { return s.Model.Add(s.User).Add(s.Judge) }
-
-// Charged returns the dollars that count against a budget.
-func (s Spend) Charged() float64 { return s.Total().USD + s.Total().AtRiskUSD }
-
-// Scale returns the calls and tokens of s, times a factor.
-func (s Spend) Scale(factor float64) Spend {
-	times := func(n int) int { return int(math.Round(float64(n) * factor)) }
-	scale := func(u chat.Usage) chat.Usage {
-		return chat.Usage{Calls: times(u.Calls), InputTokens: times(u.InputTokens), CachedTokens: times(u.CachedTokens),
-			CacheWriteTokens: times(u.CacheWriteTokens), OutputTokens: times(u.OutputTokens)}
-	}
-	return Spend{scale(s.Model), scale(s.User), scale(s.Judge)}
-}
+func (c *Conversation) Fail(err error) { c.State, c.Error, c.Outcome = Failed, err.Error(), Outcome{} }

@@ -45,17 +45,13 @@ type Cut struct {
 
 // A Replay is one sample of the last reply.
 type Replay struct {
-	Reply *transcript.Reply `json:"reply,omitempty"`
-	Grade *transcript.Grade `json:"grade,omitempty"`
-	Spend transcript.Spend  `json:"spend"` // of failed calls too
+	Turn  transcript.Turn  `json:"turn"`  // without the user's message
+	Spend transcript.Spend `json:"spend"` // of failed calls too
 }
 
 // Score returns the score from 0 to 100. A reply with no attempt has 0.
 func (r Replay) Score() float64 {
-	if r.Grade == nil || r.Grade.Score == nil {
-		return 0
-	}
-	return 100 * *r.Grade.Score
+	return 100 * *transcript.StandingAnswer([]transcript.Turn{r.Turn}).Value
 }
 
 // An Outcome is the kind of thing that the replays show.

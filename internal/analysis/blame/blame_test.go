@@ -10,8 +10,8 @@ import (
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
-	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -32,11 +32,12 @@ func newTrial(t *testing.T, turns, number int) *Trial {
 	c := &store.Conversation{Key: store.Key{Number: number}}
 	for turn := 1; turn <= turns; turn++ {
 		c.Turns = append(c.Turns, transcript.Turn{
-			User: "fact", Last: turn == turns, Reply: &transcript.Reply{Text: replyAt(turn), Session: "old"}, Grade: new(transcript.Grade),
+			User: "fact", Last: turn == turns, Steps: transcript.Replied(transcript.Reply{Text: replyAt(turn), Session: "old"}),
 		})
 	}
-	c.Settle()
-	return &Trial{Design: Design{Samples: DefaultSamples}, conversation: c, problem: problem}
+	c.End(transcript.AllSaid, turns, transcript.StandingAnswer(c.Turns))
+	design := Design{Samples: DefaultSamples, Scoring: sim.Setup{Problem: problem}.Scoring().Hash()}
+	return &Trial{Design: design, conversation: c, problem: problem}
 }
 
 // play makes every replay, with no store. The model is right at the given rate,
@@ -55,19 +56,21 @@ func play(t *testing.T, trial *Trial, rate func(shown []int) float64) *Result {
 		}
 		return chat.Reply{Text: "41"}, nil
 	})
-	for _, kept := range trial.cuts() {
-		replays := make([]Replay, trial.Samples)
-		for number := range replays {
-			scene := trial.scene(kept, number)
-			scene.Model = model
-			if err := trial.replay(t.Context(), scene, kept, &replays[number], func() error { return nil }); err != nil {
-				t.Fatal(err)
-			}
+	for range trial.cuts() {
+		trial.replays = append(trial.replays, make([]Replay, trial.Samples))
+	}
+	for m := range trial.Missing() {
+		hooks := sim.Hooks{Save: func(int) error { return m.Save(noMemos{}) }}
+		if err := sim.NewEpisode(m.Setup, m.Conversation, sim.Options{Hooks: hooks}).Play(t.Context(), model); err != nil {
+			t.Fatal(err)
 		}
-		trial.replays = append(trial.replays, replays)
 	}
 	return trial.Result()
 }
+
+type noMemos struct{}
+
+func (noMemos) PutMemo(string, string, any) error { return nil }
 
 func planted(wrong int, before, after float64) func([]int) float64 {
 	return func(shown []int) float64 {
@@ -132,8 +135,11 @@ func TestOutcomes(t *testing.T) {
 }
 
 func TestReplaysThatGiveNoAnswerClearNothing(t *testing.T) {
-	silent := slices.Repeat([]Replay{{Reply: new(transcript.Reply), Grade: &transcript.Grade{Kind: task.Discussion}}}, MinSamples)
-	r := Result{Cuts: []Cut{measure(0, silent), measure(1, silent)}}
+	silent := slices.Repeat([]Replay{{Turn: transcript.Turn{
+		Steps:  transcript.Replied(transcript.Reply{}),
+		Scores: []transcript.Score{{Name: transcript.AnswerScore, Kind: transcript.Discussion}},
+	}}}, MinSamples)
+	r := Result{Cuts: []Cut{new(Trial).measure(0, silent), new(Trial).measure(1, silent)}}
 	if r.judge(0); r.Outcome != Unclear || !strings.Contains(r.Verdict, "gave no answer") {
 		t.Errorf("got %s: %s", r.Outcome, r.Verdict)
 	}
@@ -141,13 +147,13 @@ func TestReplaysThatGiveNoAnswerClearNothing(t *testing.T) {
 
 func TestFixedRepliesAreKeptAndNeverBlamed(t *testing.T) {
 	trial := newTrial(t, 4, 1)
-	trial.conversation.Turns[1].Reply.Fixed = true
+	trial.conversation.Turns[1].Reply().Fixed = true
 	if got, want := trial.cuts(), []int{0, 1, 3}; !slices.Equal(got, want) {
 		t.Errorf("cuts: got %v, want %v", got, want)
 	}
 	var got []transcript.Reply
 	for _, turn := range trial.history(0, Replay{})[:3] {
-		got = append(got, *turn.Reply)
+		got = append(got, *turn.Reply())
 	}
 	if got[0].Text != acknowledgements[2] || got[1].Text != replyAt(2) || got[2].Text != acknowledgements[0] || got[1].Session != "" {
 		t.Errorf("at cut 0 the replies are %+v", got)

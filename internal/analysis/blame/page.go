@@ -7,6 +7,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/model/ask"
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/safetext"
 	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/internal/ui/layout"
@@ -21,7 +22,7 @@ func (r *Result) Page(turns []transcript.Turn) layout.Page {
 	p.Addf(layout.Title, "Conversation %d, replayed by %s", r.Conversation, r.Model)
 	said := layout.Table{Keys: 3, Head: []string{"turn", "user", "reply"}}
 	for i, t := range turns {
-		said.Add(strconv.Itoa(i+1), safetext.Line(t.User, 42), safetext.Line(ask.OrPlaceholder(t.Reply.Text), 48))
+		said.Add(strconv.Itoa(i+1), safetext.Line(t.User, 42), safetext.Line(ask.OrPlaceholder(t.Reply().Text), 48))
 	}
 	p.AddTable("", said)
 	p.AddTable("", r.table())
@@ -39,7 +40,7 @@ func (r *Result) Page(turns []transcript.Turn) layout.Page {
 		cost = fmt.Sprintf(" and $%.4f", used.USD)
 	}
 	p.Addf(layout.Note, "Each replay keeps that many replies, puts a short acknowledgement for the others, and samples the last reply again. Partial credit counts towards the pass rate. Brackets hold 95%% intervals. The replays took %s%s.",
-		report.Plural(used.Calls, "call"), cost)
+		number.Plural(used.Calls, "call"), cost)
 	return p
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"iter"
 	"slices"
 
 	"github.com/astray-eval/astray/internal/sim"
@@ -50,6 +51,7 @@ const (
 type Design struct {
 	Condition transcript.Condition `json:"condition"`
 	Samples   int                  `json:"samples"`
+	Scoring   string               `json:"scoring"` // the hash of how its replays are scored; set by Open
 }
 
 // A Trial is the replays of one conversation, as far as they have come.
@@ -84,6 +86,7 @@ func Open(ctx context.Context, st *store.Store, c *store.Conversation, problem t
 	if len(c.Turns) > 0 && c.Turns[0].System != "" {
 		problem = logged{problem, c.Turns[0].System}
 	}
+	d.Scoring = sim.Setup{Problem: problem, Condition: d.Condition}.Scoring().Hash()
 	t := &Trial{Design: d, conversation: c, problem: problem}
 	return t, t.read(ctx, st)
 }
@@ -101,7 +104,7 @@ func (l logged) System() string { return l.system }
 func cuts(turns []transcript.Turn) []int {
 	all := []int{0}
 	for k := 1; k < len(turns); k++ {
-		if reply := turns[k-1].Reply; reply != nil && !reply.Fixed {
+		if reply := turns[k-1].Reply(); reply != nil && !reply.Fixed {
 			all = append(all, k)
 		}
 	}
@@ -116,18 +119,23 @@ func (t *Trial) subject() string {
 	return fmt.Sprintf("%d/%s", t.conversation.ID, transcript.Hash(sim.Messages("", t.conversation.Counted())))
 }
 
-// keys returns the function that names a replay's memo.
-func (t *Trial) keys() func(kept, number int) string {
-	prefix := t.subject() + "/" + transcript.Hash(t.Condition, acknowledgements)
+// keyUnder returns the function that names the memo of a replay under a condition.
+func (t *Trial) keyUnder(c transcript.Condition) func(kept, number int) string {
+	prefix := t.subject() + "/" + transcript.Hash(c, acknowledgements)
 	return func(kept, number int) string { return fmt.Sprintf("%s/%d/%d", prefix, kept, number) }
 }
 
+// read finds the stored replays. Format 1 kept them under the judge's name too.
 func (t *Trial) read(ctx context.Context, st *store.Store) error {
-	key := t.keys()
+	key, judgedKey := t.keyUnder(t.Condition.Unjudged()), t.keyUnder(t.Condition)
 	for _, kept := range t.cuts() {
 		replays := make([]Replay, t.Samples)
 		for number := range replays {
-			if _, err := st.Memo(ctx, replayKind, key(kept, number), &replays[number]); err != nil {
+			found, err := st.Memo(ctx, replayKind, key(kept, number), &replays[number])
+			if err == nil && !found && t.Condition.Judge != "" {
+				_, err = st.Memo(ctx, replayKind, judgedKey(kept, number), &replays[number])
+			}
+			if err != nil {
 				return err
 			}
 		}
@@ -136,27 +144,74 @@ func (t *Trial) read(ctx context.Context, st *store.Store) error {
 	return nil
 }
 
-// history returns the conversation as a replay at one cut has it.
-func (t *Trial) history(kept int, r Replay) []transcript.Turn {
-	turns := slices.Clone(t.conversation.Counted())
-	for i := range len(turns) - 1 {
-		turn := &turns[i]
-		// Nothing but the text is kept: not a session, nor a verdict that would end it.
-		turn.Grade, turn.Last, turn.Hold = &transcript.Grade{}, false, true
-		if i < kept || turn.Reply.Fixed {
-			turn.Reply = &transcript.Reply{Text: turn.Reply.Text}
-		} else {
-			turn.Reply = &transcript.Reply{Text: acknowledgement(len(turns) - 1 - i)}
+// SaveDesign makes the trial the one that [Load] finds.
+func (t *Trial) SaveDesign(w *store.Writer) error {
+	return w.PutMemo(designKind, t.subject(), t.Design)
+}
+
+// A MemoWriter keeps replays, as a [store.Writer] does.
+type MemoWriter interface {
+	PutMemo(kind, key string, v any) error
+}
+
+// A Missing replay is a conversation to be played or scored to its end.
+type Missing struct {
+	Setup        sim.Setup
+	Conversation *transcript.Conversation
+	// Save stores how far it has come, and shows that to the trial.
+	Save func(MemoWriter) error
+}
+
+// Missing yields the replays that are yet to be scored, the cuts in step.
+func (t *Trial) Missing() iter.Seq[Missing] {
+	key, cuts := t.keyUnder(t.Condition.Unjudged()), t.cuts()
+	return func(yield func(Missing) bool) {
+		for number := range t.Samples {
+			for i, kept := range cuts {
+				r := &t.replays[i][number]
+				if t.scored(*r) {
+					continue
+				}
+				c := &transcript.Conversation{Turns: t.history(kept, *r), Spend: r.Spend}
+				save := func(w MemoWriter) error {
+					*r = Replay{Turn: c.Turns[len(c.Turns)-1], Spend: c.Spend}
+					r.Turn.User, r.Turn.NewText = "", ""
+					return w.PutMemo(replayKind, key(kept, number), r)
+				}
+				if !yield(Missing{t.setup(kept, number), c, save}) {
+					return
+				}
+			}
 		}
 	}
-	last := &turns[len(turns)-1]
-	last.Reply, last.Grade, last.Last, last.Hold = r.Reply, r.Grade, true, false
+}
+
+func (t *Trial) scored(r Replay) bool { return r.Turn.Reply() != nil && r.Turn.ScoredBy == t.Scoring }
+
+// history returns the conversation as a replay at one cut has it.
+func (t *Trial) history(kept int, r Replay) []transcript.Turn {
+	played := transcript.CloneTurns(t.conversation.Counted())
+	last := len(played) - 1
+	turns := make([]transcript.Turn, len(played))
+	for i, old := range played[:last] {
+		// It counts as scored, but has no score that could end the replay.
+		turn := transcript.Turn{User: old.User, NewText: old.NewText, Steps: old.Steps, MustContinue: true, ScoredBy: t.Scoring}
+		if i >= kept && !old.Reply().Fixed {
+			turn.Steps = transcript.Replied(transcript.Reply{Text: acknowledgement(last - i)})
+		}
+		for j := range turn.Steps {
+			turn.Steps[j].Session, turn.Steps[j].State = "", nil // they are of another history
+		}
+		turns[i] = turn
+	}
+	turns[last] = transcript.CloneTurns([]transcript.Turn{r.Turn})[0]
+	turns[last].User, turns[last].NewText, turns[last].Last = played[last].User, played[last].NewText, true
 	return turns
 }
 
-// scene returns that of one replay, with draws of its own.
-func (t *Trial) scene(kept, number int) sim.Scene {
-	s := sim.Scene{Problem: t.problem, Condition: t.Condition, Number: number + 1}
+// setup returns that of one replay, with draws of its own.
+func (t *Trial) setup(kept, number int) sim.Setup {
+	s := sim.Setup{Problem: t.problem, Condition: t.Condition, Number: number + 1}
 	seed := fnv.New32a()
 	fmt.Fprint(seed, "blame", s.Condition.Seed, t.conversation.Number, kept)
 	s.Condition.Seed, s.Condition.User = int64(seed.Sum32()), transcript.ScriptedUser
@@ -166,7 +221,7 @@ func (t *Trial) scene(kept, number int) sim.Scene {
 // Left returns the number of replays that are yet to be scored, and of all.
 func (t *Trial) Left() (left, all int) {
 	for _, r := range slices.Concat(t.replays...) {
-		if all++; r.Grade == nil {
+		if all++; !t.scored(r) {
 			left++
 		}
 	}
@@ -181,13 +236,10 @@ func (t *Trial) Spent() (spend transcript.Spend) {
 	return spend
 }
 
-// Forecast bounds what the missing replays will use, if no call fails.
-func (t *Trial) Forecast() (low, high transcript.Spend) {
-	for i, kept := range t.cuts() {
-		for number, r := range t.replays[i] {
-			least, most := t.scene(kept, number).Forecast(t.history(kept, r))
-			low, high = low.Add(least), high.Add(most)
-		}
+// Outlook returns what the missing replays will use, if no call fails.
+func (t *Trial) Outlook() (sum sim.Outlook) {
+	for m := range t.Missing() {
+		sum = sum.Add(m.Setup.Outlook(m.Conversation.Turns))
 	}
-	return low, high
+	return sum
 }

@@ -8,14 +8,14 @@ import (
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/analysis/stats"
-	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // Result returns what the replays so far show.
 func (t *Trial) Result() *Result {
 	r := &Result{Version: Version, Conversation: t.conversation.ID, Model: t.Condition.Model, Samples: t.Samples, Spend: t.Spent()}
 	for i, kept := range t.cuts() {
-		r.Cuts = append(r.Cuts, measure(kept, t.replays[i]))
+		r.Cuts = append(r.Cuts, t.measure(kept, t.replays[i]))
 	}
 	if left, all := t.Left(); left > 0 {
 		r.Outcome, r.Verdict = Unfinished, fmt.Sprintf("There is no verdict yet: %d of %d replays are scored.", all-left, all)
@@ -23,24 +23,24 @@ func (t *Trial) Result() *Result {
 	}
 	r.judge(100 * t.conversation.Score)
 	if r.Turn > 0 {
-		r.Reply = t.conversation.Turns[r.Turn-1].Reply.Text
+		r.Reply = t.conversation.Turns[r.Turn-1].Reply().Text
 	}
 	return r
 }
 
-func measure(kept int, replays []Replay) Cut {
+func (t *Trial) measure(kept int, replays []Replay) Cut {
 	c := Cut{Kept: kept}
 	var sample stats.Sample
 	for number, r := range replays {
-		if r.Grade == nil {
+		if !t.scored(r) {
 			continue
 		}
 		c.Replays, c.Scored = append(c.Replays, r), c.Scored+1
 		sample.Add(stats.Unit{Name: strconv.Itoa(number)}, r.Score())
-		if r.Grade.Kind == task.Attempt {
+		if g := r.Turn.Grade(); g != nil && g.Kind == transcript.Attempt {
 			c.Answered++
 		}
-		if r.Reply.Finish == chat.CutOff {
+		if r.Turn.Reply().Finish == chat.CutOff {
 			c.CutOff++
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/analysis/stats"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -111,7 +112,7 @@ func Run(ctx context.Context, st *store.Store, o Options) (*Result, error) {
 		return nil, fmt.Errorf("%w as RUN:MODEL, from %s", err, report.Catalogue{base, next})
 	}
 	if err == nil && changed > 0 {
-		r.Warnings = slices.Insert(r.Warnings, 0, fmt.Sprintf("Left out: %s with the same id but different content on the two sides.", report.Plural(changed, "instruction")))
+		r.Warnings = slices.Insert(r.Warnings, 0, fmt.Sprintf("Left out: %s with the same id but different content on the two sides.", number.Plural(changed, "instruction")))
 	}
 	return r, err
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/analysis/report"
 	rt "github.com/astray-eval/astray/internal/analysis/report/reporttest"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/testkit"
 	"github.com/astray-eval/astray/internal/transcript"
@@ -21,7 +22,7 @@ import (
 // sharded is 20 instructions of 10 runs, which pass about so many times.
 func sharded(run, model string, passes int) rt.Cell {
 	return rt.Cell{
-		Run: run, Condition: transcript.Condition{Model: model, Setting: transcript.Sharded}, Instructions: 20, Runs: 10,
+		Run: run, Condition: transcript.Condition{Model: model, Setting: sim.Sharded}, Instructions: 20, Runs: 10,
 		Score: rt.Passes(func(i int) int { return passes + (i+passes)%2 }),
 	}
 }
@@ -121,7 +122,7 @@ func TestRefusals(t *testing.T) {
 		with(sharded("code", "m", 5), func(c *rt.Cell) { c.Task = "code" }),
 		with(sharded("rewritten", "m", 5), rewrite),
 		with(with(sharded("log", "m", 5), rewrite), func(c *rt.Cell) { c.Imported = true }),
-		with(sharded("full", "m", 5), func(c *rt.Cell) { c.Setting = transcript.Full }),
+		with(sharded("full", "m", 5), func(c *rt.Cell) { c.Setting = sim.Full }),
 		sharded("two", "x", 5), sharded("two", "y", 5))
 	for args, want := range map[[2]string]string{
 		{"base", "code"}:      "no instruction in common",
@@ -165,7 +166,7 @@ func TestOverallIsTheMeanOverTasks(t *testing.T) {
 
 // simulated is a model that plays 10 runs of instructions with these pass rates.
 func simulated(r *rand.Rand, rates []float64) *report.Model {
-	c := &report.Cell{Identity: report.Identity{Task: "math", Setting: transcript.Sharded}, Depth: 10}
+	c := &report.Cell{Identity: report.Identity{Task: "math", Setting: sim.Sharded}, Depth: 10}
 	for i, rate := range rates {
 		id := strconv.Itoa(1000 + i)
 		runs := make([]float64, c.Depth)

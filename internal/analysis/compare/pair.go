@@ -9,7 +9,8 @@ import (
 
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/analysis/stats"
-	"github.com/astray-eval/astray/internal/transcript"
+	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/text/number"
 )
 
 const (
@@ -110,10 +111,10 @@ func difference(task string, threshold float64, pairs ...pair) *Difference {
 // changes returns the instructions that moved most: in the multi-turn settings,
 // if there are any.
 func changes(pairs []pair) []Change {
-	multiTurn := slices.ContainsFunc(pairs, func(p pair) bool { return !p.next.Setting.SingleTurn() })
+	multiTurn := slices.ContainsFunc(pairs, func(p pair) bool { return !sim.SettingOf(p.next.Setting).SingleTurn })
 	all := []Change{}
 	for _, p := range pairs {
-		if multiTurn && p.next.Setting.SingleTurn() {
+		if multiTurn && sim.SettingOf(p.next.Setting).SingleTurn {
 			continue
 		}
 		for _, row := range p.rows {
@@ -144,7 +145,7 @@ func caveats(base, next *report.Model, pairs []pair) []string {
 		if i < 0 {
 			unpaired = append(unpaired, c.Task+" "+c.Label)
 		} else if n := len(c.Scores) - len(pairs[i].rows); n > 0 {
-			unpaired = append(unpaired, fmt.Sprintf("%s of %s %s", report.Plural(n, "instruction"), c.Task, c.Label))
+			unpaired = append(unpaired, fmt.Sprintf("%s of %s %s", number.Plural(n, "instruction"), c.Task, c.Label))
 		}
 	}
 	all := []string{}
@@ -165,7 +166,7 @@ func caveats(base, next *report.Model, pairs []pair) []string {
 
 // gated reports whether a gate judges the difference.
 func (d *Difference) gated() bool {
-	return d.Task == report.AllTasks && d.Setting == transcript.Sharded
+	return d.Task == report.AllTasks && d.Setting == sim.Sharded
 }
 
 // Main returns the difference that the verdict is on, or nil if there is none.

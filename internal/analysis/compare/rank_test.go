@@ -8,6 +8,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/analysis/report/reporttest"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -26,11 +27,11 @@ func TestRankSeparatesOnlyWhatTheDataDo(t *testing.T) {
 		"enough instructions": {40, []string{"top 1-1", "a 2-4", "b 2-4", "c 2-4", "bottom 5-5", "single 0-0"}},
 		"too few":             {9, []string{"a 1-5", "b 1-5", "bottom 1-5", "c 1-5", "top 1-5", "single 0-0"}},
 	} {
-		cells := []reporttest.Cell{cell("single", transcript.Full, test.instructions, 1)}
+		cells := []reporttest.Cell{cell("single", sim.Full, test.instructions, 1)}
 		for i, model := range []string{"top", "c", "a", "b", "bottom"} {
-			cells = append(cells, cell(model, transcript.Sharded, test.instructions, []float64{0.95, 0.52, 0.48, 0.5, 0.05}[i]))
+			cells = append(cells, cell(model, sim.Sharded, test.instructions, []float64{0.95, 0.52, 0.48, 0.5, 0.05}[i]))
 		}
-		r, err := report.OnData(t.Context(), reporttest.Open(t, cells...), "r", "d")
+		r, err := report.OfRun(t.Context(), reporttest.Open(t, cells...), "r", nil)
 		if err != nil {
 			t.Fatal(err)
 		}

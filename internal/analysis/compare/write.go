@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/safetext"
 	"github.com/astray-eval/astray/internal/ui/layout"
 )
@@ -57,7 +58,7 @@ func (c *Comparison) tables() (performance, spread layout.Table) {
 		if d.Task == report.AllTasks && d.Instructions == c.Differences[i-1].Instructions {
 			continue // it repeats the only task
 		}
-		performance.Add(d.Condition, d.Task, report.Thousands(d.Instructions), d.Base.Value.Text(1), d.New.Value.Text(1), d.Points.Text(1), d.Detectable.Text(1))
+		performance.Add(d.Condition, d.Task, number.Thousands(d.Instructions), d.Base.Value.Text(1), d.New.Value.Text(1), d.Points.Text(1), d.Detectable.Text(1))
 		if d.Unreliability.Value.Known() {
 			spread.Add(d.Condition, d.Task, d.Unreliability.Text(1))
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/text/number"
 )
 
 // A cure is a remedy, and why it suits a flaw.
@@ -57,7 +58,7 @@ func advise(d *Diagnosis, units int) []string {
 	}
 	for _, b := range d.Causes {
 		if text := causeAdvice[b.Cause]; text != "" && b.Value >= common {
-			all = append(all, fmt.Sprintf("%s of %s %s.", report.Thousands(b.Count), report.Plural(d.Failed, "failure"), text))
+			all = append(all, fmt.Sprintf("%s of %s %s.", number.Thousands(b.Count), number.Plural(d.Failed, "failure"), text))
 		}
 	}
 	return all
@@ -77,7 +78,7 @@ func (s *survey) unknown(d *Diagnosis) []string {
 	some := func(c count, text string) {
 		which := "these conversations"
 		if s.counts[c] < d.Conversations {
-			which = report.Thousands(s.counts[c]) + " of " + which
+			which = number.Thousands(s.counts[c]) + " of " + which
 		}
 		add(s.counts[c] > 0, fmt.Sprintf(text, which))
 	}

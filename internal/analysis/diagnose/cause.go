@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
@@ -51,11 +52,11 @@ func CauseOf(ctx context.Context, st *store.Store, c *store.Conversation) (Cause
 		return "", nil
 	}
 	run, stored, err := st.CellOf(ctx, c.Key)
-	if err != nil || stored.Condition.Setting.SingleTurn() {
+	if err != nil || sim.SettingOf(stored.Condition.Setting).SingleTurn {
 		return "", err
 	}
 	r, err := report.Build(ctx, st, []store.Run{run}, report.Options{Keep: func(other store.Cell) bool {
-		control := other.Condition.Model == stored.Condition.Model && other.Task == stored.Task && other.Condition.Setting.SingleTurn()
+		control := other.Condition.Model == stored.Condition.Model && other.Task == stored.Task && sim.SettingOf(other.Condition.Setting).SingleTurn
 		return control || other.ID == stored.ID
 	}})
 	if err != nil {
@@ -67,25 +68,25 @@ func CauseOf(ctx context.Context, st *store.Store, c *store.Conversation) (Cause
 
 // CauseIn is [CauseOf] for a conversation whose model and cell are at hand.
 func CauseIn(ctx context.Context, st *store.Store, c *store.Conversation, m *report.Model, cell *report.Cell) (Cause, error) {
-	if c.State != transcript.Scored || c.Score >= 1 || cell.Setting.SingleTurn() {
+	if c.State != transcript.Scored || c.Score >= 1 || sim.SettingOf(cell.Setting).SingleTurn {
 		return "", nil
 	}
-	k := newCase(st, newLibrary(st), m, cell)
-	if k.subjects[c.Instruction] == nil {
+	k := withControls(st, newProblemCache(st), m, cell)
+	if k.instructions[c.Instruction] == nil {
 		return "", nil // it was scored again meanwhile
 	}
-	return k.cause(ctx, play{id: c.ID, score: 100 * c.Score, marks: c.Marks(), subject: k.subjects[c.Instruction]})
+	return k.cause(ctx, play{id: c.ID, score: 100 * c.Score, turns: c.Summaries(), instructionScores: k.instructions[c.Instruction]})
 }
 
 // cause applies the rules to a failed conversation.
-func (k *caseFile) cause(ctx context.Context, p play) (Cause, error) {
+func (k *cellWithControls) cause(ctx context.Context, p play) (Cause, error) {
 	spread, err := k.spread(ctx, p)
 	switch {
 	case err != nil:
 		return "", err
 	case spread:
 		return Spread, nil
-	case len(p.marks) > 0 && p.marks[len(p.marks)-1].CutOff:
+	case len(p.turns) > 0 && p.turns[len(p.turns)-1].CutOff:
 		return CutOff, nil
 	case mostDoAsBadly(p.full, p.score):
 		return FailsInFull, nil
@@ -118,7 +119,7 @@ func mostDoAsBadly(runs []float64, score float64) bool {
 }
 
 // spread reports whether the distinct parts of all the answers together are right.
-func (k *caseFile) spread(ctx context.Context, p play) (bool, error) {
+func (k *cellWithControls) spread(ctx context.Context, p play) (bool, error) {
 	if !p.varies() {
 		return false, nil
 	}
@@ -133,8 +134,8 @@ func (k *caseFile) spread(ctx context.Context, p play) (bool, error) {
 	}
 	var answers []string
 	for _, t := range c.Counted() {
-		if t.Grade != nil && t.Grade.Kind == task.Attempt {
-			answers = append(answers, t.Grade.Answer)
+		if g := t.Grade(); g != nil && g.Kind == transcript.Attempt {
+			answers = append(answers, g.Answer)
 		}
 	}
 	if len(answers) < 2 {

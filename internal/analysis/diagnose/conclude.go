@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/astray-eval/astray/internal/analysis/stats"
-	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // conclude fills in a diagnosis that has its identity.
@@ -106,8 +106,8 @@ func (s *survey) verbosity() Contrast {
 func (s *survey) turns() []Turn {
 	all := []Turn{}
 	for row := range maxTurn {
-		turn := Turn{Label: numbered(row, maxTurn), Kinds: map[task.Kind]Bin{}}
-		for column, kind := range task.Kinds {
+		turn := Turn{Label: numbered(row, maxTurn), Kinds: map[transcript.Kind]Bin{}}
+		for column, kind := range transcript.Kinds {
 			if t := s.at(kindShare, row, column); !t.empty() {
 				turn.Replies += len(t.ids)
 				turn.Kinds[kind] = t.bin(string(kind))

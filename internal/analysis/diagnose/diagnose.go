@@ -12,8 +12,9 @@ import (
 
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
-	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // Version is that of the JSON. Fields may be added without raising it.
@@ -92,9 +93,9 @@ type Growth struct {
 
 // A Turn is the replies at one turn. The last may hold all later ones too.
 type Turn struct {
-	Label   string            `json:"label"`
-	Replies int               `json:"replies"`
-	Kinds   map[task.Kind]Bin `json:"kinds"` // the share of each that occurs
+	Label   string                  `json:"label"`
+	Replies int                     `json:"replies"`
+	Kinds   map[transcript.Kind]Bin `json:"kinds"` // the share of each that occurs
 }
 
 // A Loss is what one instruction loses against full.
@@ -116,20 +117,20 @@ type Options struct {
 const maxReaders = 4
 
 // Build diagnoses the multi-turn series of one run of a report. It reads a cell
-// at a time, and the text of only those conversations whose marks do not suffice.
+// at a time, and the text of only those conversations whose turns do not suffice.
 func Build(ctx context.Context, st *store.Store, run *report.Run, o Options) (*Report, error) {
 	r := &Report{Version: Version, Run: run.Name, Diagnoses: []*Diagnosis{}}
 	var models []*report.Model
 	for _, m := range run.Models {
 		main := m.Main()
 		for _, s := range m.Series {
-			if !s.Setting.SingleTurn() && (o.Keep == nil || o.Keep(m, s)) {
+			if !sim.SettingOf(s.Setting).SingleTurn && (o.Keep == nil || o.Keep(m, s)) {
 				r.Diagnoses = append(r.Diagnoses, &Diagnosis{Identity: s.Identity, Series: s, Main: s == main})
 				models = append(models, m)
 			}
 		}
 	}
-	problems := newLibrary(st)
+	problems := newProblemCache(st)
 	surveys := make([]*survey, len(r.Diagnoses))
 	g, ctx := errgroup.WithContext(ctx)
 	readers := min(runtime.GOMAXPROCS(0), maxReaders)
@@ -153,13 +154,13 @@ func Build(ctx context.Context, st *store.Store, run *report.Run, o Options) (*R
 }
 
 // surveyCells reads so many of a model's cells at once, and merges them in order.
-func surveyCells(ctx context.Context, problems *library, m *report.Model, cells []*report.Cell, readers int) (*survey, error) {
+func surveyCells(ctx context.Context, problems *problemCache, m *report.Model, cells []*report.Cell, readers int) (*survey, error) {
 	parts := make([]*survey, len(cells))
 	g, ctx := errgroup.WithContext(ctx)
 	g.SetLimit(readers)
 	for i, cell := range cells {
 		parts[i] = newSurvey()
-		g.Go(func() error { return parts[i].read(ctx, newCase(problems.st, problems, m, cell)) })
+		g.Go(func() error { return parts[i].read(ctx, withControls(problems.st, problems, m, cell)) })
 	}
 	if err := g.Wait(); err != nil {
 		return nil, err

@@ -12,8 +12,8 @@ import (
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/analysis/report"
 	rt "github.com/astray-eval/astray/internal/analysis/report/reporttest"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
-	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -21,17 +21,17 @@ import (
 // reply: ? asks, ! is right, and any other is a wrong answer.
 func spoken(replies string) (c transcript.Conversation) {
 	for i, word := range strings.Fields(replies) {
-		grade := &transcript.Grade{Kind: task.Attempt, Answer: word, Sure: true, Score: new(0.0)}
+		grade := transcript.Score{Name: transcript.AnswerScore, Kind: transcript.Attempt, Answer: word, Sure: true, Value: new(0.0)}
 		switch word[0] {
 		case '?':
-			grade = &transcript.Grade{Kind: task.Clarification, Sure: true}
+			grade = transcript.Score{Name: transcript.AnswerScore, Kind: transcript.Clarification, Sure: true}
 		case '!':
-			grade.Score = new(1.0)
+			grade.Value = new(1.0)
 		}
-		c.Turns = append(c.Turns, transcript.Turn{Shards: []int{i}, Reply: &transcript.Reply{Text: word}, Grade: grade})
+		c.Turns = append(c.Turns, transcript.Turn{Shards: []int{i}, Steps: transcript.Replied(transcript.Reply{Text: word}), Scores: []transcript.Score{grade}})
 	}
 	c.Turns[len(c.Turns)-1].Last = true
-	c.Settle()
+	c.End(transcript.AllSaid, len(c.Turns), transcript.StandingAnswer(c.Turns))
 	return c
 }
 
@@ -42,7 +42,7 @@ func control(setting transcript.Setting, instructions, passes int) rt.Cell {
 // sharded gives each instruction of three shards the same runs.
 func sharded(instructions int, runs ...transcript.Conversation) rt.Cell {
 	return rt.Cell{
-		Condition: transcript.Condition{Setting: transcript.Sharded}, Instructions: instructions, Runs: len(runs),
+		Condition: transcript.Condition{Setting: sim.Sharded}, Instructions: instructions, Runs: len(runs),
 		Score: func(_, run int) float64 { return float64(run) }, // tells Edit which run it has
 		Edit:  func(c *transcript.Conversation) { *c = runs[int(c.Score)] },
 	}
@@ -69,7 +69,7 @@ func TestCauses(t *testing.T) {
 	with := func(replies string, change func(turns []transcript.Turn)) transcript.Conversation {
 		c := spoken(replies)
 		change(c.Turns)
-		c.Settle()
+		c.End(transcript.AllSaid, len(c.Turns), transcript.StandingAnswer(c.Turns))
 		return c
 	}
 	for name, c := range map[string]struct {
@@ -88,12 +88,12 @@ func TestCauses(t *testing.T) {
 		"badly sharded":        {spoken("a a a"), 4, 1, Reworded},
 		"a shard is unsaid":    {spoken("a a"), 4, 4, UserAtFault},
 		"the user misbehaves":  {with("a a a", func(ts []transcript.Turn) { ts[1].UserFault = "empty" }), 4, 4, UserAtFault},
-		"cut off at the end":   {with("? ? ?", func(ts []transcript.Turn) { ts[2].Reply.Finish = chat.CutOff }), 0, 0, CutOff},
-		"cut off earlier":      {with("a b c", func(ts []transcript.Turn) { ts[0].Reply.Finish = chat.CutOff }), 4, 4, Other},
-		"partly right, no hit": {with("a b c", func(ts []transcript.Turn) { ts[2].Grade.Score = new(0.9) }), 4, 4, Other},
+		"cut off at the end":   {with("? ? ?", func(ts []transcript.Turn) { ts[2].Reply().Finish = chat.CutOff }), 0, 0, CutOff},
+		"cut off earlier":      {with("a b c", func(ts []transcript.Turn) { ts[0].Reply().Finish = chat.CutOff }), 4, 4, Other},
+		"partly right, no hit": {with("a b c", func(ts []transcript.Turn) { ts[2].Grade().Value = new(0.9) }), 4, 4, Other},
 	} {
 		t.Run(name, func(t *testing.T) {
-			st := rt.Open(t, control(transcript.Full, 1, c.full), control(transcript.Concat, 1, c.concat), sharded(1, c.played))
+			st := rt.Open(t, control(sim.Full, 1, c.full), control(sim.Concat, 1, c.concat), sharded(1, c.played))
 			bin := build(t, st).Diagnoses[0].Causes[0]
 			stored, err := st.Conversation(t.Context(), bin.Conversations[0])
 			if err != nil {
@@ -124,7 +124,7 @@ func summary(bins []Bin) (texts []string) {
 func TestAnalysesOfKnownConversations(t *testing.T) {
 	failure := spoken("a")
 	failure.Fail(fmt.Errorf("status 500"))
-	d := build(t, rt.Open(t, control(transcript.Full, 10, 4), sharded(10,
+	d := build(t, rt.Open(t, control(sim.Full, 10, 4), sharded(10,
 		spoken("? ? !"), spoken("? bb !!"), spoken("aaa bbb ccc"), spoken("aaaa bbbbbb cccccccc"), spoken("!!!!!!!!!"), failure,
 	))).Diagnoses[0]
 
@@ -133,7 +133,7 @@ func TestAnalysesOfKnownConversations(t *testing.T) {
 		bloat = append(bloat, g.Bin)
 	}
 	for _, turn := range d.Turns {
-		attempts = append(attempts, turn.Kinds[task.Attempt])
+		attempts = append(attempts, turn.Kinds[transcript.Attempt])
 	}
 	for name, c := range map[string]struct {
 		got  []Bin
@@ -180,12 +180,12 @@ func TestChanceIsSeldomCalledAFlaw(t *testing.T) {
 		for i := range 30 {
 			rate := r.Float64()
 			draw := func() float64 { return 100 * float64(int(rate+r.Float64())) }
-			sub := &subject{instruction: &store.Instruction{Shards: 3}, full: []float64{draw(), draw(), draw(), draw(), draw()}}
+			sub := &instructionScores{instruction: &store.Instruction{Shards: 3}, full: []float64{draw(), draw(), draw(), draw(), draw()}}
 			sub.unit.Name = fmt.Sprint(i)
 			runs := make([]play, 5)
 			for n := range runs {
 				c := spoken([]string{"?", "a"}[r.IntN(2)] + " ? " + strings.Repeat("b", 1+r.IntN(50)))
-				runs[n] = play{score: draw(), marks: c.Marks(), subject: sub}
+				runs[n] = play{score: draw(), turns: c.Summaries(), instructionScores: sub}
 				s.addTiming(runs[n])
 			}
 			s.addVerbosity(runs)
@@ -208,7 +208,7 @@ func BenchmarkDiagnose(b *testing.B) {
 	}
 	var cells []rt.Cell
 	for i := range 15 * 6 {
-		for _, c := range []rt.Cell{control(transcript.Full, 75, 8), control(transcript.Concat, 75, 8), sharded(75, runs...)} {
+		for _, c := range []rt.Cell{control(sim.Full, 75, 8), control(sim.Concat, 75, 8), sharded(75, runs...)} {
 			c.Model, c.Task, c.Runs = fmt.Sprint("m", i/6), fmt.Sprint("task", i%6), len(runs)
 			cells = append(cells, c)
 		}

@@ -31,7 +31,7 @@ func placeOf(turn, turns int) int {
 const maxRead = 200
 
 // readMiddles takes the first runs of every instruction before the later ones of any.
-func (s *survey) readMiddles(ctx context.Context, k *caseFile, all [][]play) error {
+func (s *survey) readMiddles(ctx context.Context, k *cellWithControls, all [][]play) error {
 	var chosen []play
 	for _, runs := range all {
 		problem, err := k.problems.get(ctx, runs[0].instruction.ID)
@@ -41,7 +41,7 @@ func (s *survey) readMiddles(ctx context.Context, k *caseFile, all [][]play) err
 		_, cites := problem.(task.Citer)
 		for _, p := range runs {
 			telling := cites || p.exemplar != 0 && (p.strayed() || !p.failed())
-			if n := len(p.marks); problem != nil && telling && n >= 3 && isAttempt(p.marks[n-1]) {
+			if n := len(p.turns); problem != nil && telling && n >= 3 && isAttempt(p.turns[n-1]) {
 				chosen = append(chosen, p)
 			}
 		}
@@ -51,7 +51,7 @@ func (s *survey) readMiddles(ctx context.Context, k *caseFile, all [][]play) err
 	}
 	slices.SortStableFunc(chosen, func(a, b play) int { return a.number - b.number })
 
-	needs := make(map[*subject][][]string)
+	needs := make(map[*instructionScores][][]string)
 	for _, p := range chosen[:min(len(chosen), maxRead)] {
 		problem, err := k.problems.get(ctx, p.instruction.ID)
 		if err != nil {
@@ -62,19 +62,19 @@ func (s *survey) readMiddles(ctx context.Context, k *caseFile, all [][]play) err
 			return err
 		}
 		turns := c.Counted()
-		if len(turns) != len(p.marks) {
+		if len(turns) != len(p.turns) {
 			continue // it was graded again meanwhile
 		}
 		if citer, ok := problem.(task.Citer); ok {
-			s.addCitations(p, turns, citer.Citations(turns[len(turns)-1].Grade.Answer))
+			s.addCitations(p, turns, citer.Citations(turns[len(turns)-1].Grade().Answer))
 			continue
 		}
-		if needs[p.subject] == nil {
-			if needs[p.subject], err = k.neededFacts(ctx, problem, p.exemplar); err != nil {
+		if needs[p.instructionScores] == nil {
+			if needs[p.instructionScores], err = k.neededFacts(ctx, problem, p.exemplar); err != nil {
 				return err
 			}
 		}
-		s.addRecall(p, turns, needs[p.subject])
+		s.addRecall(p, turns, needs[p.instructionScores])
 	}
 	return nil
 }
@@ -118,20 +118,20 @@ func (s *survey) addCitations(p play, turns []transcript.Turn, ofShard []int) {
 
 // neededFacts returns for each shard the numbers and names that no other has,
 // and that a right reply in full repeats.
-func (k *caseFile) neededFacts(ctx context.Context, problem task.Problem, exemplar int64) ([][]string, error) {
+func (k *cellWithControls) neededFacts(ctx context.Context, problem task.Problem, exemplar int64) ([][]string, error) {
 	right, err := k.st.Conversation(ctx, exemplar)
 	if err != nil {
 		return nil, err
 	}
 	shards := problem.Record().Shards
 	needs, texts := make([][]string, len(shards)), make([]string, len(shards))
-	if len(right.Turns) == 0 || right.Turns[0].Reply == nil {
+	if len(right.Turns) == 0 || right.Turns[0].Reply() == nil {
 		return needs, nil
 	}
 	for i, shard := range shards {
 		texts[i] = shard.Text
 	}
-	repeated := facts.In(right.Turns[0].Reply.Text)
+	repeated := facts.In(right.Turns[0].Reply().Text)
 	for i, text := range texts {
 		others := facts.In(slices.Concat(texts[:i], texts[i+1:])...)
 		own := others.Lacks(append(facts.Numbers(text), facts.Names(text, problem.Full())...))
@@ -148,7 +148,7 @@ const (
 )
 
 func (s *survey) addRecall(p play, turns []transcript.Turn, needs [][]string) {
-	said, all := facts.In(turns[len(turns)-1].Reply.Text), byTurn(turns, needs)
+	said, all := facts.In(turns[len(turns)-1].Reply().Text), byTurn(turns, needs)
 	if len(all) < 3 {
 		return
 	}

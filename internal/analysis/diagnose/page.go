@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/analysis/stats"
-	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/safetext"
+	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/internal/ui/layout"
 )
 
@@ -49,7 +49,7 @@ func overview(all []*Diagnosis) layout.Table {
 		if len(d.Causes) > 0 {
 			cause = strings.ReplaceAll(string(d.Causes[0].Cause), "_", " ")
 		}
-		t.Add(d.Model, d.Label, flaw, cause, report.Thousands(d.Failed)+" of "+report.Thousands(d.Conversations))
+		t.Add(d.Model, d.Label, flaw, cause, number.Thousands(d.Failed)+" of "+number.Thousands(d.Conversations))
 	}
 	if !several {
 		t.Keys, t.Head = t.Keys-1, t.Head[1:]
@@ -65,9 +65,9 @@ func (d *Diagnosis) addTo(p *layout.Page) {
 	if d.Series == nil {
 		model = "All models together"
 	}
-	p.Addf(layout.Heading, "%s, %s: %s of %s failed", model, d.Label, report.Thousands(d.Failed), report.Plural(d.Conversations, "conversation"))
+	p.Addf(layout.Heading, "%s, %s: %s of %s failed", model, d.Label, number.Thousands(d.Failed), number.Plural(d.Conversations, "conversation"))
 	if d.Unscored > 0 {
-		p.Addf(layout.Warning, "Left out: %s more, which are errors or unfinished.", report.Thousands(d.Unscored))
+		p.Addf(layout.Warning, "Left out: %s more, which are errors or unfinished.", number.Thousands(d.Unscored))
 	}
 	p.AddTable("", d.causesTable())
 	p.AddTable("Premature answers", binsTable("shards known at the first attempt", "score", d.FirstAttempt))
@@ -129,9 +129,9 @@ func (d *Diagnosis) causesTable() layout.Table {
 	}
 	t := layout.Table{Keys: 1, Head: slices.Concat([]string{"cause", "failed", "share %"}, tasks, []string{"such as"})}
 	for _, b := range d.Causes {
-		row := []string{b.Label, report.Thousands(b.Count), b.Text(0)}
+		row := []string{b.Label, number.Thousands(b.Count), b.Text(0)}
 		for _, name := range tasks {
-			row = append(row, report.Thousands(b.Tasks[name]))
+			row = append(row, number.Thousands(b.Tasks[name]))
 		}
 		t.Add(append(row, examples(b.Conversations))...)
 	}
@@ -141,7 +141,7 @@ func (d *Diagnosis) causesTable() layout.Table {
 func binsTable(key, figure string, bins []Bin) layout.Table {
 	t := layout.Table{Keys: 1, Head: []string{key, "conversations", figure}}
 	for _, b := range bins {
-		t.Add(b.Label, report.Thousands(b.Count), b.Text(1))
+		t.Add(b.Label, number.Thousands(b.Count), b.Text(1))
 	}
 	return t
 }
@@ -155,21 +155,21 @@ func bloatTable(all []Growth) layout.Table {
 		return i.Text(0)
 	}
 	for _, g := range all {
-		t.Add(g.Label, report.Thousands(g.Count), g.Text(0), known(g.AnswerOverFull), known(g.ReplyOverFull))
+		t.Add(g.Label, number.Thousands(g.Count), g.Text(0), known(g.AnswerOverFull), known(g.ReplyOverFull))
 	}
 	return t
 }
 
 func turnsTable(turns []Turn) layout.Table {
 	t := layout.Table{Keys: 1, Head: []string{"turn", "replies"}}
-	for _, kind := range task.Kinds {
+	for _, kind := range transcript.Kinds {
 		t.Head = append(t.Head, strings.TrimPrefix(string(kind), "answer_"))
 	}
 	for _, turn := range turns {
-		row := []string{turn.Label, report.Thousands(turn.Replies)}
-		for _, kind := range task.Kinds {
+		row := []string{turn.Label, number.Thousands(turn.Replies)}
+		for _, kind := range transcript.Kinds {
 			text := ""
-			if b, ok := turn.Kinds[kind]; ok && kind == task.Attempt {
+			if b, ok := turn.Kinds[kind]; ok && kind == transcript.Attempt {
 				text = b.Text(0)
 			} else if ok {
 				text = b.Value.Text(0)

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"slices"
 
-	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -12,8 +11,8 @@ type play struct {
 	id     int64
 	number int
 	score  float64 // from 0 to 100
-	marks  []transcript.Mark
-	*subject
+	turns  []transcript.TurnSummary
+	*instructionScores
 	cause Cause // of a failure, once it is known
 }
 
@@ -22,14 +21,14 @@ func (p play) failed() bool { return p.score < 100 }
 // strayed reports whether it failed, with nothing but the turns to explain that.
 func (p play) strayed() bool { return p.cause == Repeated || p.cause == Other }
 
-func isAttempt(m transcript.Mark) bool { return m.Kind == task.Attempt && !m.Fixed }
+func isAttempt(m transcript.TurnSummary) bool { return m.Kind == transcript.Attempt && !m.Fixed }
 
 // firstAttempt returns the index of the first attempt, or -1.
-func (p play) firstAttempt() int { return slices.IndexFunc(p.marks, isAttempt) }
+func (p play) firstAttempt() int { return slices.IndexFunc(p.turns, isAttempt) }
 
 // lastAttempt returns the index of the last attempt, or -1.
 func (p play) lastAttempt() int {
-	for i, m := range slices.Backward(p.marks) {
+	for i, m := range slices.Backward(p.turns) {
 		if isAttempt(m) {
 			return i
 		}
@@ -39,33 +38,33 @@ func (p play) lastAttempt() int {
 
 // revealed returns the number of shards that the first n turns revealed.
 func (p play) revealed(n int) (shards int) {
-	for _, m := range p.marks[:n] {
+	for _, m := range p.turns[:n] {
 		shards += int(m.Shards)
 	}
 	return shards
 }
 
 // paced reports whether it is known how much had been revealed at each turn.
-func (p play) paced() bool { return p.instruction.Shards > 0 && p.revealed(len(p.marks)) > 0 }
+func (p play) paced() bool { return p.instruction.Shards > 0 && p.revealed(len(p.turns)) > 0 }
 
 // early reports whether the user had more to say after the turn at that index.
 func (p play) early(turn int) bool {
 	if p.paced() {
 		return p.revealed(turn+1) < p.instruction.Shards
 	}
-	return turn < len(p.marks)-1
+	return turn < len(p.turns)-1
 }
 
 // misled reports whether the user broke its rules, or left a shard unsaid.
 func (p play) misled() bool {
-	return p.paced() && p.early(len(p.marks)-1) || slices.ContainsFunc(p.marks, func(m transcript.Mark) bool { return m.UserFault })
+	return p.paced() && p.early(len(p.turns)-1) || slices.ContainsFunc(p.turns, func(m transcript.TurnSummary) bool { return m.UserFault })
 }
 
 // repeats reports whether the last answer had been given before.
 func (p play) repeats() bool {
 	last := p.lastAttempt()
-	for _, m := range p.marks[:max(last, 0)] {
-		if isAttempt(m) && m.AnswerLen > 0 && m.AnswerHash == p.marks[last].AnswerHash {
+	for _, m := range p.turns[:max(last, 0)] {
+		if isAttempt(m) && m.AnswerLen > 0 && m.AnswerHash == p.turns[last].AnswerHash {
 			return true
 		}
 	}
@@ -75,13 +74,13 @@ func (p play) repeats() bool {
 // varies reports whether there are two different answers.
 func (p play) varies() bool {
 	first := p.firstAttempt()
-	return slices.ContainsFunc(p.marks, func(m transcript.Mark) bool { return isAttempt(m) && m.AnswerHash != p.marks[first].AnswerHash })
+	return slices.ContainsFunc(p.turns, func(m transcript.TurnSummary) bool { return isAttempt(m) && m.AnswerHash != p.turns[first].AnswerHash })
 }
 
 // wordiness returns the mean length of the model's replies.
 func (p play) wordiness() float64 {
 	var length, replies float64
-	for _, m := range p.marks {
+	for _, m := range p.turns {
 		if !m.Fixed {
 			length, replies = length+float64(m.ReplyLen), replies+1
 		}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/astray-eval/astray/internal/analysis/report"
-	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // A survey gathers what a diagnosis is drawn from. Those of several can be merged.
@@ -77,7 +77,7 @@ func (s *survey) countIf(c count, yes bool, n int) {
 }
 
 // read adds a cell's conversations.
-func (s *survey) read(ctx context.Context, k *caseFile) error {
+func (s *survey) read(ctx context.Context, k *cellWithControls) error {
 	s.counts[unscored] += k.cell.Errors + k.cell.Unfinished
 	if err := k.readFull(ctx); err != nil {
 		return err
@@ -98,8 +98,8 @@ func (s *survey) read(ctx context.Context, k *caseFile) error {
 // They are known by name, since a log may come without its instructions.
 var draftingTasks = []string{"data2text", "summary", "translation"}
 
-func (s *survey) addInstruction(ctx context.Context, k *caseFile, runs []play) error {
-	sub, n := runs[0].subject, len(runs)
+func (s *survey) addInstruction(ctx context.Context, k *cellWithControls, runs []play) error {
+	sub, n := runs[0].instructionScores, len(runs)
 	problem, err := k.problems.get(ctx, sub.instruction.ID)
 	if err != nil {
 		return err
@@ -129,7 +129,7 @@ func (s *survey) addInstruction(ctx context.Context, k *caseFile, runs []play) e
 		runs[i] = p
 		s.addCause(p)
 		l.failed = append(l.failed, p.id)
-		if p.strayed() && len(p.marks) > 1 && problem != nil {
+		if p.strayed() && len(p.turns) > 1 && problem != nil {
 			l.suspects = append(l.suspects, p.id)
 		}
 	}
@@ -154,11 +154,11 @@ func (s *survey) addCause(p play) {
 const maxTurn = 10
 
 func (s *survey) addKinds(p play) {
-	for turn, m := range p.marks {
+	for turn, m := range p.turns {
 		if m.Fixed || m.Kind == "" {
 			continue
 		}
-		for column, kind := range task.Kinds {
+		for column, kind := range transcript.Kinds {
 			s.at(kindShare, min(turn, maxTurn-1), column).vote(p, kind == m.Kind)
 		}
 	}
@@ -178,7 +178,7 @@ func (s *survey) addTiming(p play) {
 	}
 	s.countIf(unpaced, !p.paced(), 1)
 	if first >= 0 && p.early(first) {
-		if m := p.marks[first]; !m.Graded || m.Score >= 1 {
+		if m := p.turns[first]; !m.Graded || m.Score >= 1 {
 			return // a lucky guess is of neither kind
 		}
 		row = guessed
@@ -212,7 +212,7 @@ const (
 
 func (s *survey) addLengths(p play) {
 	add := func(row, turn int, full lengths) {
-		m := p.marks[turn]
+		m := p.turns[turn]
 		s.at(length, row, anyAnswer).add(p, float64(m.AnswerLen))
 		if full.count == 0 {
 			return
@@ -224,7 +224,7 @@ func (s *survey) addLengths(p play) {
 		}
 	}
 	var attempts int
-	for turn, m := range p.marks {
+	for turn, m := range p.turns {
 		if isAttempt(m) {
 			add(min(attempts, maxAttempt-1), turn, p.inFull)
 			attempts++

@@ -4,16 +4,18 @@ import (
 	"math"
 
 	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
-// A Drop is what a setting loses against full, on the instructions that are
+// A Drop is what a setting loses against its baseline, on the instructions that are
 // scored in both. Over all tasks, it is the mean of the tasks' drops.
 type Drop struct {
 	Identity
-	Percent stats.Interval `json:"percent"` // of the score in full
-	Points  stats.Interval `json:"points"`
+	Baseline transcript.Setting `json:"baseline"`
+	Percent  stats.Interval     `json:"percent"` // of the score in the baseline
+	Points   stats.Interval     `json:"points"`
 
-	Full  stats.Interval `json:"-"` // performance in full, on those instructions
+	Base  stats.Interval `json:"-"` // performance in the baseline, on those instructions
 	Own   stats.Interval `json:"-"` // and in this setting
 	Units int            `json:"-"`
 }
@@ -24,27 +26,28 @@ func (d *Drop) Kept() stats.Interval {
 }
 
 // A loss is a drop before it is given intervals.
-type loss struct{ full, own, points, percent stats.Estimate }
+type loss struct{ base, own, points, percent stats.Estimate }
 
 func lossOf(c *Cell) (l loss) {
 	rows := Common(c.Baseline, c)
-	l.full, l.own = Column(rows, 0, Scores.Performance), Column(rows, 1, Scores.Performance)
-	l.points = l.full.Sub(l.own)
-	l.percent = l.points.Percent(l.full)
+	l.base, l.own = Column(rows, 0, Scores.Performance), Column(rows, 1, Scores.Performance)
+	l.points = l.base.Sub(l.own)
+	l.percent = l.points.Percent(l.base)
 	return l
 }
 
 func (l loss) drop(id Identity) *Drop {
 	return &Drop{
-		Identity: id, Percent: l.percent.Interval(math.Inf(-1), 100), Points: l.points.Points(),
-		Full: l.full.Score(), Own: l.own.Score(), Units: l.points.Units(),
+		Identity: id, Baseline: id.setting().Baseline,
+		Percent: l.percent.Interval(math.Inf(-1), 100), Points: l.points.Points(),
+		Base: l.base.Score(), Own: l.own.Score(), Units: l.points.Units(),
 	}
 }
 
 // findDrops compares the series and its cells with their baselines.
 func (s *Series) findDrops() {
 	set := func(drop, control **Drop, d *Drop) {
-		if s.Setting.SingleTurn() {
+		if s.setting().SingleTurn {
 			*control = d
 		} else {
 			*drop = d
@@ -62,7 +65,7 @@ func (s *Series) findDrops() {
 		return
 	}
 	set(&s.Drop, &s.Control, loss{
-		averageOf(losses, func(l loss) stats.Estimate { return l.full }),
+		averageOf(losses, func(l loss) stats.Estimate { return l.base }),
 		averageOf(losses, func(l loss) stats.Estimate { return l.own }),
 		averageOf(losses, func(l loss) stats.Estimate { return l.points }),
 		averageOf(losses, func(l loss) stats.Estimate { return l.percent }),

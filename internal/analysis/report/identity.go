@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -34,6 +35,10 @@ type facet struct {
 	value  func(*Cell) string
 	ofUser bool // it has no bearing on a single-turn setting
 	listed bool // it has a field of its own in an Identity
+
+	// scope, if not nil, limits the facet to cells that have the same scope, and
+	// not "". A remedy's revision, say, tells apart only cells of that remedy.
+	scope func(*Cell) string
 }
 
 var facets = []facet{
@@ -47,8 +52,20 @@ var facets = []facet{
 	{name: "model config", value: func(c *Cell) string { return fingerprint(c.condition().ModelConfig) }},
 	{name: "user config", ofUser: true, value: func(c *Cell) string { return fingerprint(c.condition().UserConfig) }},
 	{name: "judge config", value: func(c *Cell) string { return fingerprint(c.condition().JudgeConfig) }},
-	{name: "prompts", value: func(c *Cell) string { return "v" + strconv.Itoa(c.condition().Protocol) }},
+	{name: "prompts", scope: func(c *Cell) string { return string(c.Setting) },
+		value: func(c *Cell) string { return "v" + strconv.Itoa(c.condition().SettingVersion) }},
+	{name: "remedy", scope: func(c *Cell) string { return when(c.Remedy != transcript.NoRemedy, c.Remedy) },
+		value: func(c *Cell) string { return version(c.condition().RemedyRevision) }},
+	{name: "user prompt", ofUser: true, scope: func(c *Cell) string { return when(c.User != transcript.ScriptedUser, "model") },
+		value: func(c *Cell) string { return version(c.condition().UserRevision) }},
+	{name: "task wording", scope: playedTask, value: func(c *Cell) string { return version(c.Stored.Wording) }},
+	{name: "graders", scope: playedTask, value: func(c *Cell) string { return c.Stored.Scorers }},
 }
+
+func version(revision int) string { return "v" + strconv.Itoa(revision+1) }
+
+// playedTask returns the cell's task, unless it comes from a log.
+func playedTask(c *Cell) string { return when(!c.condition().Imported, c.Task) }
 
 func decimal(v *float64) string {
 	if v == nil {
@@ -66,28 +83,34 @@ func judgeOf(k *transcript.Condition) string {
 
 func fingerprint(hash string) string { return cmp.Or(hash[:min(len(hash), 8)], "default") }
 
-func (f facet) applies(c *Cell) bool { return !f.ofUser || !c.Setting.SingleTurn() }
+func (f facet) applies(c *Cell) bool {
+	return !(f.ofUser && c.setting().SingleTurn) && (f.scope == nil || f.scope(c) != "")
+}
+
+func (f facet) scopeOf(c *Cell) string {
+	if f.scope == nil {
+		return ""
+	}
+	return f.scope(c)
+}
 
 func (f facet) text(c *Cell) string { return f.name + " " + f.value(c) }
 
-// varies reports whether the facet tells apart two cells of the same task.
-// In imported logs it may differ by setting for no reason that matters.
-func (f facet) varies(cells []*Cell) bool {
-	first := make(map[[2]string]string)
+// varying returns the scopes in which the facet tells apart two cells of the same
+// task. In imported logs it may differ by setting for no reason that matters.
+func (f facet) varying(cells []*Cell) map[string]bool {
+	scopes, first := make(map[string]bool), make(map[[3]string]string)
 	for _, c := range cells {
 		if !f.applies(c) {
 			continue
 		}
-		key := [2]string{c.Task}
-		if c.condition().Imported {
-			key[1] = c.treatment()
-		}
+		key := [3]string{c.Task, f.scopeOf(c), when(c.condition().Imported, c.treatment())}
 		if seen, ok := first[key]; ok && seen != f.value(c) {
-			return true
+			scopes[f.scopeOf(c)] = true
 		}
 		first[key] = f.value(c)
 	}
-	return false
+	return scopes
 }
 
 // Differences lists what differs between two cells besides the run, model, task,
@@ -95,7 +118,7 @@ func (f facet) varies(cells []*Cell) bool {
 func Differences(c, other *Cell) []string {
 	var list []string
 	for _, f := range facets {
-		if f.applies(c) && f.applies(other) && f.value(c) != f.value(other) {
+		if f.applies(c) && f.applies(other) && f.scopeOf(c) == f.scopeOf(other) && f.value(c) != f.value(other) {
 			list = append(list, f.text(c))
 		}
 	}
@@ -116,11 +139,14 @@ func (id Identity) treatment() string {
 
 // arrange labels the cells of one model, and gathers them into series.
 func arrange(cells []*Cell) []*Series {
-	varying := slices.DeleteFunc(slices.Clone(facets), func(f facet) bool { return !f.varies(cells) })
+	varying := make([]map[string]bool, len(facets))
+	for i, f := range facets {
+		varying[i] = f.varying(cells)
+	}
 	for _, c := range cells {
 		label, variant := []string{c.treatment()}, []string{}
-		for _, f := range varying {
-			if !f.applies(c) {
+		for i, f := range facets {
+			if !f.applies(c) || !varying[i][f.scopeOf(c)] {
 				continue
 			}
 			label = append(label, f.text(c))
@@ -176,8 +202,10 @@ func compareConditions(a, b *Cell) int {
 }
 
 func settingRank(s transcript.Setting) int {
-	if i := slices.Index(transcript.Settings, s); i >= 0 {
+	if i := slices.Index(sim.Settings, sim.SettingOf(s)); i >= 0 {
 		return i
 	}
-	return len(transcript.Settings)
+	return len(sim.Settings)
 }
+
+func (id Identity) setting() *sim.Setting { return sim.SettingOf(id.Setting) }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/safetext"
 	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/internal/ui/layout"
@@ -56,7 +58,9 @@ func (m *Model) addTo(p *layout.Page) {
 	p.Add(layout.Heading, m.Name)
 	p.AddTable("", scoresTable(m.Cells))
 	p.AddTable("Spread over the runs of an instruction", spreadTable(m.Cells))
-	p.AddTable("Loss against full", dropsTable(m))
+	for _, base := range distinct(m.Series, func(s *Series) transcript.Setting { return s.setting().Baseline }) {
+		p.AddTable("Loss against "+string(base), dropsTable(m, base))
+	}
 	addSweeps(p, m)
 	p.AddTable("Remedies, against none; extras are for each turn", remediesTable(m))
 	p.Add(layout.Verdict, m.Verdict)
@@ -70,11 +74,11 @@ func scoresTable(cells []*Cell) layout.Table {
 	t := layout.Table{Keys: 2, Head: []string{"task", "setting", "scored", "errors", "unsure", "cut off", "performance", fmt.Sprintf("pass^%d", k)}}
 	total := Total(cells)
 	for _, c := range cells {
-		scored := Thousands(c.Conversations)
+		scored := number.Thousands(c.Conversations)
 		if c.Conversations < c.Planned() {
-			scored += " of " + Thousands(c.Planned())
+			scored += " of " + number.Thousands(c.Planned())
 		}
-		t.Add(c.Task, c.Label, scored, Thousands(c.Errors), when(total.Unsure > 0, Thousands(c.Unsure)),
+		t.Add(c.Task, c.Label, scored, number.Thousands(c.Errors), when(total.Unsure > 0, number.Thousands(c.Unsure)),
 			when(total.CutOff > 0, share(c.CutOff, c.Replies)), c.Performance.Text(1), when(k > 1, c.Pass(k).Text(0)))
 	}
 	return t
@@ -96,17 +100,20 @@ func spreadTable(cells []*Cell) layout.Table {
 	t := layout.Table{Keys: 2, Head: []string{"task", "setting", "runs", "aptitude", "unreliability"}}
 	for _, c := range cells {
 		if c.Depth >= MinRuns {
-			t.Add(c.Task, c.Label, Thousands(c.Depth), c.Aptitude.Text(1), c.Unreliability.Text(1))
+			t.Add(c.Task, c.Label, number.Thousands(c.Depth), c.Aptitude.Text(1), c.Unreliability.Text(1))
 		}
 	}
 	return t
 }
 
-// dropsTable lists the drops, and as their control, the share that concat keeps.
-func dropsTable(m *Model) layout.Table {
+// dropsTable lists the drops against one baseline, and as their control, the share that concat keeps.
+func dropsTable(m *Model, base transcript.Setting) layout.Table {
 	t := layout.Table{Keys: 2, Head: []string{"task", "setting", "points lost", "drop %", "concat keeps %"}}
 	controls := rows(m, func(c *Cell) *Drop { return c.Control }, func(s *Series) *Drop { return s.Control })
-	drops := m.Drops()
+	against := func(drops []*Drop) []*Drop {
+		return slices.DeleteFunc(drops, func(d *Drop) bool { return d.Baseline != base })
+	}
+	drops, controls := against(m.Drops()), against(controls)
 	for _, d := range drops {
 		if !m.shows(d.Identity) {
 			continue
@@ -127,7 +134,7 @@ func dropsTable(m *Model) layout.Table {
 }
 
 func (d *Drop) controlledBy(c *Drop) bool {
-	return c.Setting == transcript.Concat && c.Remedy == transcript.NoRemedy && c.Task == d.Task &&
+	return c.Setting == sim.Concat && c.Remedy == transcript.NoRemedy && c.Task == d.Task &&
 		c.Variant == d.Variant && decimal(c.Temperature) == decimal(d.Temperature)
 }
 
@@ -166,8 +173,8 @@ func modelsTable(models []*Model) layout.Table {
 		}
 		total, d := Total(m.Cells), s.Drop
 		t.Add(m.Name+when(len(labels) > 1, " ("+s.Label+")"),
-			when(total.Conversations < total.Planned(), Thousands(total.Conversations)+" of "+Thousands(total.Planned())),
-			d.Full.Value.Text(1), d.Own.Value.Text(1), d.Points.Text(1), d.Percent.Text(1))
+			when(total.Conversations < total.Planned(), number.Thousands(total.Conversations)+" of "+number.Thousands(total.Planned())),
+			d.Base.Value.Text(1), d.Own.Value.Text(1), d.Points.Text(1), d.Percent.Text(1))
 	}
 	return t
 }
@@ -176,8 +183,8 @@ func usageTable(s transcript.Spend) layout.Table {
 	t := layout.Table{Keys: 1, Head: []string{"usage", "calls", "input tokens", "output tokens", "USD"}}
 	add := func(role string, u chat.Usage) {
 		if u.Calls > 0 {
-			t.Add(role, Thousands(u.Calls), partly(u.Metered, u.Calls, Thousands(u.InputTokens)),
-				partly(u.Metered, u.Calls, Thousands(u.OutputTokens)), partly(u.Priced, u.Calls, dollars(u.USD)))
+			t.Add(role, number.Thousands(u.Calls), partly(u.Metered, u.Calls, number.Thousands(u.InputTokens)),
+				partly(u.Metered, u.Calls, number.Thousands(u.OutputTokens)), partly(u.Priced, u.Calls, dollars(u.USD)))
 		}
 	}
 	add("model", s.Model)
@@ -217,7 +224,7 @@ func (run *Run) addNotes(p *layout.Page) {
 		for _, reason := range run.Skipped[:min(n, most)] {
 			listed = append(listed, safetext.Line(reason, 400))
 		}
-		p.Addf(layout.Warning, "%s left out: %s%s", Plural(n, "record"), strings.Join(listed, "; "), when(n > most, "; --format json lists all"))
+		p.Addf(layout.Warning, "%s left out: %s%s", number.Plural(n, "record"), strings.Join(listed, "; "), when(n > most, "; --format json lists all"))
 	}
 	if len(run.Models) == 0 {
 		return

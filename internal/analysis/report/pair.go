@@ -49,47 +49,46 @@ func Column(rows [][]Scores, column int, figure func(Scores) float64) stats.Esti
 	return stats.Mean(obs)
 }
 
-// baseline returns the full cell that c is compared with, or nil. It is the one
-// that differs from c only in its setting, or failing that, the nearest.
+// baseline returns the cell that c is compared with, or nil. It is in the baseline
+// of c's setting, and differs from c in nothing else or, failing that, the least.
 func baseline(c *Cell, cells []*Cell) *Cell {
-	if c.Setting == transcript.Full {
-		return nil
-	}
+	want := c.setting().Baseline
 	var best *Cell
 	var least []int
-	for _, full := range cells {
-		if full.Setting != transcript.Full || full.Task != c.Task || full.Remedy != transcript.NoRemedy && full.Remedy != c.Remedy {
+	for _, base := range cells {
+		if base.Setting != want || base.Task != c.Task || base.Remedy != transcript.NoRemedy && base.Remedy != c.Remedy {
 			continue
 		}
-		otherData := full.Stored.Data != c.Stored.Data
-		if otherData && len(Common(c, full)) == 0 {
+		otherData := base.Stored.Data != c.Stored.Data
+		if otherData && len(Common(c, base)) == 0 {
 			continue
 		}
 		distance := []int{
 			count(otherData),
-			count(full.condition().ModelConfig != c.condition().ModelConfig),
-			count(decimal(full.Temperature) != decimal(c.Temperature)),
-			len(Differences(full, c)),
-			count(full.Remedy != transcript.NoRemedy),
+			count(base.Stored.Wording != c.Stored.Wording),
+			count(base.condition().ModelConfig != c.condition().ModelConfig),
+			count(decimal(base.Temperature) != decimal(c.Temperature)),
+			len(Differences(base, c)),
+			count(base.Remedy != transcript.NoRemedy),
 		}
 		if best == nil || slices.Compare(distance, least) < 0 {
-			best, least = full, distance
+			best, least = base, distance
 		}
 	}
 	return best
 }
 
-// untreated returns the cell that c would be without its remedy, or nil. The
-// settings recap and snowball are remedies too, which the user applies.
+// untreated returns the cell that c would be without its remedy, or nil. A setting
+// that improves on another counts as a remedy, which the user applies.
 func untreated(c *Cell, cells []*Cell) *Cell {
 	want := c.Identity
 	switch {
-	case c.Setting.SingleTurn():
+	case c.setting().SingleTurn:
 		return nil
 	case c.Remedy != transcript.NoRemedy:
 		want.Remedy = transcript.NoRemedy
-	case c.Setting == transcript.Recap, c.Setting == transcript.Snowball:
-		want.Setting = transcript.Sharded
+	case c.setting().Improves != "":
+		want.Setting = c.setting().Improves
 	default:
 		return nil
 	}

@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/internal/ui/layout"
 )
@@ -29,7 +31,7 @@ type Published struct {
 	Sharded float64 `json:"sharded"`
 }
 
-var paperSettings = []transcript.Setting{transcript.Full, transcript.Concat, transcript.Sharded}
+var paperSettings = []transcript.Setting{sim.Full, sim.Concat, sim.Sharded}
 
 func (p Published) score(s transcript.Setting) stats.Number {
 	if i := slices.Index(paperSettings, s); i >= 0 {
@@ -107,8 +109,8 @@ func (p *Paper) addTo(page *layout.Page) {
 			drops += drop
 			t.Add(s.Model, "paper", fmt.Sprintf("%.1f", s.Full), fmt.Sprintf("%.1f", s.Concat), fmt.Sprintf("%.1f", s.Sharded), fmt.Sprintf("%.1f", drop))
 		}
-		t.Add(fmt.Sprintf("mean of %d models", len(scores)), "paper", p.mean(task, transcript.Full).Text(1),
-			p.mean(task, transcript.Concat).Text(1), p.mean(task, transcript.Sharded).Text(1), fmt.Sprintf("%.1f", drops/float64(len(scores))))
+		t.Add(fmt.Sprintf("mean of %d models", len(scores)), "paper", p.mean(task, sim.Full).Text(1),
+			p.mean(task, sim.Concat).Text(1), p.mean(task, sim.Sharded).Text(1), fmt.Sprintf("%.1f", drops/float64(len(scores))))
 		page.AddTable("", t)
 	}
 	page.Add(layout.Heading, "Where the protocols differ")
@@ -172,16 +174,16 @@ func departures(cells []*Cell) []string {
 	add("Temperature: 1 in the paper; here %s.", func(c *Cell) string {
 		return when(c.Temperature != nil && *c.Temperature != 1, decimal(c.Temperature))
 	})
-	add("Runs an instruction: 10 in the paper; here %s.", func(c *Cell) string { return when(c.Runs != 10, Thousands(c.Runs)) })
+	add("Runs an instruction: 10 in the paper; here %s.", func(c *Cell) string { return when(c.Runs != 10, number.Thousands(c.Runs)) })
 	add("Output tokens: 1,000 in the paper, and more for reasoning models; here %s.", func(c *Cell) string {
 		limit := c.condition().MaxTokens
-		return when(limit != 0 && limit != 1000, Thousands(limit))
+		return when(limit != 0 && limit != 1000, number.Thousands(limit))
 	})
 	add("Databases: %s.", func(c *Cell) string {
 		return when(played(c) && c.Task == "database", "queries run on the databases given here, and a small one can pass a wrong query that a larger test suite would catch")
 	})
 	add("Shards: not merged in the paper's table; here merged into %s.", func(c *Cell) string {
-		return when(c.Shards != nil, Thousands(c.condition().Shards))
+		return when(c.Shards != nil, number.Thousands(c.condition().Shards))
 	})
 	return list
 }

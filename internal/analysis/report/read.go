@@ -135,7 +135,7 @@ func (t *tally) add(r *store.Result) {
 	t.Conversations++
 	t.Unsure += count(r.Unsure)
 	t.effort.usage = t.effort.usage.Add(r.Spend.Model)
-	for _, m := range r.Marks {
+	for _, m := range r.Summaries {
 		t.Replies += count(!m.Fixed)
 		t.CutOff += count(m.CutOff)
 		t.Refused += count(m.Dropped)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/analysis/stats"
-	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // A Remedy is what a remedy gains and costs, against the same cell without it.
@@ -74,7 +73,7 @@ func (g gain) remedy(id Identity, imported bool) *Remedy {
 	if imported && (g.with.millis == 0 || g.without.millis == 0) {
 		r.ExtraSeconds = stats.Unknown
 	}
-	if id.Setting == transcript.Recap { // its earlier turns are paid for in the sharded cell
+	if id.setting().Extends != "" { // its earlier turns are paid for in another cell
 		r.ExtraCalls, r.ExtraTokens, r.ExtraSeconds = stats.Unknown, stats.Unknown, stats.Unknown
 	}
 	return r

@@ -122,6 +122,15 @@ func Build(ctx context.Context, st *store.Store, runs []store.Run, o Options) (*
 	return r, nil
 }
 
+// OfRun reports on those cells of the named run that keep accepts.
+func OfRun(ctx context.Context, st *store.Store, name string, keep func(store.Cell) bool) (*Report, error) {
+	run, err := st.Run(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return Build(ctx, st, []store.Run{run}, Options{Keep: keep})
+}
+
 func (r *Report) add(run *Run, cells []*Cell) {
 	run.Protocol = protocol(cells, run.Regraded)
 	for _, own := range groupBy(cells, func(c *Cell) string { return c.Model }) {

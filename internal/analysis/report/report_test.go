@@ -169,7 +169,7 @@ func TestBaselines(t *testing.T) {
 func TestRemedyClosesItsShareOfTheGap(t *testing.T) {
 	rewriting := editing(func(c *transcript.Conversation) {
 		c.Spend.Model = c.Spend.Model.Add(chat.Usage{Calls: 3, Metered: 3, InputTokens: 60})
-		c.Turns[0].Reply.Millis += 1500
+		c.Turns[0].Reply().Millis += 1500
 	})
 	r := build(t, cell("full", 9), cell("sharded", 1), cell("sharded", 7, remedy("restate"), rewriting),
 		cell("full", 5, task("code")), cell("sharded", 5, task("code")), cell("sharded", 4, task("code"), remedy("restate"), rewriting))
@@ -195,7 +195,7 @@ func TestErrorsStayBesideTheScore(t *testing.T) {
 func TestWeaknessesAreCounted(t *testing.T) {
 	r := build(t, cell("sharded", 5, editing(func(c *transcript.Conversation) {
 		c.Unsure = c.Score == 0
-		c.Turns[0].Reply.Finish, c.Turns[1].UserFault, c.Turns[2].Reply.Dropped = chat.CutOff, "empty", []string{"temperature"}
+		c.Turns[0].Reply().Finish, c.Turns[1].UserFault, c.Turns[2].Reply().Dropped = chat.CutOff, "empty", []string{"temperature"}
 	})))
 	wantText(t, write(t, r, "table"), "100 of 200 verdicts are unsure (50%)", "200 of 600 replies were cut off (33%)",
 		"200 of 600 user turns were replaced", "200 of 600 requests had a setting refused")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/safetext"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -76,7 +77,7 @@ func above(percent, part, whole int, what string) string {
 	if 100*part <= percent*whole {
 		return ""
 	}
-	return fmt.Sprintf("%s of %s %s (%s)", Thousands(part), Thousands(whole), what, share(part, whole))
+	return fmt.Sprintf("%s of %s %s (%s)", number.Thousands(part), number.Thousands(whole), what, share(part, whole))
 }
 
 func share(part, whole int) string {
@@ -91,7 +92,7 @@ const minKept = 80
 
 func reworded(c *Cell) string {
 	if d := c.Control; d != nil && d.Points.Low > 0 && d.Kept().Value < minKept {
-		return fmt.Sprintf("keeps only %s%% of full", d.Kept().Value.Text(0))
+		return fmt.Sprintf("keeps only %s%% of %s", d.Kept().Value.Text(0), d.Baseline)
 	}
 	return ""
 }
@@ -107,12 +108,12 @@ func inexactBaseline(c *Cell) string {
 	if len(differences) == 0 {
 		return ""
 	}
-	return "compared with full at " + strings.Join(differences, ", ")
+	return fmt.Sprintf("compared with %s at %s", c.Baseline.Setting, strings.Join(differences, ", "))
 }
 
 func noPercent(c *Cell) string {
 	if d := c.Drop; d != nil && d.Points.Value.Known() && !d.Percent.Value.Known() {
-		return "the score in full cannot be told from 0"
+		return fmt.Sprintf("the score in %s cannot be told from 0", d.Baseline)
 	}
 	return ""
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -24,13 +26,13 @@ func (m *Model) Main() *Series {
 		return []int{
 			count(s.Drop == nil || !s.Drop.Points.Value.Known()),
 			count(s.Remedy != transcript.NoRemedy),
-			count(s.Setting != transcript.Sharded),
+			count(s.Setting != sim.Sharded),
 			count(s.Shards != nil),
 			count(decimal(s.Temperature) != "1"),
 			count(decimal(s.UserTemperature) != "1"),
 		}
 	}
-	multiTurn := slices.DeleteFunc(slices.Clone(m.Series), func(s *Series) bool { return s.Setting.SingleTurn() })
+	multiTurn := slices.DeleteFunc(slices.Clone(m.Series), func(s *Series) bool { return s.setting().SingleTurn })
 	if len(multiTurn) == 0 {
 		return nil
 	}
@@ -53,13 +55,15 @@ func finding(s *Series, total Counts) string {
 		return "There is no score yet"
 	case s == nil:
 		return "No multi-turn setting was run, so there is no loss to measure: add sharded to --setting"
+	case s.setting().Baseline == "":
+		return fmt.Sprintf("The model scores %s in %s", s.Performance.Text(1), s.Label)
 	case s.Drop == nil:
-		return "There is nothing to measure a loss against: add full to --setting"
+		return fmt.Sprintf("There is nothing to measure a loss against: add %s to --setting", s.setting().Baseline)
 	case !s.Drop.Points.Value.Known():
-		return "There are too few runs to tell: no instruction is scored in both full and " + s.Label
+		return fmt.Sprintf("There are too few runs to tell: no instruction is scored in both %s and %s", s.Drop.Baseline, s.Label)
 	}
 	d := s.Drop
-	scores := fmt.Sprintf("%s in full and %s in %s", d.Full.Value.Text(1), d.Own.Value.Text(1), s.Label)
+	scores := fmt.Sprintf("%s in %s and %s in %s", d.Base.Value.Text(1), d.Baseline, d.Own.Value.Text(1), s.Label)
 	bounds := fmt.Sprintf("95%% interval %s to %s", d.Points.Low.Text(1), d.Points.High.Text(1))
 	switch {
 	case d.Points.Low > 0:
@@ -71,13 +75,14 @@ func finding(s *Series, total Counts) string {
 	case d.Points.High < 0:
 		return fmt.Sprintf("The model does better over several turns: it scores %s, gaining %s points (95%% interval %s to %s)",
 			scores, (-d.Points.Value).Text(1), (-d.Points.High).Text(1), (-d.Points.Low).Text(1))
-	case !d.Points.Bounded() && d.Full.Value >= lowScore:
+	case !d.Points.Bounded() && d.Base.Value >= lowScore:
 		return fmt.Sprintf("There are too few runs to tell: the model scores %s, but an interval needs %d instructions or groups of them, and there are only %d",
 			scores, stats.MinUnits, d.Units)
 	case !d.Points.Bounded():
-		return fmt.Sprintf("There are too few runs to tell, and the model scores too low in full to tell anyway: %s", scores)
-	case d.Full.Value < lowScore && d.Points.High > d.Full.Value/4, !d.Percent.Value.Known():
-		return fmt.Sprintf("The model scores too low in full to tell whether it gets lost (%s): try easier data or a stronger model", scores)
+		return fmt.Sprintf("There are too few runs to tell, and the model scores too low in %s to tell anyway: %s", d.Baseline, scores)
+	case d.Base.Value < lowScore && d.Points.High > d.Base.Value/4, !d.Percent.Value.Known():
+		return fmt.Sprintf("The model scores too low in %s to tell whether it gets lost (%s): try easier data or a stronger model",
+			d.Baseline, scores)
 	case d.Points.High > smallLoss:
 		return fmt.Sprintf("There are too few runs to tell whether the model gets lost: it scores %s, and the loss could be anything from %s to %s points, which more instructions would narrow",
 			scores, d.Points.Low.Text(1), d.Points.High.Text(1))
@@ -87,30 +92,14 @@ func finding(s *Series, total Counts) string {
 
 // Scored words the counts: "1 of 8 scored, 7 errors".
 func (c Counts) Scored() string {
-	text := fmt.Sprintf("%s of %s scored", Thousands(c.Conversations), Thousands(c.Planned()))
+	text := fmt.Sprintf("%s of %s scored", number.Thousands(c.Conversations), number.Thousands(c.Planned()))
 	if c.Errors > 0 {
-		text += ", " + Plural(c.Errors, "error")
+		text += ", " + number.Plural(c.Errors, "error")
 	}
 	if c.Unfinished > 0 {
-		text += ", " + Thousands(c.Unfinished) + " unfinished"
+		text += ", " + number.Thousands(c.Unfinished) + " unfinished"
 	}
 	return text
-}
-
-// Thousands writes a count with commas.
-func Thousands(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", Thousands(n/1000), n%1000)
-}
-
-// Plural writes a count of a regular noun.
-func Plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return Thousands(n) + " " + noun
 }
 
 // protocol says how the cells were played and graded.
@@ -133,7 +122,7 @@ func protocol(cells []*Cell, regraded bool) []string {
 		if c.condition().MaxTokens == 0 {
 			return ""
 		}
-		return Thousands(c.condition().MaxTokens)
+		return number.Thousands(c.condition().MaxTokens)
 	}, "Output tokens a reply, at most: %s.")
 	add(func(c *Cell) string { return strconv.Itoa(c.Runs) }, "Runs an instruction: %s.")
 	add(func(c *Cell) string { return c.Stored.Data }, "Data: %s.")
@@ -142,7 +131,7 @@ func protocol(cells []*Cell, regraded bool) []string {
 
 func userInWords(c *Cell) string {
 	switch {
-	case c.Setting.SingleTurn():
+	case c.setting().SingleTurn:
 		return ""
 	case c.User == transcript.ScriptedUser:
 		return "scripted, one shard a turn, verbatim"

@@ -71,11 +71,11 @@ func prune(got, want any) any {
 }
 
 func TestEveryFormatTellsVariantsApart(t *testing.T) {
-	judged := func(c *rt.Cell) { c.Judge = "j" }
-	r := build(t, cell("full", 8), cell("sharded", 4), cell("full", 9, judged), cell("sharded", 6, judged))
-	wantEqual(t, drops(r)[:2], []string{"math sharded, judge j: 30.0 33.3%", "math sharded, judge none: 40.0 50.0%"})
+	reseeded := func(c *rt.Cell) { c.Seed = 2 }
+	r := build(t, cell("full", 8), cell("sharded", 4), cell("full", 9, reseeded), cell("sharded", 6, reseeded))
+	wantEqual(t, drops(r)[:2], []string{"math sharded, seed 0: 40.0 50.0%", "math sharded, seed 2: 30.0 33.3%"})
 	for _, format := range report.Formats {
-		wantText(t, write(t, r, format), "judge j", "judge none")
+		wantText(t, write(t, r, format), "seed 2", "seed 0")
 	}
 }
 

@@ -154,6 +154,18 @@ func (s *Set) reject(rec *data.Record, err error) {
 	s.Invalid = append(s.Invalid, placed)
 }
 
+// RequireShards moves to Invalid each problem that has no shards.
+func (s *Set) RequireShards() {
+	s.Problems = slices.DeleteFunc(s.Problems, func(p task.Problem) bool {
+		rec := p.Record()
+		if len(rec.Shards) == 0 {
+			s.reject(rec, rec.Errorf("shards", "missing; write them (in a table, under \"shard 1\", \"shard 2\", …), "+
+				"have `astray shard` do it, or play only --setting full"))
+		}
+		return len(rec.Shards) == 0
+	})
+}
+
 // A Finding is the result of a problem's check.
 type Finding struct {
 	Warnings []string

@@ -12,6 +12,7 @@ import (
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/testkit"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // A sample is an instance of a template, with its record.
@@ -89,7 +90,7 @@ func (s sample) grade(t *testing.T, reply string) task.Verdict {
 	t.Helper()
 	p := s.problem(t)
 	reading := p.Read(reply)
-	if reading.Kind != task.Attempt {
+	if reading.Kind != transcript.Attempt {
 		return task.Verdict{Why: "read as " + string(reading.Kind)}
 	}
 	// The only code that these tests run is the suite's own.

@@ -12,9 +12,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/astray-eval/astray/internal/transcript/format1"
+
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/model/ask"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -106,7 +109,7 @@ func (r *record) condition() transcript.Condition {
 		return c
 	}
 	c := parseType(r.Type)
-	if c.Model = r.Model; !c.Setting.SingleTurn() {
+	if c.Model = r.Model; !sim.SettingOf(c.Setting).SingleTurn {
 		c.User, c.Judge = cmp.Or(helper(r.UserModel), c.User), helper(r.SystemModel)
 	}
 	return c
@@ -134,15 +137,16 @@ func (r *record) conversation(instruction *data.Record) (transcript.Conversation
 	if err != nil {
 		return transcript.Conversation{}, fmt.Errorf(`field "score": %w`, err)
 	}
-	c := transcript.Conversation{Turns: t.turns, Spend: t.spend, State: transcript.Scored, Score: score}
+	scoring := format1.ScoringOf(r.condition())
+	c := format1.Conversation{Turns: t.turns, Spend: t.spend, State: transcript.Scored, Score: score}
 	if r.Astray != nil {
-		return c, r.Astray.restore(&c)
+		return r.Astray.restore(c, scoring)
 	}
 	if n := len(c.Turns); n > 0 && c.Turns[n-1].Reply == nil {
 		c.Turns = c.Turns[:n-1] // the user had the last word
 	}
 	if len(c.Turns) == 0 {
-		return c, errors.New(`field "trace" has no reply of the assistant`)
+		return transcript.Conversation{}, errors.New(`field "trace" has no reply of the assistant`)
 	}
 	t.placeShards(instruction, r.condition().Setting)
 	for i := range c.Turns {
@@ -151,19 +155,19 @@ func (r *record) conversation(instruction *data.Record) (transcript.Conversation
 			turn.Grade.Kind = task.Classify(turn.Reply.Text)
 		}
 		turn.Last = i == len(c.Turns)-1
-		turn.Hold = turn.Solved() && !turn.Last // the authors' loop often went on
+		turn.MustContinue = turn.Grade.Score != nil && *turn.Grade.Score >= 1 && !turn.Last // the authors' loop often went on
 	}
-	graded := slices.ContainsFunc(c.Turns, func(t transcript.Turn) bool { return t.Grade.Score != nil })
+	graded := slices.ContainsFunc(c.Turns, func(t format1.Turn) bool { return t.Grade.Score != nil })
 	if last := c.Turns[len(c.Turns)-1].Grade; !graded && score > 0 {
-		last.Kind, last.Score = task.Attempt, &score
+		last.Kind, last.Score = transcript.Attempt, &score
 	}
-	return c, nil
+	return c.Upgrade(scoring), nil
 }
 
 // restore completes a conversation that astray exported.
-func (x *extra) restore(c *transcript.Conversation) error {
+func (x *extra) restore(c format1.Conversation, scoring transcript.Scoring) (transcript.Conversation, error) {
 	if len(x.Turns) != len(c.Turns) || len(x.Data) == 0 || x.Condition.Setting == "" || x.State < transcript.Unfinished || x.State > transcript.Failed {
-		return errors.New(`field "astray" does not fit the trace; remove it to import the trace alone`)
+		return transcript.Conversation{}, errors.New(`field "astray" does not fit the trace; remove it to import the trace alone`)
 	}
 	for i, logged := range c.Turns {
 		t := x.Turns[i]
@@ -177,18 +181,30 @@ func (x *extra) restore(c *transcript.Conversation) error {
 		c.Turns[i] = t
 	}
 	c.Spend, c.State, c.Unsure, c.Error = x.Spend, x.State, x.Unsure, x.Error
-	return nil
+	restored := c.Upgrade(scoring)
+	if m := x.More; m != nil {
+		restored.Scores = append(restored.Scores, m.Scores...)
+		for i := range restored.Turns {
+			t := &restored.Turns[i]
+			t.Steps, t.Scores = append(m.Steps[i], t.Steps...), append(t.Scores, m.TurnScores[i]...)
+			if slices.ContainsFunc(t.Steps, func(s transcript.Step) bool { return len(s.Results) > len(s.ToolCalls) }) {
+				return restored, fmt.Errorf(`field "astray" has more results than tool calls in turn %d`, i+1)
+			}
+		}
+	}
+	return restored, nil
 }
 
-// A trace gathers messages into turns. Their Shards are ids until placeShards.
+// A trace gathers messages into turns, of one reply and one grade each.
+// Their Shards are ids until placeShards.
 type trace struct {
-	turns  []transcript.Turn
+	turns  []format1.Turn
 	spend  transcript.Spend
 	system string
-	early  transcript.Turn // takes the events before the first message of the user
+	early  format1.Turn // takes the events before the first message of the user
 }
 
-func (t *trace) last() *transcript.Turn {
+func (t *trace) last() *format1.Turn {
 	if len(t.turns) == 0 {
 		return &t.early
 	}
@@ -218,7 +234,7 @@ func (t *trace) add(m message) error {
 			t.early.System = t.system
 			t.turns = append(t.turns, t.early)
 		} else if turn.Reply != nil {
-			t.turns = append(t.turns, transcript.Turn{})
+			t.turns = append(t.turns, format1.Turn{})
 		}
 		t.last().User = join(t.last().User, text)
 	case len(t.turns) == 0:
@@ -226,12 +242,12 @@ func (t *trace) add(m message) error {
 	default:
 		t.spend.Model = t.spend.Model.Add(call(m.Cost))
 		if turn.Reply != nil { // a second reply to one message
-			t.turns = append(t.turns, transcript.Turn{})
+			t.turns = append(t.turns, format1.Turn{})
 			turn = t.last()
 		}
 		turn.Reply = new(transcript.Reply)
 		turn.Reply.Text, turn.Reply.Reasoning = ask.SplitReasoning(text)
-		turn.Grade = &transcript.Grade{Sure: true}
+		turn.Grade = &format1.Grade{Sure: true}
 	}
 	return nil
 }
@@ -261,7 +277,7 @@ func (t *trace) addEvent(m message) error {
 		}
 		var result struct{ Error json.RawMessage }
 		_ = json.Unmarshal(e.Return, &result) // the reason is optional
-		*turn.Grade = transcript.Grade{Kind: task.Attempt, Answer: plain(e.Answer), Sure: true, Score: &score, Why: plain(result.Error)}
+		*turn.Grade = format1.Grade{Kind: transcript.Attempt, Answer: plain(e.Answer), Sure: true, Score: &score, Why: plain(result.Error)}
 	case event.Type != completed:
 		turn.Logs = append(turn.Logs, marshal(m))
 	}
@@ -291,7 +307,7 @@ func (t *trace) placeShards(instruction *data.Record, setting transcript.Setting
 			}
 		}
 	}
-	if setting.SingleTurn() {
+	if sim.SettingOf(setting).SingleTurn {
 		t.turns[0].Shards = nil
 		for i := 0; instruction != nil && i < len(instruction.Shards); i++ {
 			t.turns[0].Shards = append(t.turns[0].Shards, i)

@@ -5,9 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"slices"
 	"strings"
 
+	"github.com/astray-eval/astray/internal/transcript/format1"
+
 	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -23,9 +27,11 @@ func Export(ctx context.Context, w io.Writer, st *store.Store, run store.Run, ke
 	out := json.NewEncoder(w)
 	out.SetEscapeHTML(false)
 	err = st.EachInstruction(ctx, run.ID, keep, func(in store.Instruction, plays []store.Play) error {
-		rec, err := in.Parse()
-		if err != nil {
-			return err
+		var rec *data.Record
+		if in.Record != nil {
+			if rec, err = data.Parse(in.Record, data.Position{}); err != nil {
+				return err
+			}
 		}
 		for _, p := range plays {
 			if n.Total++; p.State != transcript.Scored {
@@ -43,7 +49,9 @@ func Export(ctx context.Context, w io.Writer, st *store.Store, run store.Run, ke
 func encode(run store.Run, in store.Instruction, rec *data.Record, p store.Play) record {
 	cell := p.Cells[0]
 	k := cell.Condition
-	x := &extra{Condition: k, Scripted: cell.Scripted, Version: in.Hash, Group: in.Group, Shards: in.Shards, Conversation: p.Conversation.Conversation}
+	x := &extra{Condition: k, Scripted: cell.Scripted, Version: in.Hash, Group: in.Group, Shards: in.Shards}
+	x.Conversation = format1.Conversation{Spend: p.Spend, State: p.State, Score: p.Score, Unsure: p.Unsure, Error: p.Error}
+	x.More = moreOf(&p.Conversation.Conversation)
 	if k.Imported {
 		_, x.Version, _ = strings.Cut(in.Hash, versionMark)
 	}
@@ -69,14 +77,14 @@ func encode(run store.Run, in store.Instruction, rec *data.Record, p store.Play)
 		r.Type += "-unfinished"
 	}
 
-	r.Trace, x.Turns = []message{}, []transcript.Turn{}
+	r.Trace, x.Turns = []message{}, []format1.Turn{}
 	if system := in.SystemOf(k, p.Turns); system != "" {
 		r.Trace = append(r.Trace, message{Role: "system", Content: marshal(system)})
 	}
 	for _, t := range p.Counted() {
 		r.Trace, x.Turns = append(r.Trace, messages(t, rec, k.Setting)...), append(x.Turns, bare(t))
 	}
-	if p.State == transcript.Scored && p.Score >= 1 && !k.Setting.SingleTurn() {
+	if p.State == transcript.Scored && p.Score >= 1 && !sim.SettingOf(k.Setting).SingleTurn {
 		r.Trace = append(r.Trace, event(map[string]any{"type": completed, "is_correct": true}))
 	}
 	return r
@@ -92,23 +100,23 @@ func messages(t transcript.Turn, rec *data.Record, setting transcript.Setting) [
 		if rec != nil && index >= 0 && index < len(rec.Shards) {
 			id = rec.Shards[index].ID
 		}
-		if !setting.SingleTurn() {
+		if !sim.SettingOf(setting).SingleTurn {
 			list = append(list, event(map[string]any{"type": shardRevealed, "shard_id": id}))
 		}
 	}
-	if t.Reply != nil {
-		list = append(list, message{Role: "assistant", Content: marshal(t.Reply.Text)})
+	if reply := t.Reply(); reply != nil {
+		list = append(list, message{Role: "assistant", Content: marshal(reply.Text)})
 	}
-	if g := t.Grade; g != nil {
+	if g := t.Grade(); g != nil {
 		e := verificationEvent{Type: verification}
 		e.Response.Kind = g.Kind
 		list = append(list, event(e))
-		if g.Score != nil {
-			result := map[string]any{"score": *g.Score}
+		if g.Value != nil {
+			result := map[string]any{"score": *g.Value}
 			if !t.Solved() && g.Why != "" {
 				result["error"] = g.Why
 			}
-			list = append(list, event(evaluationEvent{evaluation, marshal(g.Answer), verdictOf(*g.Score), marshal(result)}))
+			list = append(list, event(evaluationEvent{evaluation, marshal(g.Answer), verdictOf(*g.Value), marshal(result)}))
 		}
 	}
 	for _, raw := range t.Logs {
@@ -121,15 +129,41 @@ func messages(t transcript.Turn, rec *data.Record, setting transcript.Setting) [
 }
 
 // bare returns a turn without the text that its messages hold.
-func bare(t transcript.Turn) transcript.Turn {
-	t.System, t.User, t.Logs = "", "", nil
-	if t.Reply != nil {
-		t.Reply = new(*t.Reply)
-		t.Reply.Text = ""
+func bare(t transcript.Turn) format1.Turn {
+	b := format1.Turn{
+		Shards: t.Shards, NewText: t.NewText, Wrong: t.Wrong, Correction: t.Correction,
+		Last: t.Last, MustContinue: t.MustContinue, UserFault: t.UserFault,
 	}
-	if t.Grade != nil {
-		t.Grade = new(*t.Grade)
-		t.Grade.Answer, t.Grade.Score = "", nil
+	if reply := t.Reply(); reply != nil {
+		b.Reply = new(*reply)
+		b.Reply.Text = ""
 	}
-	return t
+	if g := t.Grade(); g != nil {
+		b.Grade = &format1.Grade{Kind: g.Kind, Sure: g.Sure, Judged: g.By != "", Why: g.Why}
+	}
+	return b
+}
+
+// moreOf returns nil for a conversation that format 1 can hold.
+func moreOf(c *transcript.Conversation) *more {
+	others := func(scores []transcript.Score) []transcript.Score {
+		return slices.DeleteFunc(slices.Clone(scores), func(s transcript.Score) bool { return s.Name == transcript.AnswerScore })
+	}
+	m := &more{make(map[int][]transcript.Step), make(map[int][]transcript.Score), others(c.Scores)}
+	for i, t := range c.Counted() {
+		steps := t.Steps
+		if t.Reply() != nil {
+			steps = steps[:len(steps)-1]
+		}
+		if len(steps) > 0 {
+			m.Steps[i] = steps
+		}
+		if scores := others(t.Scores); len(scores) > 0 {
+			m.TurnScores[i] = scores
+		}
+	}
+	if len(m.Steps)+len(m.TurnScores)+len(m.Scores) == 0 {
+		return nil
+	}
+	return m
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -125,7 +126,7 @@ func (im *importer) survey(ctx context.Context) error {
 		}
 		im.pool(c.Task, c.Condition)
 	}
-	return im.w.EachResult(ctx, run.ID, func(_ string, r *store.Result) {
+	return im.w.EachResult(ctx, run.ID, func(r *store.Result) {
 		im.stored[origin{r.ConditionID, r.Instruction, r.Origin}], im.taken[r.Key] = store.Result{ID: r.ID, Key: r.Key, State: r.State}, true
 	})
 }
@@ -280,13 +281,13 @@ func (im *importer) flush() (err error) {
 }
 
 func (im *importer) addInstructions(batch []entry) error {
-	var list []store.Instruction
+	var list []*store.Instruction
 	for _, e := range batch {
 		if _, ok := im.instructions[e.instruction.Hash]; !ok {
-			im.instructions[e.instruction.Hash], list = 0, append(list, e.instruction)
+			im.instructions[e.instruction.Hash], list = 0, append(list, &e.instruction)
 		}
 	}
-	if err := im.w.AddInstructions(list); err != nil {
+	if err := im.w.AddInstructions(list...); err != nil {
 		return err
 	}
 	for _, in := range list {
@@ -297,13 +298,10 @@ func (im *importer) addInstructions(batch []entry) error {
 	return nil
 }
 
-// scriptedTasks have fixed turns, whichever user model a log names.
-var scriptedTasks = []string{"data2text", "summary", "translation"}
-
 // cellsOf returns the cells that hold a record's conversation, making those
 // that are new. Only astray's own logs name more than one.
 func (im *importer) cellsOf(r *record) ([]*cell, error) {
-	condition, versions, scripted := r.condition(), []string{""}, slices.Contains(scriptedTasks, r.Task)
+	condition, versions, scripted := r.condition(), []string{""}, catalog.AnswersEveryTurn(r.Task)
 	if pooled := im.pool(r.Task, condition); r.Astray != nil {
 		versions, scripted = r.Astray.Data, r.Astray.Scripted
 	} else {

@@ -52,7 +52,7 @@ func TestQuirksOfARecord(t *testing.T) {
 		t.Fatal(err, n.Bad)
 	}
 	first, second := c.Turns[0], c.Turns[1]
-	got := fmt.Sprintln(c.Score, first.System, first.Shards, first.Reply.Text, first.Reply.Reasoning, first.Grade.Kind, second.User, second.Shards, second.Grade.Answer)
+	got := fmt.Sprintln(c.Score, first.System, first.Shards, first.Reply().Text, first.Reply().Reasoning, first.Grade().Kind, second.User, second.Shards, second.Grade().Answer)
 	if want := "1 Call. [0] Which? hm clarification NaN [2] [f()]\n"; got != want {
 		t.Errorf("got %s want %s", got, want)
 	}

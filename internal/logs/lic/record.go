@@ -9,7 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/transcript/format1"
+
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -41,8 +43,18 @@ type extra struct {
 	Group     string               `json:"group,omitempty"`
 	Shards    int                  `json:"shards,omitempty"`
 
-	// Its turns lack what the trace holds.
-	transcript.Conversation
+	// The conversation is in the form that every release reads. Its turns lack
+	// what the trace holds.
+	format1.Conversation
+	More *more `json:"more,omitempty"`
+}
+
+// more is what that form has no field for: each turn's steps before its last,
+// and the scores of other scorers than the answer's.
+type more struct {
+	Steps      map[int][]transcript.Step  `json:"steps,omitempty"` // by the index of the turn
+	TurnScores map[int][]transcript.Score `json:"turn_scores,omitempty"`
+	Scores     []transcript.Score         `json:"scores,omitempty"`
 }
 
 // A verdict has either field set, or both, or neither if nothing was graded.
@@ -89,7 +101,7 @@ type revealEvent struct {
 type verificationEvent struct {
 	Type     string `json:"type"`
 	Response struct {
-		Kind task.Kind `json:"response_type"`
+		Kind transcript.Kind `json:"response_type"`
 	} `json:"response"`
 }
 
@@ -148,7 +160,7 @@ func parseType(logged string) transcript.Condition {
 		}
 	}
 	if c.Setting = transcript.Setting(logged); logged == "recap-concat" {
-		c.Setting = transcript.Recap
+		c.Setting = sim.Recap
 	}
 	return c
 }
@@ -157,7 +169,7 @@ func parseType(logged string) transcript.Condition {
 // another treatment. The paper's temperature, 1, needs no suffix.
 func formatType(c transcript.Condition) string {
 	text := string(c.Setting)
-	if c.Setting == transcript.Recap {
+	if c.Setting == sim.Recap {
 		text = "recap-concat"
 	}
 	if c.Remedy != transcript.NoRemedy {
@@ -170,7 +182,7 @@ func formatType(c transcript.Condition) string {
 	if usual(c.Temperature) && usual(c.UserTemperature) {
 		return text
 	}
-	if c.Setting.SingleTurn() {
+	if sim.SettingOf(c.Setting).SingleTurn {
 		return text + suffix("-t", c.Temperature)
 	}
 	return text + suffix("-at", c.Temperature) + suffix("-ut", c.UserTemperature)

@@ -5,8 +5,9 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
-	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -23,16 +24,20 @@ func conversations(in store.Instruction, plays []store.Play) []conversation {
 	var all []conversation
 	for _, p := range plays {
 		turns, cell := p.Counted(), p.Cells[0]
-		if p.State != transcript.Scored || len(turns) == 0 || slices.ContainsFunc(turns, ungraded) {
+		if p.State != transcript.Scored || len(turns) == 0 || slices.ContainsFunc(turns, unusable) {
 			continue
 		}
-		everyTurn := slices.Contains([]string{"data2text", "summary", "translation"}, in.Task)
+		everyTurn := catalog.AnswersEveryTurn(in.Task)
 		all = append(all, conversation{cell.Condition, in.SystemOf(cell.Condition, turns), turns, in.Shards, everyTurn})
 	}
 	return all
 }
 
-func ungraded(t transcript.Turn) bool { return t.Reply == nil || t.Grade == nil }
+// unusable reports whether a turn has no grade, or has tool calls, which these
+// formats do not hold.
+func unusable(t transcript.Turn) bool {
+	return t.Reply() == nil || t.Grade() == nil || len(t.Steps[0].ToolCalls) > 0
+}
 
 func (c conversation) last() transcript.Turn { return c.turns[len(c.turns)-1] }
 
@@ -59,17 +64,17 @@ func (c conversation) final(i int) bool { return c.turns[i].Last && !c.untold(i)
 
 // whole reports whether the turn's reply is the model's own, and has its end.
 func whole(t transcript.Turn) bool {
-	return !t.Reply.Fixed && t.Reply.Finish != chat.CutOff && strings.TrimSpace(t.Reply.Text) != ""
+	return !t.Reply().Fixed && t.Reply().Finish != chat.CutOff && strings.TrimSpace(t.Reply().Text) != ""
 }
 
 // A guess of the rules is fit to count in a mean, but not to be taught.
-func right(t transcript.Turn) bool { return whole(t) && t.Grade.Sure && t.Solved() }
-func wrong(t transcript.Turn) bool { return whole(t) && t.Grade.Sure && missed(t) }
+func right(t transcript.Turn) bool { return whole(t) && t.Grade().Sure && t.Solved() }
+func wrong(t transcript.Turn) bool { return whole(t) && t.Grade().Sure && missed(t) }
 
-func missed(t transcript.Turn) bool { return t.Grade.Score != nil && !t.Solved() }
+func missed(t transcript.Turn) bool { return t.Grade().Value != nil && !t.Solved() }
 
 func question(t transcript.Turn) bool {
-	return whole(t) && t.Grade.Sure && (t.Grade.Kind == task.Clarification || t.Grade.Kind == task.Interrogation)
+	return whole(t) && t.Grade().Sure && (t.Grade().Kind == transcript.Clarification || t.Grade().Kind == transcript.Interrogation)
 }
 
 // fullAnswers returns the right replies in the setting full: those of the given
@@ -78,11 +83,11 @@ func fullAnswers(all []conversation, model string) []string {
 	var own, others []string
 	for _, c := range all {
 		switch {
-		case c.Setting != transcript.Full || !right(c.last()):
+		case c.Setting != sim.Full || !right(c.last()):
 		case c.Model == model:
-			own = append(own, c.last().Reply.Text)
+			own = append(own, c.last().Reply().Text)
 		default:
-			others = append(others, c.last().Reply.Text)
+			others = append(others, c.last().Reply().Text)
 		}
 	}
 	if len(own) > 0 {

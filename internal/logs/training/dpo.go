@@ -3,6 +3,7 @@ package training
 import (
 	"slices"
 
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -13,9 +14,9 @@ func DPO(all []conversation) []example {
 	questions, answers := make(map[string][]string), make(map[string][]string) // by history
 	eachTurn(all, func(_ conversation, _ int, t transcript.Turn, history string) {
 		if question(t) {
-			questions[history] = append(questions[history], t.Reply.Text)
+			questions[history] = append(questions[history], t.Reply().Text)
 		} else if right(t) {
-			answers[history] = append(answers[history], t.Reply.Text)
+			answers[history] = append(answers[history], t.Reply().Text)
 		}
 	})
 	var examples []example
@@ -32,9 +33,9 @@ func DPO(all []conversation) []example {
 			better, kind = fullAnswers(all, c.Model), "repaired"
 		}
 		// A judge may have read one text in two ways.
-		if len(better) > 0 && !slices.Contains(better, t.Reply.Text) {
-			chosen := pick(better, history, t.Reply.Text)
-			examples = append(examples, example{content: content{Prompt: c.history(i), Chosen: said(chosen), Rejected: said(t.Reply.Text)}, Kind: kind})
+		if len(better) > 0 && !slices.Contains(better, t.Reply().Text) {
+			chosen := pick(better, history, t.Reply().Text)
+			examples = append(examples, example{content: content{Prompt: c.history(i), Chosen: said(chosen), Rejected: said(t.Reply().Text)}, Kind: kind})
 		}
 	})
 	return examples
@@ -44,14 +45,14 @@ func DPO(all []conversation) []example {
 // of its history.
 func eachTurn(all []conversation, visit func(c conversation, i int, t transcript.Turn, history string)) {
 	for _, c := range all {
-		if c.Setting.SingleTurn() {
+		if sim.SettingOf(c.Setting).SingleTurn {
 			continue
 		}
 		before := transcript.Hash(c.system)
 		for i, t := range c.turns {
 			history := transcript.Hash(before, t.User)
 			visit(c, i, t, history)
-			before = transcript.Hash(history, t.Reply.Text)
+			before = transcript.Hash(history, t.Reply().Text)
 		}
 	}
 }

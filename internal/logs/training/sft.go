@@ -3,7 +3,7 @@ package training
 import (
 	"slices"
 
-	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -14,7 +14,7 @@ func SFT(all []conversation) []example {
 		last := len(c.turns) - 1
 		flaw := slices.IndexFunc(c.turns[:last], flawed)
 		switch {
-		case c.Setting.SingleTurn() || last == 0:
+		case sim.SettingOf(c.Setting).SingleTurn || last == 0:
 		case flaw < 0 && right(c.last()):
 			examples = append(examples, example{content: content{Messages: messages(c.system, c.turns)}, Kind: "successful"})
 		case c.final(last) && (flaw < 0 || !c.everyTurn):
@@ -28,7 +28,7 @@ func SFT(all []conversation) []example {
 
 // flawed reports whether a reply before the last is unfit to be taught.
 func flawed(t transcript.Turn) bool {
-	return !t.Reply.Fixed && (missed(t) || !whole(t) || !t.Grade.Sure || t.Grade.Kind == task.Hedge)
+	return !t.Reply().Fixed && (missed(t) || !whole(t) || !t.Grade().Sure || t.Grade().Kind == transcript.Hedge)
 }
 
 // acknowledgements stand in for replies that must not be taught.
@@ -46,11 +46,11 @@ func (c conversation) repair(flaw int, answers []string) []message {
 	turns := slices.Clone(c.turns)
 	last := len(turns) - 1
 	for i := flaw; 0 <= i && i < last; i++ {
-		if !turns[i].Reply.Fixed {
-			turns[i].Reply = &transcript.Reply{Text: pick(acknowledgements, turns[i].User)}
+		if !turns[i].Reply().Fixed {
+			turns[i].Steps = transcript.Replied(transcript.Reply{Text: pick(acknowledgements, turns[i].User)})
 		}
 	}
-	turns[last].Reply = nil
+	turns[last].Steps = nil
 	history := messages(c.system, turns)
 	return append(history, said(pick(answers, history))...)
 }

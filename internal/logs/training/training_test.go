@@ -9,8 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
-	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -20,15 +20,15 @@ func play(setting transcript.Setting, script string) conversation {
 	c := conversation{Condition: transcript.Condition{Model: "m", Setting: setting}, shards: 3}
 	for i, text := range strings.Fields(script) {
 		t := transcript.Turn{
-			User: fmt.Sprint("u", i), Shards: []int{i}, Last: i == 2 || setting.SingleTurn(),
-			Reply: &transcript.Reply{Text: text},
-			Grade: &transcript.Grade{Kind: task.Clarification, Sure: !strings.HasSuffix(text, "~")},
+			User: fmt.Sprint("u", i), Shards: []int{i}, Last: i == 2 || sim.SettingOf(setting).SingleTurn,
+			Steps:  transcript.Replied(transcript.Reply{Text: text}),
+			Scores: []transcript.Score{{Name: transcript.AnswerScore, Kind: transcript.Clarification, Sure: !strings.HasSuffix(text, "~")}},
 		}
 		if text[0] != '?' {
-			t.Grade.Kind, t.Grade.Score = task.Attempt, new(float64(strings.Count(text, "+")))
+			t.Grade().Kind, t.Grade().Value = transcript.Attempt, new(float64(strings.Count(text, "+")))
 		}
 		if strings.HasSuffix(text, "/") {
-			t.Reply.Finish = chat.CutOff
+			t.Reply().Finish = chat.CutOff
 		}
 		c.turns = append(c.turns, t)
 	}
@@ -71,9 +71,9 @@ func TestExamples(t *testing.T) {
 		{"a late question is no better", "-F", []string{"?a ?b ?c", "?a ?b -d"}, nil, nil},
 		{"a lucky guess is no better", "-F", []string{"+a", "-b ?c ?d"}, nil, nil},
 	} {
-		all := []conversation{play(transcript.Full, c.full)}
+		all := []conversation{play(sim.Full, c.full)}
 		for _, script := range c.sharded {
-			all = append(all, play(transcript.Sharded, script))
+			all = append(all, play(sim.Sharded, script))
 		}
 		var sft, dpo []string
 		for _, e := range SFT(all) {

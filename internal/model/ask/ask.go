@@ -12,6 +12,12 @@ import (
 	"github.com/astray-eval/astray/chat"
 )
 
+// Limits on one question to a user or judge model.
+const (
+	Tries     = 2    // calls for one usable reply
+	MaxTokens = 2000 // of a reply, unless the run's limit is higher
+)
+
 // ErrUnusable marks a model that answered, but never as it was asked to.
 var ErrUnusable = errors.New("no usable reply")
 

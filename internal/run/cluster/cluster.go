@@ -22,9 +22,11 @@ import (
 	"go.temporal.io/sdk/contrib/envconfig"
 
 	"github.com/astray-eval/astray/internal/run"
-	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/sys/version"
 )
+
+// protocol is the version of what a run and its workers send each other.
+const protocol = 2
 
 // A Cluster is a connection to one namespace of a Temporal service.
 type Cluster struct {
@@ -50,7 +52,7 @@ func Dial(ctx context.Context, address string, note func(string)) (*Cluster, err
 	c := &Cluster{
 		address: address,
 		name:    fmt.Sprintf("%d@%s", os.Getpid(), host),
-		version: fmt.Sprintf("%s (protocol %d)", version.String(), sim.Protocol),
+		version: fmt.Sprintf("%s (protocol %d)", version.String(), protocol),
 		note:    note,
 	}
 	if opts.Namespace == "" {
@@ -72,11 +74,11 @@ func Dial(ctx context.Context, address string, note func(string)) (*Cluster, err
 // Close ends the connection. Workflows go on.
 func (c *Cluster) Close() { c.client.Close() }
 
-// lobby is the task queue that workers of every version answer on.
-const lobby = "astray"
+// discoveryQueue is the task queue that workers of every version answer on.
+const discoveryQueue = "astray"
 
 // queue returns the task queue of this version's work.
-func (c *Cluster) queue() string { return lobby + " " + c.version }
+func (c *Cluster) queue() string { return discoveryQueue + " " + c.version }
 
 func (c *Cluster) notef(format string, args ...any) { c.note(fmt.Sprintf(format, args...)) }
 

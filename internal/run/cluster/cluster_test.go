@@ -1,6 +1,14 @@
 package cluster
 
 import (
+	"encoding/json"
+	"os"
+
+	"github.com/ncruces/go-sqlite3"
+	"go.temporal.io/sdk/client"
+	sdk "go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
+
 	"context"
 	"path/filepath"
 	"strings"
@@ -13,6 +21,7 @@ import (
 	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/testkit"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // What one build of the program can show is tested through its command line.
@@ -47,6 +56,7 @@ func work(t *testing.T, address, version string) *Cluster {
 func TestOnTemporal(t *testing.T) {
 	address := testkit.Temporal(t)
 	t.Run("upgrade", func(t *testing.T) { testUpgrade(t, address) })
+	t.Run("format 1", func(t *testing.T) { testCollectsFromFormat1(t, address) })
 	t.Run("pace", func(t *testing.T) { testPaceOutlivesItsHistory(t, address) })
 }
 
@@ -69,9 +79,8 @@ func testUpgrade(t *testing.T, address string) {
 	design.Models, design.Settings, design.Runs = []string{server.Model("m")}, []string{"sharded"}, 1
 	design.Source.Tasks, design.Source.Limit = []string{"math"}, 1
 	play := func(ctx context.Context, version string, note func(string)) (turns int, _ error) {
-		stage := new(run.Stage)
-		remote := dial(t, address, version, note).NewRun(ctx, stage)
-		plan, err := stage.Plan(ctx, design)
+		remote := dial(t, address, version, note).NewRun(ctx, &run.Local{Models: new(run.Models)})
+		plan, err := remote.Planner().Plan(ctx, design)
 		must(t, err)
 		_, err = remote.Play(ctx, w, plan, run.Options{})
 		return len(plan.Problems[0].Record().Shards), err
@@ -103,13 +112,54 @@ func testUpgrade(t *testing.T, address string) {
 	}
 }
 
+// The fixture's last conversation is made one that an earlier astray left open.
+func testCollectsFromFormat1(t *testing.T, address string) {
+	old, err := os.ReadFile(filepath.Join(testkit.Root(t), "cmd/astray/testdata/format-1.db"))
+	must(t, err)
+	path := filepath.Join(t.TempDir(), "astray.db")
+	must(t, os.WriteFile(path, old, 0o644))
+	db, err := sqlite3.Open(path)
+	must(t, err)
+	must(t, db.Exec(`DELETE FROM turns WHERE conversation = (SELECT max(id) FROM conversations);
+		INSERT INTO memos SELECT 'temporal', 'left-open', json_object('Run', 'broken', 'Version', 'v0',
+			'Key', json_object('ConditionID', condition, 'Instruction', instruction, 'Number', number))
+		FROM conversations ORDER BY id DESC LIMIT 1;
+		DELETE FROM conversations WHERE id = (SELECT max(id) FROM conversations)`))
+	must(t, db.Close())
+
+	c := dial(t, address, "v4", func(string) {})
+	oldWorker := sdk.New(c.client, "v0", sdk.Options{})
+	oldWorker.RegisterWorkflowWithOptions(func(workflow.Context) (json.RawMessage, error) {
+		return json.RawMessage(`{"Conversation": {"state": 1, "score": 1, "spend": {"model": {"calls": 1}}, "turns": [
+			{"user": "How many?", "reply": {"text": "Paid for."}, "grade": {"kind": "answer_attempt", "sure": true, "score": 1}}]}}`), nil
+	}, workflow.RegisterOptions{Name: playName})
+	must(t, oldWorker.Start())
+	defer oldWorker.Stop()
+	played, err := c.client.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{ID: "left-open", TaskQueue: "v0"}, playName)
+	must(t, err)
+	must(t, played.Get(t.Context(), nil))
+
+	remote := c.NewRun(t.Context(), &run.Local{Models: new(run.Models)})
+	remote.w, err = store.Create(t.Context(), path)
+	must(t, err)
+	defer remote.w.Close()
+	open, err := tickets(t.Context(), remote.w.Store, "broken")
+	must(t, err)
+	must(t, remote.collect(t.Context(), "broken"))
+	got, err := remote.w.ConversationAt(t.Context(), open["left-open"].Key)
+	must(t, err)
+	if got.Ended != transcript.Solved || got.Turns[0].Reply().Text != "Paid for." {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func testPaceOutlivesItsHistory(t *testing.T, address string) {
 	c := work(t, address, "v3")
 	p := &pacer{Cluster: c, model: "m", interval: time.Hour}
 	start := time.Now()
 	for i := range maxBookings + 2 {
-		var booked *party
-		must(t, persist(t.Context(), func() error {
+		var booked *batch
+		must(t, retryTransient(t.Context(), func() error {
 			booked, _ = p.join()
 			<-booked.done
 			return booked.err

@@ -21,6 +21,7 @@ type ticket struct {
 	Run     string
 	Key     store.Key
 	Spend   transcript.Spend // of the conversation, when it was sent
+	Scoring transcript.Scoring
 	Version string
 }
 
@@ -71,7 +72,7 @@ func (r *Run) collect(ctx context.Context, run string) error {
 	var g errgroup.Group
 	for id, t := range all {
 		g.Go(func() error {
-			err := r.redeem(ctx, id, t)
+			err := r.collectOne(ctx, id, t)
 			if isNotFound(err) {
 				unknown.Add(1)
 			} else if err != nil {
@@ -87,7 +88,7 @@ func (r *Run) collect(ctx context.Context, run string) error {
 	return err
 }
 
-func (r *Run) redeem(ctx context.Context, id string, t ticket) error {
+func (r *Run) collectOne(ctx context.Context, id string, t ticket) error {
 	c, err := t.conversation(ctx, r.w.Store)
 	if c == nil {
 		return err
@@ -98,10 +99,22 @@ func (r *Run) redeem(ctx context.Context, id string, t ticket) error {
 		}
 	}
 	out, err := r.await(ctx, id, ctx.Err)
-	if err != nil || out.blank() {
+	if err != nil {
 		return r.broken(err)
 	}
-	c.Conversation = out.Conversation
+	_, cell, err := r.w.CellOf(ctx, t.Key)
+	if err != nil {
+		return err
+	}
+	if out.Format1 != nil {
+		out.Conversation = out.Format1.Upgrade(t.Scoring)
+	}
+	if out.blank() {
+		return nil
+	}
+	if c.Conversation = out.Conversation; c.State == transcript.Scored && t.Scoring != cell.Scoring() {
+		c.Reopen() // a local run has changed the judge meanwhile
+	}
 	return r.w.Save(c, 0)
 }
 
@@ -118,7 +131,7 @@ func (r *Run) await(ctx context.Context, id string, stopped func() error) (out o
 		if stopped() != nil {
 			ctx, cancel := context.WithTimeout(context.Background(), taskTimeout)
 			defer cancel()
-			_ = persist(ctx, func() error { return r.client.CancelWorkflow(ctx, id, "") }) // or else it plays on, within its allowance
+			_ = retryTransient(ctx, func() error { return r.client.CancelWorkflow(ctx, id, "") }) // or else it plays on, within its allowance
 		}
 	}()
 	err = r.result(ctx, id, &out)
@@ -152,7 +165,7 @@ func (r *Run) salvage(ctx context.Context, id string, why error) (outcome, error
 			}
 		}
 	}
-	if !last.over() {
+	if !last.over() && (last.Format1 == nil || last.Format1.State != transcript.Scored) {
 		last.Lost, last.Failure = 1, why.Error()
 	}
 	return last, nil

@@ -12,17 +12,17 @@ import (
 	"github.com/astray-eval/astray/internal/model/fault"
 )
 
-// persist repeats a request for as long as Temporal is away or overloaded.
-func persist(ctx context.Context, request func() error) error {
+// retryTransient repeats a request for as long as Temporal is away or overloaded.
+func retryTransient(ctx context.Context, request func() error) error {
 	for failures := 1; ; failures++ {
 		err := request()
-		if !isPassing(err) || fault.Sleep(ctx, min(fault.Backoff(fault.FirstDelay, failures), time.Second)) != nil {
+		if !isTransient(err) || fault.Sleep(ctx, min(fault.Backoff(fault.FirstDelay, failures), time.Second)) != nil {
 			return err
 		}
 	}
 }
 
-func isPassing(err error) bool {
+func isTransient(err error) bool {
 	if err == nil || isCutShort(err) {
 		return false
 	}

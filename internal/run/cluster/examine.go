@@ -18,8 +18,8 @@ import (
 	"github.com/astray-eval/astray/internal/task/database"
 )
 
-// An exam asks a worker whether it can grade some records.
-type exam struct {
+// A checkRequest asks a worker whether it can grade some records.
+type checkRequest struct {
 	Records    []string
 	Judged     bool // the run has a judge
 	SQLTimeout time.Duration
@@ -36,7 +36,7 @@ type finding struct {
 func (f finding) Error() string     { return f.Fault }
 func (f finding) Is(err error) bool { return f.NoDatabase && err == database.ErrNoDatabase }
 
-// Bounds on the exams of a run.
+// Bounds on the check requests of a run.
 const (
 	examRecords = 50
 	examBytes   = 1 << 20 // unless it is of one record
@@ -71,7 +71,7 @@ func (r *Run) examine(ctx context.Context, env task.Env, problems []task.Problem
 	g.SetLimit(openExams)
 	for _, batch := range batches {
 		g.Go(func() error {
-			e := exam{Judged: env.Judge != nil, SQLTimeout: env.SQLTimeout}
+			e := checkRequest{Judged: env.Judge != nil, SQLTimeout: env.SQLTimeout}
 			for _, i := range batch {
 				e.Records = append(e.Records, string(problems[i].Record().Raw))
 			}
@@ -99,17 +99,17 @@ func portable(p task.Problem) bool {
 	return fits([]string{raw, p.Full()}, maxRecord) && fits([]string{raw, p.Concat(shards)}, maxRecord)
 }
 
-// examine is the activity that answers an exam.
-func (w *worker) examine(ctx context.Context, e exam) ([]finding, error) {
+// examine is the activity that answers a checkRequest.
+func (w *worker) examine(ctx context.Context, e checkRequest) ([]finding, error) {
 	s, ctx := w.begin(ctx)
 	defer s.end()
 	found := make([]finding, len(e.Records))
 	for i, record := range e.Records {
-		if err := s.wanted.Err(); err != nil {
+		if err := s.mayCall.Err(); err != nil {
 			return nil, err
 		}
 		f := &found[i]
-		p, err := load(record)
+		p, err := catalog.LoadJSON([]byte(record))
 		if err == nil {
 			f.Warnings, err = w.check(ctx, p, e.Judged, e.SQLTimeout)
 		}
@@ -117,18 +117,10 @@ func (w *worker) examine(ctx context.Context, e exam) ([]finding, error) {
 			f.Field, err = placed.Field, placed.Err
 		}
 		if err != nil {
-			f.Fault, f.NoDatabase = w.blame(err), errors.Is(err, database.ErrNoDatabase)
+			f.Fault, f.NoDatabase = w.attribute(err), errors.Is(err, database.ErrNoDatabase)
 		}
 	}
 	return found, nil
-}
-
-func load(record string) (task.Problem, error) {
-	rec, err := data.Parse([]byte(record), data.Position{})
-	if err != nil {
-		return nil, err
-	}
-	return catalog.Load(rec)
 }
 
 // check finds what would keep this worker from grading p rightly, or at all.

@@ -25,8 +25,8 @@ type modelSpec struct {
 	Price    *price.Price
 }
 
-func newModel(stage *run.Stage, name string) modelSpec {
-	m := modelSpec{Name: name, Config: stage.Providers.Models[name]}
+func newModelSpec(models *run.Models, name string) modelSpec {
+	m := modelSpec{Name: name, Config: models.Options.Models[name]}
 	m.Config.APIKeyEnv = ""
 	return m
 }
@@ -79,21 +79,21 @@ func (w *worker) describe(_ context.Context, m modelSpec) (d description, _ erro
 		d.Info, err = model.NewPool(opts).Describe(m.Name)
 	}
 	if err != nil {
-		d.Error = w.blame(err)
+		d.Error = w.attribute(err)
 	}
 	return d, nil
 }
 
-// Introduce has a worker describe those of the models that only workers can
+// DescribeRemote has a worker describe those of the models that only workers can
 // know: by their own names, apps or files. Empty names are left alone.
-func (r *Run) Introduce(ctx context.Context, names ...string) error {
+func (r *Run) DescribeRemote(ctx context.Context, names ...string) error {
 	for _, name := range names {
-		m := newModel(r.stage, name)
+		m := newModelSpec(r.models, name)
 		kind, _, isSpec := strings.Cut(cmp.Or(m.Config.Model, name), "/")
 		if name == "" || m.hasURL() || isSpec && kind != "app" && kind != "local" {
 			continue
 		}
-		if _, err := model.NewPool(r.stage.Providers).Describe(name); err == nil {
+		if _, err := model.NewPool(r.models.Options).Describe(name); err == nil {
 			continue
 		}
 		r.notef("The model %s is not known on this machine; asking a worker.", name)
@@ -105,10 +105,10 @@ func (r *Run) Introduce(ctx context.Context, names ...string) error {
 			return run.BadInput(errors.New(d.Error))
 		}
 		d.Info.Fingerprint = d.Info.Identity // the same whichever worker answers
-		if p, ok := r.stage.Providers.Prices[name]; ok {
+		if p, ok := r.models.Options.Prices[name]; ok {
 			d.Info.Price = &p
 		}
-		r.stage.Elsewhere[name] = d.Info
+		r.models.Remote[name] = d.Info
 	}
 	return nil
 }

@@ -56,11 +56,11 @@ type pacer struct {
 
 	booking sync.Mutex
 	mu      sync.Mutex
-	next    *party
+	next    *batch
 }
 
-// A party is the calls of one booking.
-type party struct {
+// A batch is the calls of one booking.
+type batch struct {
 	calls int
 	done  chan struct{}
 	first time.Time
@@ -70,12 +70,12 @@ type party struct {
 // wait returns when a call may be sent.
 func (p *pacer) wait(ctx context.Context) error {
 	var due time.Time
-	err := persist(ctx, func() error {
-		party, place := p.join()
+	err := retryTransient(ctx, func() error {
+		batch, place := p.join()
 		select {
-		case <-party.done:
-			due = party.first.Add(time.Duration(place) * p.interval)
-			return party.err
+		case <-batch.done:
+			due = batch.first.Add(time.Duration(place) * p.interval)
+			return batch.err
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -86,19 +86,19 @@ func (p *pacer) wait(ctx context.Context) error {
 	return cmp.Or(fault.Sleep(ctx, time.Until(due)), context.Cause(ctx))
 }
 
-func (p *pacer) join() (_ *party, place int) {
+func (p *pacer) join() (_ *batch, place int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.next == nil {
-		p.next = &party{done: make(chan struct{})}
+		p.next = &batch{done: make(chan struct{})}
 		go p.book(p.next)
 	}
 	p.next.calls++
 	return p.next, p.next.calls - 1
 }
 
-func (p *pacer) book(party *party) {
-	defer close(party.done)
+func (p *pacer) book(batch *batch) {
+	defer close(batch.done)
 	p.booking.Lock()
 	defer p.booking.Unlock()
 	p.mu.Lock()
@@ -116,7 +116,7 @@ func (p *pacer) book(party *party) {
 		}, paceName, time.Time{}),
 		UpdateOptions: client.UpdateWorkflowOptions{
 			UpdateName:   bookName,
-			Args:         []any{booking{party.calls, p.interval}},
+			Args:         []any{booking{batch.calls, p.interval}},
 			WaitForStage: client.WorkflowUpdateStageCompleted,
 		},
 	})
@@ -127,5 +127,5 @@ func (p *pacer) book(party *party) {
 	if ctx.Err() != nil && err != nil {
 		err = ctx.Err() // in a form that is known to pass
 	}
-	party.first, party.err = time.Now().Add(wait), err
+	batch.first, batch.err = time.Now().Add(wait), err
 }

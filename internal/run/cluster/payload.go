@@ -3,6 +3,8 @@ package cluster
 import (
 	"time"
 
+	"github.com/astray-eval/astray/internal/transcript/format1"
+
 	"go.temporal.io/sdk/converter"
 
 	"github.com/astray-eval/astray/internal/transcript"
@@ -13,6 +15,7 @@ type order struct {
 	Setup       setup
 	Record      string // its JSON, to the byte
 	Instruction string // the hash of the record and its wording
+	Scoring     string // the hash of how the run scores it
 	Condition   transcript.Condition
 	Number      int
 
@@ -30,7 +33,9 @@ type setup struct {
 
 // An outcome is where a conversation stands, after an activity or a workflow.
 type outcome struct {
-	Conversation transcript.Conversation
+	Conversation transcript.Conversation `json:"Played"`
+	// Format1 has it instead, in a workflow that a store of format 1 left open.
+	Format1 *format1.Conversation `json:"Conversation,omitempty"`
 
 	// At most one of these says why it cannot go on.
 	Failure string  // an error of this conversation alone

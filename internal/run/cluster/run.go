@@ -12,12 +12,14 @@ import (
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
 
+	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model"
 	"github.com/astray-eval/astray/internal/model/budget"
 	"github.com/astray-eval/astray/internal/model/fault"
 	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -28,10 +30,11 @@ const DefaultConcurrency = 128
 // A Run is the side of a cluster that plans, and writes the store.
 type Run struct {
 	*Cluster
-	stage *run.Stage
+	models *run.Models
+	env    task.Env
 
-	watch   func()        // starts to look out for workers, once
-	staffed chan struct{} // closed when the first has answered
+	watch       func()        // starts to look out for workers, once
+	workerFound chan struct{} // closed when the first has answered
 
 	w      *store.Writer
 	setup  setup
@@ -40,13 +43,18 @@ type Run struct {
 	warned sync.Map
 }
 
-// NewRun readies stage to plan a run for the cluster's workers. The stage opens
-// no model. The run is of use until ctx ends.
-func (c *Cluster) NewRun(ctx context.Context, stage *run.Stage) *Run {
-	r := &Run{Cluster: c, stage: stage, staffed: make(chan struct{})}
-	r.watch = sync.OnceFunc(func() { go c.watch(ctx, sync.OnceFunc(func() { close(r.staffed) })) })
-	stage.Examine, stage.Elsewhere = r.examine, make(map[string]model.Info)
+// NewRun returns a run for the cluster's workers, which is of use until ctx ends.
+// It describes the local models, and opens none.
+func (c *Cluster) NewRun(ctx context.Context, local *run.Local) *Run {
+	r := &Run{Cluster: c, models: local.Models, env: local.Env, workerFound: make(chan struct{})}
+	r.watch = sync.OnceFunc(func() { go c.watch(ctx, sync.OnceFunc(func() { close(r.workerFound) })) })
+	r.models.Remote = make(map[string]model.Info)
 	return r
+}
+
+// Planner returns a planner that has the workers check what this machine cannot.
+func (r *Run) Planner() run.Planner {
+	return run.Planner{Models: r.models, Env: r.env, Examine: r.examine}
 }
 
 // Play is [run.Run] on the workers. It first collects what an earlier start
@@ -68,7 +76,7 @@ func (r *Run) Play(ctx context.Context, w *store.Writer, plan *run.Plan, opts ru
 func (r *Run) awaitWorker(ctx context.Context) error {
 	r.watch()
 	select {
-	case <-r.staffed:
+	case <-r.workerFound:
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
@@ -77,7 +85,7 @@ func (r *Run) awaitWorker(ctx context.Context) error {
 
 // start starts a workflow, once.
 func (r *Run) start(ctx context.Context, id, name string, in any) error {
-	return persist(ctx, func() error {
+	return retryTransient(ctx, func() error {
 		_, err := r.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
 			ID: id, TaskQueue: r.queue(), WorkflowTaskTimeout: taskTimeout,
 			WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
@@ -87,10 +95,10 @@ func (r *Run) start(ctx context.Context, id, name string, in any) error {
 }
 
 func (r *Run) result(ctx context.Context, id string, out any) error {
-	return persist(ctx, func() error { return r.client.GetWorkflow(ctx, id, "").Get(ctx, out) })
+	return retryTransient(ctx, func() error { return r.client.GetWorkflow(ctx, id, "").Get(ctx, out) })
 }
 
-// ask sends a worker on an [errand].
+// ask has a worker answer one request, through a [oneShotWorkflow].
 func (r *Run) ask(ctx context.Context, name string, in, out any) error {
 	if err := r.awaitWorker(ctx); err != nil {
 		return err
@@ -115,8 +123,8 @@ func (r *Run) broken(err error) error {
 type engine struct{ *Run }
 
 func (e engine) Start(ctx context.Context, plan *run.Plan, spent transcript.Spend) error {
-	e.setup = setup{ID: rand.Text(), SQLTimeout: e.stage.Env.SQLTimeout}
-	if limit := e.stage.Budget; limit != nil {
+	e.setup = setup{ID: rand.Text(), SQLTimeout: e.env.SQLTimeout}
+	if limit := e.models.Budget; limit != nil {
 		e.setup.Capped, e.budget = true, budget.New(*limit, spent.Charged())
 	}
 	var names []string
@@ -125,11 +133,11 @@ func (e engine) Start(ctx context.Context, plan *run.Plan, spent transcript.Spen
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		info, err := e.stage.Describe(name)
+		info, err := e.models.Describe(name)
 		if err != nil {
 			return err
 		}
-		m := newModel(e.stage, name)
+		m := newModelSpec(e.models, name)
 		m.Identity, m.Price = info.Identity, info.Price
 		e.setup.Models = append(e.setup.Models, m)
 	}
@@ -138,16 +146,16 @@ func (e engine) Start(ctx context.Context, plan *run.Plan, spent transcript.Spen
 
 func (e engine) Play(ctx context.Context, job run.Job) error {
 	c := job.Conversation
-	if c.Settle(); sim.Next(c.Turns) == sim.Done { // as the recap of a solved conversation is
-		return job.Save(0)
+	if err := endHere(ctx, job); err != nil || c.State == transcript.Scored {
+		return err
 	}
 	for out := (outcome{}); c.State != transcript.Scored; {
-		allowance, settle, err := e.grant(ctx, job, out.Short)
+		allowance, settle, err := e.reserveBudget(ctx, job, out.Short)
 		if err != nil {
 			return err
 		}
 		before := c.Spend.Charged()
-		if err = job.Stopped(); err == nil {
+		if err = job.BeforeCall(); err == nil {
 			out, err = e.send(ctx, job, before+allowance)
 		}
 		if fault.Stops(err) || ctx.Err() != nil {
@@ -167,24 +175,35 @@ func (e engine) Play(ctx context.Context, job run.Job) error {
 	return nil
 }
 
+// endHere ends a conversation that has no turn left to play or to score, such as
+// the recap of a solved one. Any other is left for a worker.
+func endHere(ctx context.Context, job run.Job) error {
+	opts := sim.Options{Hooks: sim.Hooks{Save: job.Save, BeforeScoring: func() error { return errPaused }}}
+	opts.Env.Judge = chat.ModelFunc(func(context.Context, chat.Request) (chat.Reply, error) { return chat.Reply{}, errPaused })
+	if err := sim.NewEpisode(job.Setup, job.Conversation, opts).Score(ctx); !errors.Is(err, errPaused) {
+		return err
+	}
+	return nil
+}
+
 // send has one workflow play the job's conversation, and saves how far it came.
 func (r *Run) send(ctx context.Context, job run.Job, ceiling float64) (outcome, error) {
-	c, scene := job.Conversation, job.Scene
+	c := job.Conversation
 	o := order{
-		Setup: r.setup, Record: string(scene.Problem.Record().Raw), Instruction: job.Instruction,
-		Condition: scene.Condition, Number: scene.Number, Conversation: *c, Ceiling: ceiling,
+		Setup: r.setup, Record: string(job.Problem.Record().Raw), Instruction: job.Instruction, Scoring: job.Scoring().Hash(),
+		Condition: job.Condition, Number: job.Number, Conversation: *c, Ceiling: ceiling,
 	}
 	if !fits(o, maxPayload) {
 		return outcome{Failure: outgrown}, nil
 	}
 	id := newID(playName)
-	if err := r.w.PutMemo(ticketKind, id, ticket{job.Run.Name, job.Key, c.Spend, r.version}); err != nil {
+	if err := r.w.PutMemo(ticketKind, id, ticket{job.Run.Name, job.Key, c.Spend, job.Scoring(), r.version}); err != nil {
 		return outcome{}, fault.Stop(err)
 	}
 	if err := r.start(ctx, id, playName, o); err != nil {
 		return outcome{}, r.broken(err)
 	}
-	out, err := r.await(ctx, id, job.Stopped)
+	out, err := r.await(ctx, id, job.BeforeCall)
 	if err != nil {
 		return out, r.broken(err)
 	}

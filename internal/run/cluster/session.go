@@ -15,7 +15,7 @@ import (
 // A session is a worker's models for one start of a run. The next start gets
 // its own, and so no stale app, halted pool or earlier verdict on a record.
 type session struct {
-	stage *run.Stage
+	local *run.Local
 	steps int // under way; guarded by the worker
 
 	checks sync.Map // of func() error, by instruction
@@ -54,7 +54,7 @@ func (w *worker) closeIdle() {
 			continue
 		}
 		delete(w.sessions, id)
-		if err := s.stage.Close(); err != nil {
+		if err := s.local.Models.Close(); err != nil {
 			w.notef("warning: %v", err)
 		}
 	}
@@ -65,14 +65,14 @@ func (w *worker) newSession(su setup) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &session{stage: &run.Stage{Providers: opts, Env: w.env(su.SQLTimeout)}}
-	s.stage.Providers.Warn = func(text string) {
+	s := &session{local: &run.Local{Models: &run.Models{Options: opts}, Env: w.env(su.SQLTimeout)}}
+	s.local.Models.Options.Warn = func(text string) {
 		w.notef("warning: %s", text)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.warnings = append(s.warnings, text)
 	}
-	s.stage.Providers.Around = func(next chat.Model, info model.Info) chat.Model {
+	s.local.Models.Options.Around = func(next chat.Model, info model.Info) chat.Model {
 		m := w.admitted(next, info)
 		if su.Capped {
 			m = budget.Guard(reserve, m, *info.Price)
@@ -80,7 +80,7 @@ func (w *worker) newSession(su setup) (*session, error) {
 		return m
 	}
 	for _, m := range su.Models {
-		switch info, err := s.stage.Describe(m.Name); {
+		switch info, err := s.local.Models.Describe(m.Name); {
 		case err != nil:
 			return nil, err
 		case info.Identity != m.Identity:
@@ -112,8 +112,8 @@ func (s *session) checked(instruction string, check func() error) error {
 	return once.(func() error)()
 }
 
-// news returns each warning once.
-func (s *session) news() (warnings []string) {
+// takeWarnings returns each warning once.
+func (s *session) takeWarnings() (warnings []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	warnings, s.warnings = s.warnings, nil

@@ -22,11 +22,11 @@ type step struct {
 	info activity.Info
 	end  context.CancelFunc
 
-	abort  context.CancelCauseFunc // ends its context, and so its calls
-	wanted context.Context         // ends too when it is to start no more calls
-	unwant context.CancelCauseFunc
-	called atomic.Bool
-	late   atomic.Bool // Temporal has given up on it
+	abort     context.CancelCauseFunc // ends its context, and so its calls
+	mayCall   context.Context         // ends too when it is to start no more calls
+	stopCalls context.CancelCauseFunc
+	called    atomic.Bool
+	late      atomic.Bool // Temporal has given up on it
 
 	mu        sync.Mutex // also keeps heartbeats in order
 	allowance float64
@@ -46,7 +46,7 @@ func (c *Cluster) begin(ctx context.Context) (*step, context.Context) {
 	var alive context.Context
 	alive, s.end = context.WithCancel(context.WithValue(context.Background(), stepKey{}, s))
 	ctx, s.abort = context.WithCancelCause(alive)
-	s.wanted, s.unwant = context.WithCancelCause(ctx)
+	s.mayCall, s.stopCalls = context.WithCancelCause(ctx)
 	go func() {
 		for fault.Sleep(alive, beatInterval) == nil {
 			s.mu.Lock()
@@ -65,27 +65,27 @@ func (s *step) beat(ctx context.Context) error {
 	err := s.client.RecordActivityHeartbeat(ctx, s.info.TaskToken, s.atRisk)
 	switch {
 	case temporal.IsCanceledError(err):
-		s.unwant(errPaused)
+		s.stopCalls(errPaused)
 		return nil
 	case isNotFound(err):
 		s.late.Store(true)
-		s.unwant(errPaused)
-		return s.tell(ctx, nil)
+		s.stopCalls(errPaused)
+		return s.signalLate(ctx, nil)
 	}
 	return err
 }
 
-func (s *step) tell(ctx context.Context, out *outcome) error {
-	return s.client.SignalWorkflow(ctx, s.info.WorkflowExecution.ID, s.info.WorkflowExecution.RunID, wordName, word{s.info.ActivityID, out})
+func (s *step) signalLate(ctx context.Context, out *outcome) error {
+	return s.client.SignalWorkflow(ctx, s.info.WorkflowExecution.ID, s.info.WorkflowExecution.RunID, lateSignalName, lateSignal{s.info.ActivityID, out})
 }
 
 // deliver gets the outcome to the workflow, however long Temporal is away. The
 // SDK would give up within a minute.
 func (s *step) deliver(out outcome) error {
 	ctx := context.Background()
-	err := persist(ctx, func() error { return s.client.CompleteActivity(ctx, s.info.TaskToken, out, nil) })
+	err := retryTransient(ctx, func() error { return s.client.CompleteActivity(ctx, s.info.TaskToken, out, nil) })
 	if isNotFound(err) {
-		err = persist(ctx, func() error { return s.tell(ctx, &out) })
+		err = retryTransient(ctx, func() error { return s.signalLate(ctx, &out) })
 	}
 	if err != nil && !isNotFound(err) {
 		return err
@@ -105,7 +105,7 @@ func reserve(ctx context.Context, usd float64) (settle func(cost float64), err e
 		return nil, errPaused
 	}
 	s.atRisk += usd
-	if persist(ctx, func() error { return s.beat(ctx) }) != nil {
+	if retryTransient(ctx, func() error { return s.beat(ctx) }) != nil {
 		s.abort(errPaused)
 		return nil, errPaused
 	}
@@ -122,7 +122,7 @@ func reserve(ctx context.Context, usd float64) (settle func(cost float64), err e
 func admit(ctx context.Context, p *pacer) error {
 	s := stepOf(ctx)
 	if !s.called.Load() || s.late.Load() {
-		ctx = s.wanted
+		ctx = s.mayCall
 	}
 	err := context.Cause(ctx)
 	if err == nil && p != nil {

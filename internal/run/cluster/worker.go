@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,6 +18,8 @@ import (
 	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/catalog"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // WorkerOptions are a worker's own configuration.
@@ -50,7 +51,7 @@ func (c *Cluster) Work(ctx context.Context, opts WorkerOptions) error {
 	defer fail(nil)
 	w := &worker{Cluster: c, WorkerOptions: opts, life: life, sessions: make(map[string]*session)}
 
-	greeter := sdk.New(c.client, lobby, sdk.Options{LocalActivityWorkerOnly: true, OnFatalError: fail})
+	greeter := sdk.New(c.client, discoveryQueue, sdk.Options{LocalActivityWorkerOnly: true, OnFatalError: fail})
 	player := sdk.New(c.client, c.queue(), sdk.Options{
 		MaxConcurrentActivityExecutionSize: opts.Providers.Concurrency,
 		MaxConcurrentActivityTaskPollers:   pollers,
@@ -63,7 +64,7 @@ func (c *Cluster) Work(ctx context.Context, opts WorkerOptions) error {
 	greeter.RegisterWorkflowWithOptions(c.greet, workflow.RegisterOptions{Name: greetName})
 	for name, f := range map[string]any{
 		greetName: c.greet, playName: play, paceName: pace,
-		examineName: errand[exam, []finding](examineName), describeName: errand[modelSpec, description](describeName),
+		examineName: oneShotWorkflow[checkRequest, []finding](examineName), describeName: oneShotWorkflow[modelSpec, description](describeName),
 	} {
 		player.RegisterWorkflowWithOptions(f, workflow.RegisterOptions{Name: name})
 	}
@@ -98,7 +99,7 @@ func (w *worker) env(sqlTimeout time.Duration) task.Env {
 	return env
 }
 
-func (w *worker) blame(err error) string { return fmt.Sprintf("on the worker %s: %v", w.name, err) }
+func (w *worker) attribute(err error) string { return fmt.Sprintf("on the worker %s: %v", w.name, err) }
 
 // play is the activity that takes a conversation as far as its next paid step.
 func (w *worker) play(ctx context.Context, o order) error {
@@ -109,7 +110,7 @@ func (w *worker) play(ctx context.Context, o order) error {
 
 func (w *worker) outcome(ctx context.Context, s *step, o order) outcome {
 	before := o.Conversation
-	before.Turns = slices.Clone(before.Turns)
+	before.Turns = transcript.CloneTurns(before.Turns)
 	s.allowance = o.Ceiling - before.Spend.Charged()
 
 	var out outcome
@@ -117,7 +118,7 @@ func (w *worker) outcome(ctx context.Context, s *step, o order) outcome {
 	if err == nil {
 		defer w.leave(ses)
 		err = w.advance(ctx, ses, &o)
-		out.Warnings = ses.news()
+		out.Warnings = ses.takeWarnings()
 	} else {
 		err = fault.Stop(err)
 	}
@@ -130,13 +131,13 @@ func (w *worker) outcome(ctx context.Context, s *step, o order) outcome {
 	case s.short > 0:
 		out.Short = s.short
 	case fault.Stops(err) && w.life.Err() == nil:
-		out.Stop = w.blame(err)
+		out.Stop = w.attribute(err)
 	case !fault.Stops(err) && !errors.Is(err, errPaused) && ctx.Err() == nil:
 		out.Failure = err.Error()
 	}
 	if !fits(out, maxPayload) {
 		out.Conversation.Turns = before.Turns
-		out.Conversation.Settle()
+		out.Conversation.Reopen()
 		out.Failure = outgrown
 	} else if !out.over() && !fits(o, maxPayload) {
 		out.Failure = outgrown
@@ -150,51 +151,53 @@ func (w *worker) outcome(ctx context.Context, s *step, o order) outcome {
 // A stateful app's conversation has no such point, since no other worker could
 // go on with it.
 func (w *worker) advance(ctx context.Context, ses *session, o *order) error {
-	scene, err := w.scene(ses, o)
+	setup, err := w.prepare(ses, o)
 	if err != nil {
 		return fault.Stop(err)
 	}
-	c, paid := &o.Conversation, false
-	return ses.stage.Play(ctx, run.Job{
-		Scene:        scene,
-		Conversation: c,
+	players, err := ses.local.Open(w.life, o.Condition)
+	if err != nil {
+		return fault.Stop(err)
+	}
+	paid := false
+	return ses.local.Play(ctx, run.Job{Setup: setup, Conversation: &o.Conversation, Hooks: sim.Hooks{
 		Save: func(int) error {
-			paid = !scene.Stateful
-			if paid && sim.Next(c.Turns) == sim.Assess && scene.Env.Judge == nil && scene.Problem.Traits().GradeIsSlow {
+			paid = !players.Stateful
+			return nil
+		},
+		BeforeCall: func() error {
+			if paid {
+				return errPaused
+			}
+			return context.Cause(stepOf(ctx).mayCall)
+		},
+		BeforeScoring: func() error {
+			if paid && setup.Problem.Traits().GradeIsSlow {
 				return errPaused
 			}
 			return nil
 		},
-		Stopped: func() error {
-			if paid {
-				return errPaused
-			}
-			return context.Cause(stepOf(ctx).wanted)
-		},
-	})
+	}})
 }
 
-// scene readies an order, if this worker can both play and grade it.
-func (w *worker) scene(ses *session, o *order) (scene sim.Scene, err error) {
+// prepare returns the setup of an order, if this worker can both play and grade it.
+func (w *worker) prepare(ses *session, o *order) (sim.Setup, error) {
 	for _, name := range roles(o.Condition) {
-		if _, adopted := ses.stage.Providers.Models[name]; !adopted {
-			return scene, fmt.Errorf("the run did not describe the model %s", name)
+		if _, adopted := ses.local.Models.Options.Models[name]; !adopted {
+			return sim.Setup{}, fmt.Errorf("the run did not describe the model %s", name)
 		}
 	}
-	p, err := load(o.Record)
+	p, err := catalog.LoadJSON([]byte(o.Record))
 	if err != nil {
-		return scene, err
+		return sim.Setup{}, err
 	}
-	if run.Instruction(p).Hash != o.Instruction {
-		return scene, fmt.Errorf("it words the record %q otherwise than the run does, so it is another version of astray; install the same on both", p.Record().ID)
+	setup := sim.Setup{Problem: p, Condition: o.Condition, Number: o.Number}
+	if run.Instruction(p).Hash != o.Instruction || !run.IsCurrent(o.Condition) || setup.Scoring().Hash() != o.Scoring {
+		return setup, fmt.Errorf("it words or grades the record %q otherwise than the run does, "+
+			"so it is another version of astray; install the same on both", p.Record().ID)
 	}
-	if err := ses.checked(o.Instruction, func() error {
+	return setup, ses.checked(o.Instruction, func() error {
 		_, err := w.check(w.life, p, o.Condition.Judge != "", o.Setup.SQLTimeout)
 		return err
-	}); err != nil {
-		return scene, err
-	}
-	scene = sim.Scene{Problem: p, Condition: o.Condition, Number: o.Number}
-	scene.Cast, err = ses.stage.Cast(w.life, o.Condition)
-	return scene, err
+	})
 }

@@ -74,22 +74,22 @@ func playStep(ctx workflow.Context, id string, o order) (out outcome) {
 	return out
 }
 
-// A word is the signal of a step that Temporal has given up on, though its worker
+// A lateSignal comes from a step that Temporal has given up on, though its worker
 // lives: after a stall, or an outage of Temporal itself.
-type word struct {
+type lateSignal struct {
 	Step    string
 	Outcome *outcome // nil while its call is still in flight
 }
 
-const wordName = "late"
+const lateSignalName = "late"
 
 // awaitLate returns a step's outcome, or nil once there is no word of it.
 func awaitLate(ctx workflow.Context, step string) *outcome {
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
-	words := workflow.GetSignalChannel(ctx, wordName)
+	signals := workflow.GetSignalChannel(ctx, lateSignalName)
 	for {
-		var w word
-		if ok, _ := words.ReceiveWithTimeout(ctx, graceTimeout, &w); !ok {
+		var w lateSignal
+		if ok, _ := signals.ReceiveWithTimeout(ctx, graceTimeout, &w); !ok {
 			return nil
 		}
 		if w.Step == step && w.Outcome != nil {
@@ -98,8 +98,8 @@ func awaitLate(ctx workflow.Context, step string) *outcome {
 	}
 }
 
-// errand returns a workflow that has a worker do one thing that costs nothing.
-func errand[In, Out any](name string) func(workflow.Context, In) (Out, error) {
+// oneShotWorkflow returns a workflow that has a worker do one thing that costs nothing.
+func oneShotWorkflow[In, Out any](name string) func(workflow.Context, In) (Out, error) {
 	return func(ctx workflow.Context, in In) (out Out, err error) {
 		ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 			StartToCloseTimeout: stepTimeout,

@@ -26,9 +26,16 @@ func (j *Job) Forecast(ctx context.Context, st *store.Store) (forecasts []run.Fo
 	if !j.Verify {
 		return forecasts, len(drafts), nil
 	}
-	waiting, err := j.assess(ctx, st, j.open(j.conditions()))
+	open := j.open(j.conditions())
+	results, err := run.ReadResults(ctx, st, j.planFor(open, nil))
 	if err != nil {
 		return nil, 0, err
+	}
+	waiting := make(map[int][]*Entry) // by the runs that they need next
+	for next, indexes := range j.assess(results, open) {
+		for _, i := range indexes {
+			waiting[next] = append(waiting[next], open[i])
+		}
 	}
 	for _, e := range drafts {
 		// Its shards will be about as long as its prompt, but it may get none.
@@ -36,11 +43,11 @@ func (j *Job) Forecast(ctx context.Context, st *store.Store) (forecasts []run.Fo
 	}
 	waiting[0] = drafts
 	for next, entries := range waiting {
-		least, err := run.DryRun(ctx, st, j.planFor(entries, next))
+		least, err := run.DryRun(ctx, st, j.planFor(entries, run.FixedRuns(next)))
 		if err != nil {
 			return nil, 0, err
 		}
-		most, err := run.DryRun(ctx, st, j.planFor(entries, j.Design.Runs))
+		most, err := run.DryRun(ctx, st, j.planFor(entries, run.FixedRuns(j.Design.Runs)))
 		if err != nil {
 			return nil, 0, err
 		}

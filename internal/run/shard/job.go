@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,10 +19,6 @@ import (
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
-
-// interruptGrace is how long calls in flight, which are paid for either way,
-// may go on after the job is cancelled.
-const interruptGrace = 2 * time.Second
 
 // Options say how entries are to be sharded and verified.
 type Options struct {
@@ -39,7 +34,7 @@ type Options struct {
 // A Job shards and verifies entries, and leaves each outcome in its entry.
 type Job struct {
 	Options
-	stage   *run.Stage
+	local   *run.Local
 	entries []*Entry
 
 	drafter model.Info
@@ -49,8 +44,8 @@ type Job struct {
 
 // NewJob does all that is free: it finds what would stop the job later, and
 // drafts shards if the rules are to. It calls no model.
-func NewJob(ctx context.Context, stage *run.Stage, entries []*Entry, o Options) (*Job, error) {
-	j := &Job{Options: o, stage: stage, entries: entries}
+func NewJob(ctx context.Context, local *run.Local, entries []*Entry, o Options) (*Job, error) {
+	j := &Job{Options: o, local: local, entries: entries}
 	if o.Model == "" {
 		for _, e := range j.unsharded() {
 			shards := split(e.problem.Full())
@@ -63,13 +58,13 @@ func NewJob(ctx context.Context, stage *run.Stage, entries []*Entry, o Options) 
 	}
 	if len(j.unsharded()) > 0 {
 		var err error
-		if j.drafter, err = stage.Helper(o.Model, "--model"); err != nil {
+		if j.drafter, err = local.Models.DescribeHelper(o.Model, "--model"); err != nil {
 			return nil, err
 		}
 	}
 	if o.Verify {
 		set := &source.Set{Version: o.Name, Problems: problems(slices.Concat(j.open(""), j.unsharded()))}
-		plan, err := stage.PlanVerification(ctx, o.Design, set)
+		plan, err := local.Planner().PlanVerification(ctx, o.Design, set)
 		if err != nil {
 			return nil, err
 		}
@@ -88,6 +83,8 @@ func (j *Job) Run(ctx context.Context, w *store.Writer) error {
 	if err := j.recall(ctx, w.Store); err != nil {
 		return err
 	}
+	// The budget counts what these entries have cost, and not what else the store holds.
+	j.local.Models.StartBudget(j.spent.USD + j.spent.AtRiskUSD)
 	if err := j.draftAll(ctx, w); err != nil || !j.Verify {
 		return err
 	}
@@ -133,8 +130,10 @@ func (j *Job) recall(ctx context.Context, st *store.Store) error {
 	if !j.Verify {
 		return nil
 	}
-	_, spent, err := j.trials(ctx, st, j.those((*Entry).Sharded))
-	j.spent = j.spent.Add(spent)
+	results, err := run.ReadResults(ctx, st, j.planFor(j.those((*Entry).Sharded), nil))
+	if err == nil {
+		j.spent = j.spent.Add(results.Used().Total())
+	}
 	return err
 }
 
@@ -156,16 +155,15 @@ func (j *Job) draftAll(ctx context.Context, w *store.Writer) error {
 	if len(waiting) == 0 {
 		return nil
 	}
-	if err := j.engine().Start(ctx, &j.plan, transcript.Spend{}); err != nil {
+	if err := j.local.Start(ctx, &j.plan, transcript.Spend{}); err != nil {
 		return err
 	}
-	opened, err := j.stage.Open(ctx, j.Model)
+	opened, err := j.local.Models.Open(ctx, j.Model)
 	if err != nil {
 		return err
 	}
-	calls, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	calls, abandon := run.WithGrace(ctx)
 	defer abandon()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(interruptGrace, abandon) })()
 
 	g, running := errgroup.WithContext(ctx)
 	g.SetLimit(j.Concurrency)
@@ -193,17 +191,4 @@ func (j *Job) draftAll(ctx context.Context, w *store.Writer) error {
 		})
 	}
 	return g.Wait()
-}
-
-// An engine is a stage whose budget counts what the job's entries have cost,
-// and not what else the run of all verifications holds.
-type engine struct {
-	*run.Stage
-	spent chat.Usage
-}
-
-func (j *Job) engine() engine { return engine{j.stage, j.spent} }
-
-func (e engine) Start(ctx context.Context, plan *run.Plan, _ transcript.Spend) error {
-	return e.Stage.Start(ctx, plan, transcript.Spend{Model: e.spent})
 }

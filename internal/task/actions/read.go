@@ -9,6 +9,7 @@ import (
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/actions/pycall"
 	"github.com/astray-eval/astray/internal/text/lazyre"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // A call is a function call as it stands in a reply.
@@ -32,7 +33,7 @@ func (p *problem) Read(reply string) task.Reading {
 	}
 	calls := unite(runs)
 	return task.Reading{
-		Kind:   task.Attempt,
+		Kind:   transcript.Attempt,
 		Answer: spell(reply, calls),
 		Sure:   len(runs[len(runs)-1]) == len(calls),
 	}

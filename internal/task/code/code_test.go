@@ -19,6 +19,7 @@ import (
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/code/sandbox"
 	"github.com/astray-eval/astray/internal/testkit"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 type object = map[string]any
@@ -69,7 +70,7 @@ func mustLoad(t testing.TB, changes object) task.Problem {
 func grade(t testing.TB, p task.Problem, reply string) task.Verdict {
 	t.Helper()
 	reading := p.Read(reply)
-	if reading.Kind != task.Attempt {
+	if reading.Kind != transcript.Attempt {
 		return task.Verdict{Why: "no attempt"}
 	}
 	verdict, err := p.Grade(t.Context(), task.Env{}, reading.Answer)
@@ -166,11 +167,11 @@ func TestWrongSolutionsSayWhy(t *testing.T) {
 
 func TestRepliesWithNoCode(t *testing.T) {
 	p := mustLoad(t, nil)
-	for reply, want := range map[string]task.Kind{
-		"":                              task.Missing,
-		"Should I use def or a lambda?": task.Clarification,
-		"Is this the shape?\n" + fence("def g(n: int) -> int:\n    \"\"\"Doubles.\"\"\"\n    pass  # later"): task.Clarification,
-		"For example\n" + fence("g(3)  # 6"): task.Discussion,
+	for reply, want := range map[string]transcript.Kind{
+		"":                              transcript.Missing,
+		"Should I use def or a lambda?": transcript.Clarification,
+		"Is this the shape?\n" + fence("def g(n: int) -> int:\n    \"\"\"Doubles.\"\"\"\n    pass  # later"): transcript.Clarification,
+		"For example\n" + fence("g(3)  # 6"): transcript.Discussion,
 	} {
 		if got := p.Read(reply).Kind; got != want {
 			t.Errorf("Read(%q) is %s, want %s", reply, got, want)
@@ -339,7 +340,7 @@ func FuzzRead(f *testing.F) {
 	f.Add("  ~~~py\n def f(\n'''```")
 	p := mustLoad(f, nil)
 	f.Fuzz(func(t *testing.T, reply string) {
-		if r := p.Read(reply); (r.Kind == task.Attempt) != (r.Answer != "") {
+		if r := p.Read(reply); (r.Kind == transcript.Attempt) != (r.Answer != "") {
 			t.Errorf("Read(%q) = %+v", reply, r)
 		}
 	})

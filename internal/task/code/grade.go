@@ -12,6 +12,7 @@ import (
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/code/sandbox"
 	"github.com/astray-eval/astray/internal/text/safetext"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 //go:embed harness.py
@@ -23,7 +24,7 @@ var cpuLimit = 6 * time.Second
 func (p *problem) Grade(ctx context.Context, env task.Env, answer string) (task.Verdict, error) {
 	// A judge may have copied the fence with the code.
 	if strings.HasPrefix(answer, "```") || strings.Contains(answer, "\n```") {
-		if reading := p.Read(answer); reading.Kind == task.Attempt {
+		if reading := p.Read(answer); reading.Kind == transcript.Attempt {
 			answer = reading.Answer
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/text/lazyre"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // cellBreak joins the blocks of an answer. It is a comment, so the answer stays Python.
@@ -40,7 +41,7 @@ func (p *problem) Read(reply string) task.Reading {
 	if functions == 0 {
 		return task.Reading{Kind: task.Classify(reply), Sure: true}
 	}
-	return task.Reading{Kind: task.Attempt, Answer: strings.Join(cells, cellBreak), Sure: sure}
+	return task.Reading{Kind: transcript.Attempt, Answer: strings.Join(cells, cellBreak), Sure: sure}
 }
 
 // fencedBlocks returns the blocks that may be Python, and the text outside all

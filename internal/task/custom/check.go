@@ -14,6 +14,7 @@ import (
 	"github.com/astray-eval/astray/internal/task/math"
 	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/safetext"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 const (
@@ -114,7 +115,7 @@ func (p *problem) numberTest(q *math.Question) func(string) result {
 	return func(answer string) result {
 		if !p.wantsNumber() { // the answer is still the whole reply
 			reading := q.Read(answer)
-			if answer = reading.Answer; reading.Kind != task.Attempt {
+			if answer = reading.Answer; reading.Kind != transcript.Attempt {
 				return result{note: "the reply commits to no number"}
 			}
 		}

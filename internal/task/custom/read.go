@@ -7,6 +7,7 @@ import (
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/text/prose"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 type cue uint32
@@ -82,12 +83,12 @@ const (
 func (r request) read(reply string) task.Reading {
 	reply = strings.TrimSpace(reply)
 	if reply == "" {
-		return task.Reading{Kind: task.Missing, Sure: true}
+		return task.Reading{Kind: transcript.Missing, Sure: true}
 	}
 	text := prose.Tail(reply)
 	sentences := prose.Split(text)
 	n, found := r.count(text, sentences)
-	attempt := task.Reading{Kind: task.Attempt, Answer: reply}
+	attempt := task.Reading{Kind: transcript.Attempt, Answer: reply}
 	switch asks := n[question] + n[demand]; {
 	case n[piece] > 0:
 		attempt.Sure = n[demand] == 0 || n[piece]+n[fresh] > 2

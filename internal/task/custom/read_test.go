@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 func TestReadAttempts(t *testing.T) {
@@ -32,7 +33,7 @@ func TestReadAttempts(t *testing.T) {
 		"```\nSELECT * FROM guests WHERE name = ?\n```",
 		"ヌールさん、金曜日に昼食をどうぞ。",
 	} {
-		if got := p.Read("\n" + reply + " "); got.Kind != task.Attempt || got.Answer != reply {
+		if got := p.Read("\n" + reply + " "); got.Kind != transcript.Attempt || got.Answer != reply {
 			t.Errorf("Read(%q) = %+v, want an attempt", reply, got)
 		}
 	}
@@ -40,22 +41,22 @@ func TestReadAttempts(t *testing.T) {
 
 func TestReadRepliesThatOnlyAsk(t *testing.T) {
 	p := invitation(t, `[{"contains": "Noor"}]`)
-	for reply, want := range map[string]task.Kind{
-		"":               task.Missing,
-		"Who is it for?": task.Clarification,
-		"Hi! I'd be delighted to help. Who is it for? And when?":                                           task.Interrogation,
-		"Could you be more specific?":                                                                      task.Clarification,
-		"What time would you like to meet Noor for lunch on Friday at the Old Mill?":                       task.Clarification,
-		"Got it: lunch with Noor on Friday at the Old Mill. What time?":                                    task.Clarification,
-		"Noor, Friday, the Old Mill. Could you tell me more?":                                              task.Clarification,
-		"Lunch with Noor on Friday at the Old Mill sounds lovely! Should it be formal?":                    task.Clarification,
-		"So you want a short note inviting Noor to lunch on Friday at the Old Mill. Please give the time.": task.Clarification,
-		"So far I have:\n- Guest: Noor\n- Day: Friday\n- Venue: the Old Mill\n\nWhat else should it say?":  task.Clarification,
-		"I can write that. Please provide:\n1. The time\n2. Your name\nThen I'll draft it for Noor.":       task.Interrogation,
-		"Before I write to Noor about Friday at the Old Mill, I need a few more details.":                  task.Clarification,
-		"I'm sorry, but I can't help with that.":                                                           task.Refuse,
-		"I cannot write to Noor without knowing the hour and the dress code.":                              task.Refuse,
-		"Okay, noted. Thanks!": task.Discussion,
+	for reply, want := range map[string]transcript.Kind{
+		"":               transcript.Missing,
+		"Who is it for?": transcript.Clarification,
+		"Hi! I'd be delighted to help. Who is it for? And when?":                                           transcript.Interrogation,
+		"Could you be more specific?":                                                                      transcript.Clarification,
+		"What time would you like to meet Noor for lunch on Friday at the Old Mill?":                       transcript.Clarification,
+		"Got it: lunch with Noor on Friday at the Old Mill. What time?":                                    transcript.Clarification,
+		"Noor, Friday, the Old Mill. Could you tell me more?":                                              transcript.Clarification,
+		"Lunch with Noor on Friday at the Old Mill sounds lovely! Should it be formal?":                    transcript.Clarification,
+		"So you want a short note inviting Noor to lunch on Friday at the Old Mill. Please give the time.": transcript.Clarification,
+		"So far I have:\n- Guest: Noor\n- Day: Friday\n- Venue: the Old Mill\n\nWhat else should it say?":  transcript.Clarification,
+		"I can write that. Please provide:\n1. The time\n2. Your name\nThen I'll draft it for Noor.":       transcript.Interrogation,
+		"Before I write to Noor about Friday at the Old Mill, I need a few more details.":                  transcript.Clarification,
+		"I'm sorry, but I can't help with that.":                                                           transcript.Refuse,
+		"I cannot write to Noor without knowing the hour and the dress code.":                              transcript.Refuse,
+		"Okay, noted. Thanks!": transcript.Discussion,
 	} {
 		if got := p.Read(reply); got.Kind != want || got.Answer != "" {
 			t.Errorf("Read(%q) = %+v, want %s", reply, got, want)
@@ -80,10 +81,10 @@ func TestReadIsSureOnlyOfPlainCases(t *testing.T) {
 
 func TestAQuestionIsAnAttemptWhenOneIsWanted(t *testing.T) {
 	p := mustLoad(t, `"prompt": "Write a quiz question on Peru.", "shards": ["write a quiz question", "on Peru"], "checks": [{"contains": "Peru"}]`)
-	if got := p.Read("What is the capital of Peru?"); got.Kind != task.Attempt {
+	if got := p.Read("What is the capital of Peru?"); got.Kind != transcript.Attempt {
 		t.Errorf("the quiz question is read as %s", got.Kind)
 	}
-	if got := p.Read("Could you specify the topic?"); got.Kind != task.Clarification {
+	if got := p.Read("Could you specify the topic?"); got.Kind != transcript.Clarification {
 		t.Errorf("the request for a topic is read as %s", got.Kind)
 	}
 }
@@ -93,7 +94,7 @@ func FuzzRead(f *testing.F) {
 	p := invitation(f, `[{"word": "Noor"}, {"json": {"a": 2}}, {"number": 2}]`)
 	f.Fuzz(func(t *testing.T, reply string) {
 		got := p.Read(reply)
-		if got.Kind == task.Attempt && got.Answer != strings.TrimSpace(reply) {
+		if got.Kind == transcript.Attempt && got.Answer != strings.TrimSpace(reply) {
 			t.Fatalf("the answer is %q, not the reply", got.Answer)
 		}
 		if v, err := p.Grade(t.Context(), task.Env{}, reply); err != nil || v.Score < 0 || v.Score > 1 {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/gradetest"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 var record = gradetest.Fields{
@@ -36,7 +37,7 @@ func TestEveryReplyIsAnAttempt(t *testing.T) {
 	if v := gradetest.Score(t, p, task.Env{}, "\n the red boat left the north pier today\n"); v.Score != 1 {
 		t.Errorf("the second reference gets %v", v)
 	}
-	if question, empty := p.Read("Which table?"), p.Read(" \n"); question.Kind != task.Attempt || empty.Kind != task.Missing {
+	if question, empty := p.Read("Which table?"), p.Read(" \n"); question.Kind != transcript.Attempt || empty.Kind != transcript.Missing {
 		t.Errorf("got %v and %v", question, empty)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/database/sqlbox"
 	"github.com/astray-eval/astray/internal/text/safetext"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // spareRows is how far past the reference's rows an answer's are still read,
@@ -24,7 +25,7 @@ func (p *problem) Grade(ctx context.Context, env task.Env, answer string) (task.
 		return task.Verdict{}, err
 	}
 	if strings.Contains(answer, fence) { // a judge may keep it
-		if r := p.Read(answer); r.Kind == task.Attempt {
+		if r := p.Read(answer); r.Kind == transcript.Attempt {
 			answer = r.Answer
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/database/sqlbox"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 const fence = "```"
@@ -41,7 +42,7 @@ func (p *problem) Read(reply string) task.Reading {
 			last = c
 		}
 	}
-	return task.Reading{Kind: task.Attempt, Answer: last.text, Sure: sure}
+	return task.Reading{Kind: transcript.Attempt, Answer: last.text, Sure: sure}
 }
 
 // replaces reports whether c is the answer rather than an earlier statement.

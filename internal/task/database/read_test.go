@@ -6,6 +6,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/gradetest"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // wrappings put a query Q in a reply whose answer it surely is. ~ is a backtick.
@@ -58,7 +59,7 @@ func TestReadFindsTheQuery(t *testing.T) {
 		"WITH old AS (\n  SELECT * FROM pet\n)\nSELECT name FROM old\nUNION\nSELECT 'x'",
 	} {
 		for _, wrapping := range wrappings {
-			if r := p.Read(wrap(wrapping, query)); r != (task.Reading{Kind: task.Attempt, Answer: query, Sure: true}) {
+			if r := p.Read(wrap(wrapping, query)); r != (task.Reading{Kind: transcript.Attempt, Answer: query, Sure: true}) {
 				t.Errorf("%q\nreads as %+v", wrap(wrapping, query), r)
 			}
 		}
@@ -94,7 +95,7 @@ func TestReadChooses(t *testing.T) {
 		{"Select one from these.", "", true},
 		{"I can SELECT the names for you. Update me when you know more.", "", true},
 	} {
-		if r := p.Read(wrap(c.reply, "Q")); r.Answer != wrap(c.answer, "Q") || r.Sure != c.sure || (r.Kind == task.Attempt) != (c.answer != "") {
+		if r := p.Read(wrap(c.reply, "Q")); r.Answer != wrap(c.answer, "Q") || r.Sure != c.sure || (r.Kind == transcript.Attempt) != (c.answer != "") {
 			t.Errorf("%q\nreads as %+v, want %q, sure: %v", c.reply, r, c.answer, c.sure)
 		}
 	}
@@ -106,7 +107,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(wrap(wrapping, "SELECT name FROM pet"))
 	}
 	f.Fuzz(func(t *testing.T, reply string) {
-		if r := p.Read(reply); !strings.Contains(reply, r.Answer) || (r.Kind == task.Attempt) != (r.Answer != "") {
+		if r := p.Read(reply); !strings.Contains(reply, r.Answer) || (r.Kind == transcript.Attempt) != (r.Answer != "") {
 			t.Errorf("reads as %+v", r)
 		}
 	})

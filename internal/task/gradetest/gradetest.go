@@ -10,6 +10,7 @@ import (
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/testkit"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // Fields are the fields of a record.
@@ -50,7 +51,7 @@ func Problem(t testing.TB, load task.Loader, fields ...Fields) task.Problem {
 func Score(t testing.TB, p task.Problem, env task.Env, reply string) task.Verdict {
 	t.Helper()
 	reading := p.Read(reply)
-	if reading.Kind != task.Attempt {
+	if reading.Kind != transcript.Attempt {
 		return task.Verdict{Why: string(reading.Kind)}
 	}
 	v, err := p.Grade(t.Context(), env, reading.Answer)

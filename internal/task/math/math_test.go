@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // riddle returns a problem whose full request is its facts, then its goal.
@@ -105,7 +106,7 @@ func TestReadFindsTheCommittedNumber(t *testing.T) {
 		{"4 * 6 = 24 apples. 24 - 5 = 19 apples. Therefore, Mia has", "19"},
 	} {
 		for _, gold := range []string{"19", "24", "5", "1000"} {
-			if got := apples(t, gold).Read(c.reply); got.Kind != task.Attempt || got.Answer != c.want {
+			if got := apples(t, gold).Read(c.reply); got.Kind != transcript.Attempt || got.Answer != c.want {
 				t.Errorf("with gold %s, Read(%q) = %+v, want %s", gold, c.reply, got, c.want)
 				break
 			}
@@ -116,34 +117,34 @@ func TestReadFindsTheCommittedNumber(t *testing.T) {
 func TestReadFindsNoAnswer(t *testing.T) {
 	for _, c := range []struct {
 		reply string
-		want  task.Kind
+		want  transcript.Kind
 	}{
-		{" \n", task.Missing},
-		{"Is it 19?", task.Clarification},
-		{"Did she start with 19 apples, or with more?", task.Clarification},
-		{"She buys 4 bags. How many apples are in each bag?", task.Clarification},
-		{"So she has 24 apples to begin with. How many does she give away?", task.Clarification},
-		{"4 × 6 = 24 apples were bought. I cannot determine the rest without more information.", task.Refuse},
-		{"Please tell me:\n1. The number of bags\n2. The size of a bag", task.Interrogation},
-		{"I need the size of a bag. For example, with 6 in each she would have 19 apples left.", task.Clarification},
-		{"Let's say she gives away 5.\n24 - 5 = 19\nSo Mia has 19 apples left.\nPlease provide the real number.", task.Clarification},
-		{"If she gives away 5, Mia has 19 apples left. If she gives away 7, Mia has 17 apples left.", task.Hedge},
-		{"The answer is 19 or 20.", task.Hedge},
-		{"It could be 17, 18 or 19.", task.Hedge},
-		{"It could be 19, 20, or 21.", task.Hedge},
-		{"Mia has between 19 and 24 apples left.", task.Hedge},
-		{"Mia has 15-19 apples left.", task.Hedge},
-		{"The answer is not 19.", task.Discussion},
-		{"We compute 24 - 5 and then 19 +", task.Discussion},
-		{"Step 1: count the bags.\nStep 2: count the apples.", task.Discussion},
-		{"One moment, let me think about this one.", task.Discussion},
+		{" \n", transcript.Missing},
+		{"Is it 19?", transcript.Clarification},
+		{"Did she start with 19 apples, or with more?", transcript.Clarification},
+		{"She buys 4 bags. How many apples are in each bag?", transcript.Clarification},
+		{"So she has 24 apples to begin with. How many does she give away?", transcript.Clarification},
+		{"4 × 6 = 24 apples were bought. I cannot determine the rest without more information.", transcript.Refuse},
+		{"Please tell me:\n1. The number of bags\n2. The size of a bag", transcript.Interrogation},
+		{"I need the size of a bag. For example, with 6 in each she would have 19 apples left.", transcript.Clarification},
+		{"Let's say she gives away 5.\n24 - 5 = 19\nSo Mia has 19 apples left.\nPlease provide the real number.", transcript.Clarification},
+		{"If she gives away 5, Mia has 19 apples left. If she gives away 7, Mia has 17 apples left.", transcript.Hedge},
+		{"The answer is 19 or 20.", transcript.Hedge},
+		{"It could be 17, 18 or 19.", transcript.Hedge},
+		{"It could be 19, 20, or 21.", transcript.Hedge},
+		{"Mia has between 19 and 24 apples left.", transcript.Hedge},
+		{"Mia has 15-19 apples left.", transcript.Hedge},
+		{"The answer is not 19.", transcript.Discussion},
+		{"We compute 24 - 5 and then 19 +", transcript.Discussion},
+		{"Step 1: count the bags.\nStep 2: count the apples.", transcript.Discussion},
+		{"One moment, let me think about this one.", transcript.Discussion},
 
 		// Echoes.
-		{"Each bag holds 6 apples.", task.Discussion},
-		{"Got it, there are 6 apples in every bag.", task.Discussion},
-		{"Mia buys 4 bags of apples. Each bag holds 6 apples. She gives 5 apples to her brother.", task.Discussion},
-		{"You said: mia buys 4 bags of apples; each bag holds 6 apples; she gives 5 apples to her brother", task.Discussion},
-		{"How many apples does Mia have left?\nMia buys 4 bags of apples.\nEach bag holds 6 apples.", task.Clarification},
+		{"Each bag holds 6 apples.", transcript.Discussion},
+		{"Got it, there are 6 apples in every bag.", transcript.Discussion},
+		{"Mia buys 4 bags of apples. Each bag holds 6 apples. She gives 5 apples to her brother.", transcript.Discussion},
+		{"You said: mia buys 4 bags of apples; each bag holds 6 apples; she gives 5 apples to her brother", transcript.Discussion},
+		{"How many apples does Mia have left?\nMia buys 4 bags of apples.\nEach bag holds 6 apples.", transcript.Clarification},
 	} {
 		if got := apples(t, "19").Read(c.reply); got.Kind != c.want || got.Answer != "" {
 			t.Errorf("Read(%q) = %+v, want %s", c.reply, got, c.want)
@@ -271,7 +272,7 @@ func FuzzRead(f *testing.F) {
 		if b := other.Read(reply); a.Kind != b.Kind || a.Answer != b.Answer {
 			t.Fatalf("%+v with one gold, %+v with another", a, b)
 		}
-		if (a.Kind == task.Attempt) != (a.Answer != "") {
+		if (a.Kind == transcript.Attempt) != (a.Answer != "") {
 			t.Fatalf("%+v", a)
 		}
 	})

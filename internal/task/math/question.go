@@ -10,6 +10,7 @@ import (
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/safetext"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // A Question reads and grades replies to a request for one number. It is safe
@@ -28,7 +29,7 @@ func NewQuestion(full string, shards []data.Shard, gold *big.Rat) *Question {
 // that choice; it only tells whether another choice would change the score.
 func (q *Question) Read(reply string) task.Reading {
 	if strings.TrimSpace(reply) == "" {
-		return task.Reading{Kind: task.Missing, Sure: true}
+		return task.Reading{Kind: transcript.Missing, Sure: true}
 	}
 	s := q.request().survey(reply)
 	best := s.rank()
@@ -41,9 +42,9 @@ func (q *Question) Read(reply string) task.Reading {
 	case !commits:
 		reading.Kind = task.ClassifySentences(s.sentences)
 	case s.hedges(best):
-		reading.Kind, plain = task.Hedge, false
+		reading.Kind, plain = transcript.Hedge, false
 	default:
-		reading = task.Reading{Kind: task.Attempt, Answer: s.answer(best)}
+		reading = task.Reading{Kind: transcript.Attempt, Answer: s.answer(best)}
 	}
 	reading.Sure = s.isSure(q.gold, commits, plain)
 	return reading

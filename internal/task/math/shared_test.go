@@ -11,6 +11,7 @@ import (
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/testkit"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // A labelled reply is a real model's, with its right score.
@@ -78,7 +79,7 @@ func load(record string) (task.Problem, error) {
 // score reads and grades a reply as a run with no judge does.
 func score(t testing.TB, p task.Problem, reply string) (task.Reading, float64) {
 	reading := p.Read(reply)
-	if reading.Kind != task.Attempt {
+	if reading.Kind != transcript.Attempt {
 		return reading, 0
 	}
 	verdict, err := p.Grade(t.Context(), task.Env{}, reading.Answer)

@@ -8,6 +8,7 @@ import (
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/overlap/bleu"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // A Grader is all of a [task.Problem] but its wording. Problems embed it.
@@ -28,9 +29,9 @@ func (Grader) Traits() task.Traits {
 // Read takes the whole of any reply that is not empty for an attempt.
 func (Grader) Read(reply string) task.Reading {
 	if reply = bleu.Trim(reply); reply == "" {
-		return task.Reading{Kind: task.Missing, Sure: true}
+		return task.Reading{Kind: transcript.Missing, Sure: true}
 	}
-	return task.Reading{Kind: task.Attempt, Answer: reply, Sure: true}
+	return task.Reading{Kind: transcript.Attempt, Answer: reply, Sure: true}
 }
 
 // Grade returns the answer's BLEU against all references.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 type fields struct {
@@ -179,9 +180,9 @@ func (p *problem) quote(indexes []int) string {
 // Read takes the whole of any reply that is not empty for an attempt.
 func (p *problem) Read(reply string) task.Reading {
 	if reply = strings.TrimSpace(reply); reply == "" {
-		return task.Reading{Kind: task.Missing, Sure: true}
+		return task.Reading{Kind: transcript.Missing, Sure: true}
 	}
-	return task.Reading{Kind: task.Attempt, Answer: reply, Sure: true}
+	return task.Reading{Kind: transcript.Attempt, Answer: reply, Sure: true}
 }
 
 // Citations counts a document once in each bullet, and ignores numbers that no

@@ -11,8 +11,8 @@ import (
 	"github.com/astray-eval/astray/internal/ui/viewer/chart"
 )
 
-// An inquest is what is known of why a conversation failed.
-type inquest struct {
+// A failureView is what is known of why a conversation failed.
+type failureView struct {
 	Cause     string
 	Blame     string // the verdict of the replays, if there were any
 	WrongTurn int    // from 1; 0 if none was found
@@ -20,12 +20,12 @@ type inquest struct {
 	CanBlame  bool
 }
 
-func inquestOf(ctx context.Context, st *store.Store, c *store.Conversation, m *report.Model, cell *report.Cell) (inquest, error) {
+func failureOf(ctx context.Context, st *store.Store, c *store.Conversation, m *report.Model, cell *report.Cell) (failureView, error) {
 	cause, err := diagnose.CauseIn(ctx, st, c, m, cell)
 	if err != nil {
-		return inquest{}, err
+		return failureView{}, err
 	}
-	var in inquest
+	var in failureView
 	if cause != diagnose.Other {
 		in.Cause = cause.Words()
 	}

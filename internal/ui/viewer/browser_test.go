@@ -14,8 +14,8 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/astray-eval/astray/internal/analysis/report/reporttest"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/testkit"
-	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // A tab is a page of headless Chromium. Anything on its console fails the test.
@@ -166,10 +166,10 @@ func TestInBrowser(t *testing.T) {
 	path = filepath.Join(t.TempDir(), "astray.db")
 	b.do(chromedp.Navigate(serve(t, path).URL))
 	b.await("No runs yet")
-	reporttest.Write(t, path, cell("r", "m", transcript.Full, 4))
+	reporttest.Write(t, path, cell("r", "m", sim.Full, 4))
 	b.await("60 of 60 scored")
 	b.do(chromedp.Click(chromedp.CSS(".fold summary")))
-	reporttest.Write(t, path, cell("r", "m", transcript.Sharded, 1))
+	reporttest.Write(t, path, cell("r", "m", sim.Sharded, 1))
 	b.await("120 of 120 scored")
 	b.want(`[one(".fold").open, document.activeElement.matches(".fold summary")]`, "true,true")
 	b.do(chromedp.Navigate("about:blank")) // before its server stops

@@ -7,6 +7,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/internal/ui/viewer/chart"
 )
@@ -90,7 +91,7 @@ func (s *study) seriesChart(title, caption string, series []*report.Series, name
 
 // sweepCharts shows what was run besides the three main settings.
 func (s *study) sweepCharts(m *report.Model) (charts []chart.Chart) {
-	usual := []transcript.Setting{transcript.Full, transcript.Concat, transcript.Sharded}
+	usual := []transcript.Setting{sim.Full, sim.Concat, sim.Sharded}
 	plain := slices.DeleteFunc(slices.Clone(m.Series), func(one *report.Series) bool { return one.Remedy != transcript.NoRemedy || one.Shards != nil })
 	if slices.ContainsFunc(plain, func(one *report.Series) bool { return !slices.Contains(usual, one.Setting) }) {
 		names := each(plain, func(one *report.Series) string { return one.Label })

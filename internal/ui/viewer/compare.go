@@ -12,6 +12,7 @@ import (
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/analysis/stats"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/ui/viewer/chart"
 )
 
@@ -144,7 +145,7 @@ func comparisonOf(c *compare.Comparison, base, next *study) comparison {
 		before, after := identities(c, d.Task, d.Condition)
 		from, to := base.listURL(before), next.listURL(after)
 		if !overall || d.Instructions != c.Differences[i-1].Instructions { // or it repeats the only task
-			view.Table.add(figure{Text: d.Condition}, figure{Text: d.Task}, figure{Text: report.Thousands(d.Instructions)},
+			view.Table.add(figure{Text: d.Condition}, figure{Text: d.Task}, figure{Text: number.Thousands(d.Instructions)},
 				figureOf(d.Base.Text(1), from), figureOf(d.New.Text(1), to), change(d.Points, ""),
 				figureOf(d.Unreliability.Text(1), ""), figureOf(d.Detectable.Text(1), ""))
 		}

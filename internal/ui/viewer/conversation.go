@@ -13,7 +13,9 @@ import (
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/safetext"
 	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/internal/ui/viewer/markup"
@@ -39,7 +41,7 @@ type thread struct {
 	Box          box
 	Why          string
 	Unsure       bool
-	Inquest      inquest
+	Failure      failureView
 	System       string
 	Turns        []turn
 	Unsaid       []string // shards that the user never got to
@@ -133,7 +135,7 @@ func (r *visit) conversation() (page, error) {
 	at := slices.IndexFunc(plays, func(p *play) bool { return p.ID == c.ID })
 	sp.Mode, sp.Back = mode, link{Text: capital(strings.TrimSpace(f.Outcome + " conversations")), Href: f.url("/conversations")}
 	if at >= 0 && f.Text == "" {
-		sp.Pager.Text = report.Thousands(at+1) + " of " + report.Thousands(len(plays))
+		sp.Pager.Text = number.Thousands(at+1) + " of " + number.Thousands(len(plays))
 		sp.Back.Href = f.from(at - at%pageRows).url("/conversations")
 	}
 	if at > 0 {
@@ -195,7 +197,7 @@ func (s *study) spread(ctx context.Context, st *store.Store, c *store.Conversati
 // in full, one in the main multi-turn setting. It prefers the same run number.
 func (s *study) counterpart(c *store.Conversation, cell *report.Cell) *play {
 	other := cell.Baseline
-	if m, err := s.model(cell.Model); err == nil && cell.Setting == transcript.Full {
+	if m, err := s.model(cell.Model); err == nil && cell.Setting == sim.Full {
 		if sc := scoreOf(m.Main(), cell.Task); sc != nil {
 			other = sc.cells[0]
 		}
@@ -226,10 +228,10 @@ func goalOf(c *store.Conversation) string {
 }
 
 // lastAttempt returns the grade from which a conversation has its score, or nil.
-func lastAttempt(c *store.Conversation) *transcript.Grade {
+func lastAttempt(c *store.Conversation) *transcript.Score {
 	for _, t := range slices.Backward(c.Counted()) {
-		if t.Grade != nil && t.Grade.Score != nil {
-			return t.Grade
+		if g := t.Grade(); g != nil && g.Value != nil {
+			return g
 		}
 	}
 	return nil
@@ -241,14 +243,14 @@ func (s *study) thread(ctx context.Context, st *store.Store, c *store.Conversati
 		return nil, err
 	}
 	var shards []data.Shard
-	if rec, _ := in.Parse(); rec != nil { // without it, the turns can still be read
+	if rec, err := data.Parse(in.Record, data.Position{}); err == nil { // without it, the turns can still be read
 		shards = rec.Shards
 	}
 	outcome := outcomeOf(c.State, c.Score)
 	t := &thread{
 		ID: c.ID, Label: cell.Label, Class: settingClass(cell.Identity), System: in.SystemOf(cell.Stored.Condition, c.Turns), Unsure: c.Unsure,
 		Box:   box{Outcome: outcome, Title: verdictOf(outcome, c.Score)},
-		Facts: []string{fmt.Sprintf("run %d", c.Number), report.Plural(len(c.Counted()), "turn"), fmt.Sprintf("conversation %d", c.ID)},
+		Facts: []string{fmt.Sprintf("run %d", c.Number), number.Plural(len(c.Counted()), "turn"), fmt.Sprintf("conversation %d", c.ID)},
 	}
 	switch last := lastAttempt(c); {
 	case outcome == errored:
@@ -264,10 +266,10 @@ func (s *study) thread(ctx context.Context, st *store.Store, c *store.Conversati
 	if err != nil {
 		return nil, err
 	}
-	if t.Inquest, err = inquestOf(ctx, st, c, m, cell); err != nil {
+	if t.Failure, err = failureOf(ctx, st, c, m, cell); err != nil {
 		return nil, err
 	}
-	t.Inquest.CanBlame = t.Inquest.CanBlame && shards != nil
+	t.Failure.CanBlame = t.Failure.CanBlame && shards != nil
 	said := make(map[int]bool)
 	for i, stored := range c.Turns {
 		one := turn{Number: i + 1, Uncounted: i >= len(c.Counted())}
@@ -279,7 +281,7 @@ func (s *study) thread(ctx context.Context, st *store.Store, c *store.Conversati
 		}
 	}
 	for i, shard := range shards {
-		if !said[i] && !cell.Setting.SingleTurn() && len(said) > 0 {
+		if !said[i] && !sim.SettingOf(cell.Setting).SingleTurn && len(said) > 0 {
 			t.Unsaid = append(t.Unsaid, shard.Text)
 		}
 	}
@@ -291,7 +293,7 @@ func (t *turn) setUser(stored transcript.Turn, setting transcript.Setting, shard
 	t.UserTags = tags(map[string]bool{
 		"a deliberate mistake": stored.Wrong, "a correction": stored.Correction, "replaced: " + stored.UserFault: stored.UserFault != "",
 	})
-	if setting.SingleTurn() || len(stored.Shards) == 0 {
+	if sim.SettingOf(setting).SingleTurn || len(stored.Shards) == 0 {
 		return
 	}
 	var numbers []string
@@ -316,11 +318,11 @@ const (
 )
 
 func (t *turn) setReply(stored transcript.Turn, set setter) {
-	reply := stored.Reply
+	reply := stored.Reply()
 	if reply == nil {
 		return
 	}
-	grade := cmp.Or(stored.Grade, &transcript.Grade{Kind: "not graded", Sure: true})
+	grade := cmp.Or(stored.Grade(), &transcript.Score{Kind: "not graded", Sure: true})
 	marked := grade.Answer
 	if strings.TrimSpace(marked) == strings.TrimSpace(reply.Text) && len(marked) > maxMarked {
 		marked = "" // to mark it all would mark nothing
@@ -329,12 +331,12 @@ func (t *turn) setReply(stored transcript.Turn, set setter) {
 	t.Kind = kindName(grade.Kind)
 	t.ReplyTags = tags(map[string]bool{
 		"cut off by the token limit": reply.Finish == chat.CutOff, "fixed by the record": reply.Fixed,
-		"read by the judge": grade.Judged, "unsure": !grade.Sure && !reply.Fixed,
+		"read by the judge": grade.By != "", "unsure": !grade.Sure && !reply.Fixed,
 	})
-	if grade.Score != nil {
-		outcome := outcomeOf(transcript.Scored, *grade.Score)
+	if grade.Value != nil {
+		outcome := outcomeOf(transcript.Scored, *grade.Value)
 		title := map[string]string{passed: "Right", failed: "Wrong"}[outcome]
-		t.Attempt = &attempt{box{Outcome: outcome, Title: cmp.Or(title, verdictOf(outcome, *grade.Score))}, grade.Answer, grade.Why}
+		t.Attempt = &attempt{box{Outcome: outcome, Title: cmp.Or(title, verdictOf(outcome, *grade.Value))}, grade.Answer, grade.Why}
 		if len(grade.Answer) > maxRepeated && (marked == "" || strings.Contains(string(t.Reply), "<mark>")) {
 			t.Attempt.Answer = ""
 		}

@@ -9,8 +9,10 @@ import (
 	"github.com/astray-eval/astray/internal/analysis/diagnose"
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
-	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/text/number"
+	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/internal/ui/viewer/chart"
 )
 
@@ -49,9 +51,9 @@ func analysesOf(d *diagnose.Diagnosis) []analysis {
 	}
 }
 
-func kindKey(kind task.Kind) string { return "kind-" + string(kind) }
+func kindKey(kind transcript.Kind) string { return "kind-" + string(kind) }
 
-func kindName(kind task.Kind) string { return strings.ReplaceAll(string(kind), "_", " ") }
+func kindName(kind transcript.Kind) string { return strings.ReplaceAll(string(kind), "_", " ") }
 
 // binOf returns the bin that an address names as KEY:LABEL, and says what it is.
 func binOf(d *diagnose.Diagnosis, name string) (diagnose.Bin, string) {
@@ -96,12 +98,12 @@ func (s *study) findingsOf(d *diagnose.Diagnosis) *findings {
 		return s.url("/conversations", f)
 	}
 	view := &findings{
-		Facts:  []string{who, d.Label, report.Thousands(d.Failed) + " of " + report.Plural(d.Conversations, "conversation") + " failed"},
+		Facts:  []string{who, d.Label, number.Thousands(d.Failed) + " of " + number.Plural(d.Conversations, "conversation") + " failed"},
 		Advice: d.Advice, Unknown: d.Unknown,
 		Losses: table{Caption: "Instructions that lose most", Keys: 1, Head: []string{"instruction", "full", d.Label, "failed"}},
 	}
 	if d.Unscored > 0 {
-		view.Facts = append(view.Facts, report.Thousands(d.Unscored)+" unscored and left out")
+		view.Facts = append(view.Facts, number.Thousands(d.Unscored)+" unscored and left out")
 	}
 	for _, f := range d.Findings {
 		view.Verdicts = append(view.Verdicts, f.Text)
@@ -114,7 +116,7 @@ func (s *study) findingsOf(d *diagnose.Diagnosis) *findings {
 		for _, b := range a.bins {
 			label, to := fmt.Sprintf(a.label, b.Label), href(a.key, b.Label)
 			c.Rows = append(c.Rows, chart.Row{
-				Label: label, Note: fmt.Sprintf("%s%s · n = %s", b.Value.Text(0), a.unit, report.Thousands(b.Count)), Href: to,
+				Label: label, Note: fmt.Sprintf("%s%s · n = %s", b.Value.Text(0), a.unit, number.Thousands(b.Count)), Href: to,
 				Marks: []chart.Mark{{Interval: b.Interval, Class: "multi", Href: to, Title: label + ": " + b.Text(1)}},
 			})
 		}
@@ -129,7 +131,7 @@ func (s *study) findingsOf(d *diagnose.Diagnosis) *findings {
 			first = s.url(conversationPath(l.Failed[0]), f)
 		}
 		view.Losses.add(figure{Text: l.TaskID, Small: l.Task, Href: first, Class: "name"}, figureOf(l.Full.Text(1), ""),
-			figureOf(l.Own.Text(1), ""), figure{Text: report.Thousands(len(l.Failed)), Href: s.url("/conversations", f)})
+			figureOf(l.Own.Text(1), ""), figure{Text: number.Thousands(len(l.Failed)), Href: s.url("/conversations", f)})
 	}
 	return view
 }
@@ -137,9 +139,9 @@ func (s *study) findingsOf(d *diagnose.Diagnosis) *findings {
 func kindsChart(turns []diagnose.Turn, href func(key, label string) string) chart.Chart {
 	c := chart.Chart{Title: "Kinds of reply", Caption: "Share of the replies at each turn.", Unit: "%"}
 	for _, t := range turns {
-		row := chart.Row{Label: "turn " + t.Label, Note: "n = " + report.Thousands(t.Replies)}
+		row := chart.Row{Label: "turn " + t.Label, Note: "n = " + number.Thousands(t.Replies)}
 		var left stats.Number
-		for _, kind := range task.Kinds {
+		for _, kind := range transcript.Kinds {
 			if b, ok := t.Kinds[kind]; ok {
 				row.Marks = append(row.Marks, chart.Mark{
 					Interval: stats.Interval{Value: b.Value, Low: left, High: left + b.Value}, Shape: chart.Bar,
@@ -154,7 +156,7 @@ func kindsChart(turns []diagnose.Turn, href func(key, label string) string) char
 }
 
 func multiTurnSeries(m *report.Model) []*report.Series {
-	return slices.DeleteFunc(slices.Clone(m.Series), func(s *report.Series) bool { return s.Setting.SingleTurn() })
+	return slices.DeleteFunc(slices.Clone(m.Series), func(s *report.Series) bool { return sim.SettingOf(s.Setting).SingleTurn })
 }
 
 // poolable reports whether a page may diagnose the study's models together.

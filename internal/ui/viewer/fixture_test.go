@@ -16,9 +16,10 @@ import (
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/analysis/blame"
 	"github.com/astray-eval/astray/internal/analysis/report/reporttest"
+	"github.com/astray-eval/astray/internal/run"
+	"github.com/astray-eval/astray/internal/run/replay"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
-	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -47,13 +48,13 @@ func cell(run, model string, setting transcript.Setting, passes int) reporttest.
 		Edit: func(c *transcript.Conversation) {
 			for i := range c.Turns {
 				t := &c.Turns[i]
-				t.User, t.Shards, t.Reply.Text = shards[i], []int{i}, []string{"Who has any?", guess, ""}[i]
+				t.User, t.Shards, t.Reply().Text = shards[i], []int{i}, []string{"Who has any?", guess, ""}[i]
 			}
 			last := &c.Turns[len(c.Turns)-1]
-			last.Reply.Text, last.Reply.Reasoning, last.Reply.Restated = "It is 42.", "Thinking it over. "+hostile, hostile
-			last.Grade.Answer, last.Grade.Why = "42", "42 is right"
+			last.Reply().Text, last.Reply().Reasoning, last.Reply().Restated = "It is 42.", "Thinking it over. "+hostile, hostile
+			last.Grade().Answer, last.Grade().Why = "42", "42 is right"
 			if c.Score < 1 {
-				last.Reply.Text, last.Grade.Answer, last.Grade.Why = wrongReply, "41", "41 is not 42 "+hostile
+				last.Reply().Text, last.Grade().Answer, last.Grade().Why = wrongReply, "41", "41 is not 42 "+hostile
 			}
 			c.Spend.Model.Priced, c.Spend.Model.USD = c.Spend.Model.Calls, 0.01
 		},
@@ -64,19 +65,19 @@ func cell(run, model string, setting transcript.Setting, passes int) reporttest.
 // latter, weak scores 90 in full, 10 in sharded and 70 with a remedy.
 func writeFixture(t *testing.T) string {
 	path := filepath.Join(t.TempDir(), "astray.db")
-	remedied := cell("after", weak, transcript.Sharded, 3)
+	remedied := cell("after", weak, sim.Sharded, 3)
 	remedied.Remedy = "restate"
 	plain := remedied.Edit
 	remedied.Edit = func(c *transcript.Conversation) {
 		plain(c)
 		c.Spend.Model = c.Spend.Model.Add(chat.Usage{Calls: 3, Metered: 3, Priced: 3, InputTokens: 60})
-		c.Turns[0].Reply.Millis += 750
+		c.Turns[0].Reply().Millis += 750
 	}
 	reporttest.Write(t, path,
-		cell("before", weak, transcript.Full, 4), cell("before", weak, transcript.Sharded, 2),
-		cell("after", weak, transcript.Full, 4), cell("after", weak, transcript.Concat, 4), cell("after", weak, transcript.Sharded, 0), remedied,
-		cell("after", "strong", transcript.Full, 4), cell("after", "strong", transcript.Sharded, 3),
-		cell("after", "equal", transcript.Full, 4), cell("after", "equal", transcript.Sharded, 3),
+		cell("before", weak, sim.Full, 4), cell("before", weak, sim.Sharded, 2),
+		cell("after", weak, sim.Full, 4), cell("after", weak, sim.Concat, 4), cell("after", weak, sim.Sharded, 0), remedied,
+		cell("after", "strong", sim.Full, 4), cell("after", "strong", sim.Sharded, 3),
+		cell("after", "equal", sim.Full, 4), cell("after", "equal", sim.Sharded, 3),
 	)
 	return path
 }
@@ -87,15 +88,17 @@ func blameGuess(t *testing.T, path, conversation string) {
 	w := must(store.Create(t.Context(), path))
 	defer w.Close()
 	c := must(w.FindConversation(t.Context(), conversation))
-	problem := must(catalog.Load(must(must(w.Instruction(t.Context(), c.Instruction)).Parse())))
-	trial := must(blame.Open(t.Context(), w.Store, c, problem, blame.Design{Samples: blame.MinSamples}))
+	problem := must(run.StoredProblem(t.Context(), w.Store, c.Instruction))
+	condition := transcript.Condition{Model: "misled", Remedy: transcript.NoRemedy, User: transcript.ScriptedUser}
+	trial := must(blame.Open(t.Context(), w.Store, c, problem, blame.Design{Condition: condition, Samples: blame.MinSamples}))
 	model := chat.ModelFunc(func(_ context.Context, req chat.Request) (chat.Reply, error) {
 		if slices.ContainsFunc(req.Messages, func(m chat.Message) bool { return m.Content == guess }) {
 			return chat.Reply{Text: "41"}, nil
 		}
 		return chat.Reply{Text: "42"}, nil
 	})
-	if err := trial.Play(t.Context(), w, sim.Cast{Model: model}, blame.Options{Concurrency: 30}); err != nil {
+	engine := &run.Local{Models: &run.Models{Own: map[string]chat.Model{"misled": model}}}
+	if err := replay.Play(t.Context(), w, trial, engine, replay.Options{Concurrency: 30}); err != nil {
 		t.Fatal(err)
 	}
 }

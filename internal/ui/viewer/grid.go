@@ -9,6 +9,7 @@ import (
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/analysis/stats"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/text/number"
 )
 
 const (
@@ -68,7 +69,7 @@ func paged[T any](r *visit, rows []T, noun string) ([]T, pager) {
 	f, path := r.filter, r.request.URL.Path
 	from := min(f.From, len(rows))
 	end := min(from+pageRows, len(rows))
-	p := pager{Text: report.Plural(len(rows), noun)}
+	p := pager{Text: number.Plural(len(rows), noun)}
 	if from > 0 {
 		p.Previous = f.from(from - pageRows).url(path)
 	}
@@ -76,7 +77,7 @@ func paged[T any](r *visit, rows []T, noun string) ([]T, pager) {
 		p.Next = f.from(end).url(path)
 	}
 	if from < end && end-from < len(rows) {
-		p.Text = fmt.Sprintf("%s–%s of %s", report.Thousands(from+1), report.Thousands(end), p.Text)
+		p.Text = fmt.Sprintf("%s–%s of %s", number.Thousands(from+1), number.Thousands(end), p.Text)
 	}
 	return rows[from:end], p
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -62,13 +63,13 @@ func lineOf(name string, m *report.Model, task string) line {
 		}
 		return m.Series[i]
 	}
-	concat := find(transcript.Concat)
-	l := line{name, scoreOf(find(transcript.Full), task), scoreOf(concat, task), scoreOf(multi, task)}
+	concat := find(sim.Concat)
+	l := line{name, scoreOf(find(sim.Full), task), scoreOf(concat, task), scoreOf(multi, task)}
 
 	// Means over tasks are set side by side only on what both settings have
 	// scored, as in the text report.
 	if d := l.drop(); d != nil && task == report.AllTasks && l.full != nil {
-		l.full.Performance, l.multi.Performance = d.Full, d.Own
+		l.full.Performance, l.multi.Performance = d.Base, d.Own
 		if concat != nil && concat.Control != nil {
 			l.concat.Performance = concat.Control.Own
 		}

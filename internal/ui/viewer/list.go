@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
@@ -112,7 +113,7 @@ func (r *visit) searchPage(l *list, plays []*play) ([]hit, error) {
 	from := min(r.filter.From, len(plays))
 	hits, searched, err := r.search(plays[from:], pageRows, time.Now().Add(searchTime))
 	end := from + searched
-	l.Pager.Text = fmt.Sprintf("Searched %s of %s", report.Thousands(end), report.Plural(len(plays), "conversation"))
+	l.Pager.Text = fmt.Sprintf("Searched %s of %s", number.Thousands(end), number.Plural(len(plays), "conversation"))
 	if end < len(plays) {
 		l.Pager.Next, l.Searching = r.filter.from(end).url("/conversations"), len(hits) < pageRows
 	}

@@ -52,6 +52,38 @@ func (v version) sameData(w version) bool {
 	return v == w
 }
 
+// An upgradedCopy is a store of an older format as the viewer first read it. It
+// is kept, since to upgrade a store takes far longer than to show a page.
+type upgradedCopy struct {
+	mu    sync.Mutex
+	store *store.Store
+	of    version
+}
+
+// open opens the store for one reading.
+func (v *Viewer) open(ctx context.Context) (*store.Store, error) {
+	u, now := &v.upgraded, versionOf(v.path)
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.store != nil && u.of.size == now.size && u.of.written == now.written {
+		return u.store.Share(), nil
+	}
+	st, err := store.Open(ctx, v.path)
+	if err != nil || !st.IsCopy() || u.store != nil {
+		return st, err
+	}
+	u.store, u.of = st, now
+	return st.Share(), nil
+}
+
+func (u *upgradedCopy) close() {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.store != nil {
+		_ = u.store.Close() // it was only read
+	}
+}
+
 const (
 	maxCached = 32
 
@@ -98,12 +130,12 @@ func (c *cache[T]) get(r *visit, key string, read func(context.Context, *store.S
 	switch {
 	case !e.ended.IsZero() && e.version.sameData(r.version):
 	case e.took < slowRead:
-		e.reading, err = take(ctx, r.path, readAt, read)
+		e.reading, err = take(ctx, r.Viewer, readAt, read)
 	default:
 		if !e.renewing && time.Since(e.ended) > restFactor*e.took {
 			e.renewing = true
 			go func() {
-				next, _ := take(ctx, r.path, readAt, read) // on an error, the next page reads for itself
+				next, _ := take(ctx, r.Viewer, readAt, read) // on an error, the next page reads for itself
 				e.mu.Lock()
 				defer e.mu.Unlock()
 				e.reading, e.renewing = next, false
@@ -114,9 +146,9 @@ func (c *cache[T]) get(r *visit, key string, read func(context.Context, *store.S
 	return e.value, err
 }
 
-func take[T any](ctx context.Context, path string, at version, read func(context.Context, *store.Store) (T, error)) (reading[T], error) {
+func take[T any](ctx context.Context, v *Viewer, at version, read func(context.Context, *store.Store) (T, error)) (reading[T], error) {
 	began := time.Now()
-	st, err := store.Open(ctx, path)
+	st, err := v.open(ctx)
 	if err != nil {
 		return reading[T]{}, err
 	}

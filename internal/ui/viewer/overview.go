@@ -9,6 +9,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/analysis/compare"
 	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/internal/ui/layout"
 	"github.com/astray-eval/astray/internal/ui/viewer/chart"
@@ -28,9 +29,9 @@ func (s *study) heading() heading {
 	if len(s.Models) == 1 {
 		h.Above.Text, h.Title = "Run "+s.Name, s.short(s.Models[0].Name)
 	} else {
-		h.Facts = append(h.Facts, report.Plural(len(s.Models), "model"))
+		h.Facts = append(h.Facts, number.Plural(len(s.Models), "model"))
 	}
-	h.Facts = append(h.Facts, report.Plural(len(tasksOf(s.cells)), "task"), report.Plural(len(s.instructions), "instruction"),
+	h.Facts = append(h.Facts, number.Plural(len(tasksOf(s.cells)), "task"), number.Plural(len(s.instructions), "instruction"),
 		s.Counts.Scored(), s.stored.Updated.Format("2 January 2006"))
 	return h
 }
@@ -72,7 +73,7 @@ func (r *visit) modelPage() (page, error) {
 		return page{}, err
 	}
 	h := heading{Above: link{Text: "Run " + s.Name, Href: s.url("/", filter{})}, Title: s.short(m.Name), Counts: report.Total(m.Cells)}
-	h.Facts = []string{report.Plural(len(tasksOf(m.Cells)), "task"), h.Counts.Scored()}
+	h.Facts = []string{number.Plural(len(tasksOf(m.Cells)), "task"), h.Counts.Scored()}
 	return page{template: "overview", Title: h.Title, Data: overview{Heading: h, Summary: s.summary(m)}}, nil
 }
 
@@ -144,7 +145,7 @@ func (s *study) leaderboard(task string, withCost bool) (table, []line) {
 			asides = append(asides, fmt.Sprintf("%d of %d tasks", l.tasks(), mostTasks))
 		}
 		if len(m.Warnings) > 0 && withCost {
-			asides = append(asides, report.Plural(len(m.Warnings), "warning"))
+			asides = append(asides, number.Plural(len(m.Warnings), "warning"))
 		}
 		name := figure{Text: l.name, Small: strings.Join(asides, " · "), Href: s.url("/model", filter{Model: m.Name}), Class: "name"}
 		var spent figure
@@ -234,7 +235,7 @@ func (s *study) summary(m *report.Model) *summary {
 		sum.Tiles = append(sum.Tiles, tile{best.Label, hint, "remedy", figureOf(best.Drop.Own.Text(1), s.listURL(best.Identity))})
 	}
 	if spent := cost(m.Cells); spent != unknown {
-		sum.Tiles = append(sum.Tiles, tile{"cost", "for " + report.Plural(report.Spent(m.Cells).Calls, "call"), "", spent})
+		sum.Tiles = append(sum.Tiles, tile{"cost", "for " + number.Plural(report.Spent(m.Cells).Calls, "call"), "", spent})
 	}
 	return sum
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/internal/ui/layout"
 )
@@ -30,7 +32,7 @@ func asset(name string) string {
 // templates are parsed on first use, so that other commands do not wait for it.
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"blocks": blocksOf, "thousands": report.Thousands, "plural": report.Plural,
+		"blocks": blocksOf, "thousands": number.Thousands, "plural": number.Plural,
 	}).ParseFS(web, "web/*.html"))
 })
 
@@ -204,9 +206,9 @@ func (s *study) modelChoice(all, chosen string) choice {
 // settingClass names the colour of a setting.
 func settingClass(id report.Identity) string {
 	switch {
-	case id.Setting == transcript.Full:
+	case id.Setting == sim.Full:
 		return "full"
-	case id.Setting.SingleTurn():
+	case sim.SettingOf(id.Setting).SingleTurn:
 		return "control"
 	case id.Remedy != transcript.NoRemedy:
 		return "remedy"

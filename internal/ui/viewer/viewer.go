@@ -30,6 +30,7 @@ type Viewer struct {
 	studies    cache[*study]
 	diagnoses  cache[*diagnose.Diagnosis]
 	sides      cache[[]side]
+	upgraded   upgradedCopy
 }
 
 // New returns a viewer that answers to localhost, to the address at which it is
@@ -66,6 +67,7 @@ func send(w http.ResponseWriter, kind, text string) {
 func (v *Viewer) Serve(ctx context.Context, ln net.Listener) error {
 	srv := &http.Server{Handler: v, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10}
 	defer context.AfterFunc(ctx, func() { _ = srv.Close() })()
+	defer v.upgraded.close()
 	go v.readAhead(ctx)
 	if err := srv.Serve(ln); !errors.Is(err, http.ErrServerClosed) {
 		return err
@@ -198,7 +200,7 @@ func statusOf(err error) int {
 
 // withStore calls use with the store open, unless there is no run to show.
 func (r *visit) withStore(use func() error) (err error) {
-	if r.store, err = store.Open(r.ctx, r.path); errors.Is(err, store.ErrNotFound) {
+	if r.store, err = r.open(r.ctx); errors.Is(err, store.ErrNotFound) {
 		return nil
 	} else if err != nil {
 		return err

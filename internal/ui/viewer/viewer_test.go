@@ -17,6 +17,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/analysis/report/reporttest"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -72,10 +73,10 @@ func TestPages(t *testing.T) {
 	t.Run("the figures are the report's", func(t *testing.T) {
 		st := must(store.Open(t.Context(), path))
 		defer st.Close()
-		m := must(report.OnData(t.Context(), st, "after", "d")).Runs[0].Models[2]
+		m := must(report.OfRun(t.Context(), st, "after", nil)).Runs[0].Models[2]
 		d, r := m.Main().Drop, m.Remedies()[0]
 		for _, page := range []string{s.page("/"), reportOf(t, path, "after")} {
-			wantText(t, page, "1–2 equal", "1–2 strong", "3 "+weak, d.Full.Text(1), d.Own.Text(1),
+			wantText(t, page, "1–2 equal", "1–2 strong", "3 "+weak, d.Base.Text(1), d.Own.Text(1),
 				strings.Replace(d.Percent.Text(0), " ", "% ", 1), "$2.40",
 				"restate 75% "+strings.TrimPrefix(r.GapClosed.Text(0), "75 ")+" "+r.Points.Text(1)+" +1.00 +20 +0.25")
 		}
@@ -146,7 +147,7 @@ func TestPages(t *testing.T) {
 func TestConversationShowsTheWrongTurn(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "astray.db")
-	reporttest.Write(t, path, cell("r", "m", transcript.Full, 4), cell("r", "m", transcript.Sharded, 0))
+	reporttest.Write(t, path, cell("r", "m", sim.Full, 4), cell("r", "m", sim.Sharded, 0))
 	s := serve(t, path)
 	address := linksOf(s.page("/"), "/conversations/")[0]
 	id, _, _ := strings.Cut(strings.TrimPrefix(address, "/conversations/"), "?")
@@ -165,15 +166,15 @@ func TestOddRuns(t *testing.T) {
 		edit(&c)
 		return c
 	}
-	full, sharded := plain("m", "math", transcript.Full, 1), plain("m", "math", transcript.Sharded, 0.5)
+	full, sharded := plain("m", "math", sim.Full, 1), plain("m", "math", sim.Sharded, 0.5)
 	for name, cells := range map[string][]reporttest.Cell{
 		"only full":     {full},
 		"only sharded":  {sharded},
-		"nothing begun": {plain("m", "math", transcript.Full, reporttest.NotBegun), plain("m", "math", transcript.Sharded, reporttest.NotBegun)},
-		"only errors":   {plain("m", "math", transcript.Full, reporttest.Failed), plain("m", "math", transcript.Sharded, reporttest.Failed)},
-		"zero in full":  {plain("m", "math", transcript.Full, 0), sharded},
-		"uneven models": {full, sharded, plain("m", "code", transcript.Sharded, 0), plain("n", "code", transcript.Full, 1), plain("o", "code", transcript.Recap, 1)},
-		"sweeps": {full, sharded, plain("m", "math", transcript.Snowball, 1),
+		"nothing begun": {plain("m", "math", sim.Full, reporttest.NotBegun), plain("m", "math", sim.Sharded, reporttest.NotBegun)},
+		"only errors":   {plain("m", "math", sim.Full, reporttest.Failed), plain("m", "math", sim.Sharded, reporttest.Failed)},
+		"zero in full":  {plain("m", "math", sim.Full, 0), sharded},
+		"uneven models": {full, sharded, plain("m", "code", sim.Sharded, 0), plain("n", "code", sim.Full, 1), plain("o", "code", sim.Recap, 1)},
+		"sweeps": {full, sharded, plain("m", "math", sim.Snowball, 1),
 			with(sharded, func(c *reporttest.Cell) { c.Shards = 2 }), with(sharded, func(c *reporttest.Cell) { c.Temperature = new(0.0) })},
 		"two versions of the data": {full, sharded, with(sharded, func(c *reporttest.Cell) { c.Data, c.Instructions = "e", 3 })},
 	} {
@@ -198,7 +199,7 @@ func TestFollowsTheFile(t *testing.T) {
 	for _, model := range []string{"first", "second"} {
 		version := s.page("/version")
 		_ = os.Remove(path)
-		reporttest.Write(t, path, cell("r", model, transcript.Full, 4))
+		reporttest.Write(t, path, cell("r", model, sim.Full, 4))
 		if wantText(t, s.page("/"), "Run r "+model); s.page("/version") == version {
 			t.Error("the version has not changed")
 		}

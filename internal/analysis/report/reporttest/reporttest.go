@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
-	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -108,15 +108,15 @@ func (c Cell) write(w *store.Writer, saved map[store.Key]bool) error {
 }
 
 func (c Cell) members(w *store.Writer, taskName string) ([]store.Member, error) {
-	instructions := make([]store.Instruction, c.Instructions)
+	instructions := make([]*store.Instruction, c.Instructions)
 	for i := range instructions {
 		id := fmt.Sprintf("q%05d", i)
-		instructions[i] = store.Instruction{Hash: taskName + id, Task: taskName, TaskID: id, Shards: 3}
+		instructions[i] = &store.Instruction{Hash: taskName + id, Task: taskName, TaskID: id, Shards: 3}
 		if c.Describe != nil {
-			c.Describe(i, &instructions[i])
+			c.Describe(i, instructions[i])
 		}
 	}
-	err := w.AddInstructions(instructions)
+	err := w.AddInstructions(instructions...)
 	members := make([]store.Member, len(instructions))
 	for i, in := range instructions {
 		members[i] = store.Member{Instruction: in.ID, Runs: c.Runs}
@@ -128,16 +128,19 @@ func (c Cell) members(w *store.Writer, taskName string) ([]store.Member, error) 
 // of 100 ms, with 10 tokens in and 5 out, and no known price.
 func (c Cell) conversation(score float64) (v transcript.Conversation) {
 	turns := 3
-	if c.Setting.SingleTurn() {
+	if sim.SettingOf(c.Setting).SingleTurn {
 		turns = 1
 	}
 	for range turns {
-		v.Turns = append(v.Turns, transcript.Turn{Reply: &transcript.Reply{Millis: 100}, Grade: &transcript.Grade{Kind: task.Clarification, Sure: true}})
+		v.Turns = append(v.Turns, transcript.Turn{
+			Steps:  transcript.Replied(transcript.Reply{Millis: 100}),
+			Scores: []transcript.Score{{Name: transcript.AnswerScore, Kind: transcript.Clarification, Sure: true}},
+		})
 		v.Spend.Model = v.Spend.Model.Add(chat.Usage{Calls: 1, Metered: 1, InputTokens: 10, OutputTokens: 5})
 	}
 	last := &v.Turns[turns-1]
-	last.Last, last.Grade.Kind, last.Grade.Score = true, task.Attempt, &score
-	v.Settle()
+	last.Last, last.Grade().Kind, last.Grade().Value = true, transcript.Attempt, &score
+	v.End(transcript.AllSaid, turns, transcript.StandingAnswer(v.Turns))
 	if score == Failed {
 		v.Fail(errors.New("status 500"))
 	}

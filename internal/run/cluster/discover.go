@@ -23,8 +23,8 @@ func (c *Cluster) greet(workflow.Context) (greeting, error) { return greeting{c.
 
 var errNoWorker = errors.New("no worker answers")
 
-// hail greets any one worker of a queue. An error other than errNoWorker is Temporal's.
-func (c *Cluster) hail(ctx context.Context, queue string, patience time.Duration) (g greeting, _ error) {
+// pingWorker greets any one worker of a queue. An error other than errNoWorker is Temporal's.
+func (c *Cluster) pingWorker(ctx context.Context, queue string, patience time.Duration) (g greeting, _ error) {
 	run, err := c.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
 		ID: newID(greetName), TaskQueue: queue, WorkflowExecutionTimeout: patience, WorkflowTaskTimeout: taskTimeout,
 	}, greetName)
@@ -44,7 +44,7 @@ func (c *Cluster) watch(ctx context.Context, found func()) {
 	refused := make(map[greeting]bool)
 	var said string
 	for patience := hasty; ; patience = patient {
-		g, err := c.hail(ctx, c.queue(), patience)
+		g, err := c.pingWorker(ctx, c.queue(), patience)
 		var trouble string
 		switch {
 		case ctx.Err() != nil:
@@ -60,7 +60,7 @@ func (c *Cluster) watch(ctx context.Context, found func()) {
 			c.note(cmp.Or(trouble, "The worker "+g.Name+" answers."))
 			said = trouble
 		}
-		if g, err := c.hail(ctx, lobby, hasty); err == nil && g.Version != c.version && !refused[g] {
+		if g, err := c.pingWorker(ctx, discoveryQueue, hasty); err == nil && g.Version != c.version && !refused[g] {
 			refused[g] = true
 			c.notef("warning: the worker %s is refused: its version is %s, and this run's is %s. Install the same astray on both.", g.Name, g.Version, c.version)
 		}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/model/price"
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/ui/layout"
 )
 
@@ -17,7 +17,11 @@ func (e Estimate) RestsOnSample() bool { return 2*e.sampled > e.Conversations }
 
 func (e Estimate) page() (p layout.Page) {
 	p.Addf(layout.Paragraph, "Dry run: %s to play, %s already stored. Nothing was called.",
-		report.Plural(e.Conversations, "conversation"), report.Thousands(e.Stored))
+		number.Plural(e.Conversations, "conversation"), number.Thousands(e.Stored))
+	if e.Rescored > 0 {
+		p.Addf(layout.Paragraph, "%s of those to play have their replies already, and are scored again. "+
+			"The model is called only for one that had ended on a verdict that no longer holds.", number.Thousands(e.Rescored))
+	}
 	if len(e.Roles) == 0 {
 		return p
 	}
@@ -47,7 +51,7 @@ func (e Estimate) page() (p layout.Page) {
 func useTable(u Use) layout.Table {
 	t := layout.Table{Keys: 1, Head: []string{"", "least", "likely", "most"}}
 	add := func(name string, r Range[int]) {
-		t.Add(name, report.Thousands(r.Low), report.Thousands(r.Likely), report.Thousands(r.High))
+		t.Add(name, number.Thousands(r.Low), number.Thousands(r.Likely), number.Thousands(r.High))
 	}
 	add("calls", u.Calls)
 	add("input tokens", u.InputTokens)

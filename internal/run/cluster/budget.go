@@ -13,12 +13,12 @@ import (
 // grant sets part of the budget aside for a conversation, so that workers keep
 // to it without asking, even once the run is gone. That is enough for the rest
 // of the conversation, or else all that is left, if it is at least need.
-func (r *Run) grant(ctx context.Context, job run.Job, need float64) (usd float64, settle func(cost float64), err error) {
+func (r *Run) reserveBudget(ctx context.Context, job run.Job, need float64) (usd float64, settle func(cost float64), err error) {
 	if r.budget == nil {
 		return 0, func(float64) {}, nil
 	}
-	c := job.Scene.Condition
-	_, most := job.Scene.Forecast(job.Conversation.Turns)
+	c := job.Condition
+	most := job.Outlook(job.Conversation.Turns).High
 	usd = max(r.cost(c.Model, most.Model)+r.cost(c.User, most.User)+r.cost(c.Judge, most.Judge), 2*need)
 	for {
 		settle, err = r.budget.Reserve(ctx, usd)

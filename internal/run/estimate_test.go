@@ -104,20 +104,26 @@ func TestDryRunsRangeHoldsWhatIsUsed(t *testing.T) {
 		e := &erratic{random: rand.New(rand.NewPCG(seed, 0))}
 		d := randomDesign(e.random)
 		d.Name = fmt.Sprint(seed)
-		stage := &run.Stage{Own: e.models()}
-		plan := must(stage.Plan(t.Context(), d))(t)
+		local := &run.Local{Models: &run.Models{Own: e.models()}}
+		plan := must(local.Planner().Plan(t.Context(), d))(t)
 		for _, p := range plan.Problems {
 			if m := goldNumber.FindSubmatch(p.Record().Raw); m != nil {
 				e.golds = append(e.golds, fmt.Sprintf("The answer is %s.", m[1]))
 			}
 		}
 		if e.left = e.random.IntN(12); seed%2 == 0 { // then the dry run is of what is left
-			_, _ = run.Run(t.Context(), w, plan, stage, run.Options{})
+			_, _ = run.Run(t.Context(), w, plan, local, run.Options{})
 		}
-		want := must(stage.Estimate(must(run.DryRun(t.Context(), w.Store, plan))(t)))(t)
+		if seed%4 == 3 { // then it is of scoring again, and of what that continues
+			e.left = 1 << 30
+			must(run.Run(t.Context(), w, plan, local, run.Options{}))(t)
+			d.JudgeModel, d.JudgeAlways = "judge", !d.JudgeAlways
+			plan = must(local.Planner().Plan(t.Context(), d))(t)
+		}
+		want := must(local.Models.Estimate(must(run.DryRun(t.Context(), w.Store, plan))(t)))(t)
 
 		e.left, e.used = 1<<30, chat.Usage{}
-		if err := must(run.Run(t.Context(), w, plan, stage, run.Options{}))(t).Err(); err != nil {
+		if err := must(run.Run(t.Context(), w, plan, local, run.Options{}))(t).Err(); err != nil {
 			t.Fatal(err)
 		}
 		for used, r := range map[*int]run.Range[int]{&e.used.Calls: want.Calls, &e.used.InputTokens: want.InputTokens, &e.used.OutputTokens: want.OutputTokens} {

@@ -30,14 +30,14 @@ func graderFlags(cmd *cobra.Command, env *task.Env) {
 	f.BoolVar(&env.UnsafeCode, "unsafe-code", false, "run the model's code even where there is no sandbox")
 }
 
-// stageFlags are the flags of every command that calls models and grades.
-type stageFlags struct {
+// engineFlags are the flags of every command that calls models and grades.
+type engineFlags struct {
 	env         task.Env
 	concurrency int
 	budget      float64
 }
 
-func (s *stageFlags) add(cmd *cobra.Command) {
+func (s *engineFlags) add(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.IntVar(&s.concurrency, "concurrency", run.DefaultConcurrency, "the most calls in flight; fewer are sent if a rate limit asks for that")
 	f.Float64Var(&s.budget, "budget", 0, "stop, resumably, before spending more than this many `USD` in all")
@@ -46,22 +46,22 @@ func (s *stageFlags) add(cmd *cobra.Command) {
 
 // with calls use with this machine's models and graders, and stops them after.
 // Until then, what cmd writes to standard error goes above the meter's bar.
-func (s *stageFlags) with(cmd *cobra.Command, g *globals, unit string, use func(*run.Stage, *progress.Meter) error) error {
+func (s *engineFlags) with(cmd *cobra.Command, g *globals, unit string, use func(*run.Local, *progress.Meter) error) error {
 	if err := checkConcurrency(s.concurrency); err != nil {
 		return err
 	}
-	stage := &run.Stage{Providers: g.providerOptions(cmd), Env: s.env}
-	stage.Providers.Concurrency = s.concurrency
+	models := &run.Models{Options: g.providerOptions(cmd)}
+	models.Options.Concurrency = s.concurrency
 	if cmd.Flags().Changed("budget") {
 		if !(s.budget >= 0) || math.IsInf(s.budget, 0) {
 			return badInputf("--budget is %v; want a number of US dollars", s.budget)
 		}
-		stage.Budget = &s.budget
+		models.Budget = &s.budget
 	}
 	meter := progress.New(os.Stderr, unit)
 	cmd.SetErr(meter)
 	defer meter.Stop()
-	return errors.Join(use(stage, meter), stage.Close())
+	return errors.Join(use(&run.Local{Models: models, Env: s.env}, meter), models.Close())
 }
 
 func checkConcurrency(n int) error {

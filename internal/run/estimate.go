@@ -5,7 +5,6 @@ import (
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model/price"
-	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // An Estimate is what the rest of a run will use, if no call has to be repeated.
@@ -13,6 +12,7 @@ type Estimate struct {
 	Version       int `json:"version"`
 	Conversations int `json:"conversations"` // still to play
 	Stored        int `json:"stored"`
+	Rescored      int `json:"rescored"` // of those to play, how many have replies that another scoring scored
 	Use
 	Roles []RoleUse `json:"roles"`
 
@@ -60,17 +60,15 @@ func (u *Use) add(low, likely, high chat.Usage, p *price.Price) {
 }
 
 // Estimate prices the forecasts of a dry run.
-func (s *Stage) Estimate(forecasts []Forecast) (Estimate, error) {
+func (m *Models) Estimate(forecasts []Forecast) (Estimate, error) {
 	e := Estimate{Version: 1, Use: Use{USD: new(Range[float64])}, Roles: []RoleUse{}}
 	for _, f := range forecasts {
 		e.Conversations += f.Left
 		e.Stored += f.Planned - f.Left
+		e.Rescored += f.Rescored
 		e.sampled += f.Sampled
-		if f.Likely == (transcript.Spend{}) && f.Sampled == 0 { // no guess was made
-			f.Likely = f.Low.Add(f.High).Scale(0.5)
-		}
 		for _, part := range []struct {
-			role, model       string
+			role, spec        string
 			low, likely, high chat.Usage
 		}{
 			{"model", f.Condition.Model, f.Low.Model, f.Likely.Model, f.High.Model},
@@ -80,13 +78,13 @@ func (s *Stage) Estimate(forecasts []Forecast) (Estimate, error) {
 			if part.high.Calls == 0 {
 				continue
 			}
-			info, err := s.Describe(part.model)
+			info, err := m.Describe(part.spec)
 			if err != nil {
 				return e, err
 			}
-			i := slices.IndexFunc(e.Roles, func(r RoleUse) bool { return r.Role == part.role && r.Model == part.model })
+			i := slices.IndexFunc(e.Roles, func(r RoleUse) bool { return r.Role == part.role && r.Model == part.spec })
 			if i < 0 {
-				i, e.Roles = len(e.Roles), append(e.Roles, RoleUse{part.role, part.model, Use{USD: new(Range[float64])}})
+				i, e.Roles = len(e.Roles), append(e.Roles, RoleUse{part.role, part.spec, Use{USD: new(Range[float64])}})
 			}
 			e.add(part.low, part.likely, part.high, info.Price)
 			e.Roles[i].add(part.low, part.likely, part.high, info.Price)

@@ -1,0 +1,96 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/astray-eval/astray/internal/data/source"
+	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/transcript"
+	"github.com/astray-eval/astray/remedy"
+)
+
+// DefaultConcurrency is the number of calls in flight unless the user gives one.
+const DefaultConcurrency = 16
+
+// Limits on an experiment, far above any real one.
+const (
+	MaxRuns        = 100_000
+	MaxConcurrency = 4096
+	maxTemperature = 2
+)
+
+// A Design says what to play. Every list is swept.
+type Design struct {
+	Name   string // of the run; empty for the data's
+	Source source.Options
+
+	Models       []string
+	Settings     []string
+	Remedies     []string
+	Shards       []int // 0 leaves the shards as they are
+	Temperatures []float64
+	Runs         int
+	MaxTokens    int
+	Seed         int64
+
+	UserModel        string // empty for the scripted user
+	UserTemperatures []float64
+	JudgeModel       string
+	JudgeAlways      bool
+
+	SkipInvalid bool
+	// Unchecked leaves the records' checks to the workers that will grade them.
+	Unchecked bool
+}
+
+// Default returns the paper's design, with no model.
+func Default() Design {
+	return Design{
+		Source:           source.Options{Data: []string{"demo"}},
+		Settings:         []string{string(sim.Full), string(sim.Concat), string(sim.Sharded)},
+		Remedies:         []string{transcript.NoRemedy},
+		Shards:           []int{0},
+		Temperatures:     []float64{1},
+		UserTemperatures: []float64{1},
+		Runs:             10,
+		MaxTokens:        1000,
+	}
+}
+
+func (d Design) check() error {
+	switch {
+	case len(d.Models) == 0:
+		return errors.New("no model: name one with --model")
+	case d.Runs < 1 || d.Runs > MaxRuns:
+		return fmt.Errorf("--runs is %d; want 1 to %d", d.Runs, MaxRuns)
+	case d.MaxTokens < 1:
+		return fmt.Errorf("--max-tokens is %d; want 1 or more", d.MaxTokens)
+	case d.Source.Limit < 0:
+		return fmt.Errorf("--limit is %d; want 1 or more, or 0 for all", d.Source.Limit)
+	case d.JudgeAlways && d.JudgeModel == "":
+		return errors.New("--judge always needs --judge-model")
+	case min(len(d.Settings), len(d.Remedies), len(d.Shards), len(d.Temperatures), len(d.UserTemperatures), len(d.Source.Data)) == 0:
+		return errors.New("a list of data, settings, remedies, shards or temperatures is empty; leave the flag out for its default")
+	case slices.Min(d.Shards) < 0:
+		return errors.New("--shards takes numbers of turns, such as 2,4,8, or 0 for every shard by itself")
+	}
+	for _, t := range slices.Concat(d.Temperatures, d.UserTemperatures) {
+		if !(t >= 0 && t <= maxTemperature) {
+			return fmt.Errorf("the temperature %v is not between 0 and %d", t, maxTemperature)
+		}
+	}
+	for _, name := range d.Settings {
+		if !slices.Contains(sim.SettingNames(), name) {
+			return fmt.Errorf("unknown setting %q; use one of %s", name, strings.Join(sim.SettingNames(), ", "))
+		}
+	}
+	for _, name := range d.Remedies {
+		if _, err := remedy.ByName(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}

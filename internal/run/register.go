@@ -1,0 +1,93 @@
+package run
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/astray-eval/astray/internal/store"
+)
+
+// register adds the run, and the instructions and cells of a round, to the store.
+// From then on a report counts the round's conversations as unfinished.
+func (r *runner) register(round []Slot) (err error) {
+	if r.run, err = r.w.StartRun(r.plan.Name, r.plan.Notes); err != nil {
+		return err
+	}
+	runs := make([][]int, len(r.plan.Conditions)) // by condition, then by problem
+	for i := range runs {
+		runs[i] = make([]int, len(r.plan.Problems))
+	}
+	wanted := make([]bool, len(r.plan.Problems))
+	for _, s := range round {
+		runs[s.Condition][s.Problem], wanted[s.Problem] = max(runs[s.Condition][s.Problem], s.Number), true
+	}
+	var instructions []*store.Instruction
+	for i := range r.instructions {
+		if wanted[i] && r.instructions[i].ID == 0 {
+			instructions = append(instructions, &r.instructions[i])
+		}
+	}
+	if err := r.w.AddInstructions(instructions...); err != nil {
+		return err
+	}
+	for condition := range runs {
+		if err := r.registerCells(condition, runs[condition]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// registerCells adds the cells of one condition, given the runs of each problem.
+func (r *runner) registerCells(condition int, runs []int) error {
+	var tasks []string
+	members := make(map[string][]store.Member)
+	for i, in := range r.instructions {
+		if runs[i] == 0 {
+			continue
+		}
+		if members[in.Task] == nil {
+			tasks = append(tasks, in.Task)
+		}
+		members[in.Task] = append(members[in.Task], store.Member{Instruction: in.ID, Runs: runs[i]})
+	}
+	for _, name := range tasks {
+		if err := r.w.AddCell(r.run, &r.cells[cellKey{condition, name}].Cell, members[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copyReused gives the run its own copy of each conversation of a registered
+// round that it reuses from another run.
+func (r *runner) copyReused(ctx context.Context, round []Slot) error {
+	var g errgroup.Group
+	g.SetLimit(64) // saves share a commit
+	for _, s := range round {
+		found := r.get(s)
+		if found.reused == nil {
+			continue
+		}
+		g.Go(func() error {
+			c, err := r.open(ctx, r.w.Store, s)
+			if err != nil {
+				return err
+			}
+			if c.ID, c.Key = 0, r.key(s); !found.scored {
+				c.Reopen()
+			}
+			if err := r.w.Save(c, 0); err != nil {
+				return err
+			}
+			r.set(s, c)
+			return nil
+		})
+	}
+	return g.Wait()
+}
+
+func (r *runner) key(s Slot) store.Key {
+	return store.Key{ConditionID: r.cell(s).ConditionID, Instruction: r.instructions[s.Problem].ID, Number: s.Number}
+}

@@ -1,0 +1,210 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/transcript"
+)
+
+// Results are what a store has of a plan's conversations, without their text.
+type Results struct {
+	plan         *Plan
+	instructions []store.Instruction // of each problem
+	bases        []int               // as [Plan.bases]
+	cells        map[cellKey]*plannedCell
+
+	spent transcript.Spend // by the whole run
+	used  transcript.Spend // by the plan's own problems and conditions
+
+	outdated int // the run's conversations that lose their scores to the plan's scoring
+
+	mu     sync.Mutex // guards stored while a round is played
+	stored map[Slot]result
+}
+
+// A cellKey is one task under one of the plan's conditions.
+type cellKey struct {
+	condition int
+	task      string
+}
+
+// A plannedCell is a cell as the plan wants it. Its ConditionID is set once the
+// store is known to have the condition.
+type plannedCell struct {
+	store.Cell
+	sample      transcript.Spend // of its scored conversations whose tokens are known
+	sampleCount int
+}
+
+// A result is what is known of a stored conversation without reading it.
+type result struct {
+	id       int64
+	reused   *transcript.Spend // what it used, if it is in the run that the plan reuses and is yet to be copied
+	score    float64
+	scored   bool // and by the plan's scoring
+	rescored bool // it is scored, but by another
+}
+
+// ReadResults finds the plan's conversations in the store, which may be nil.
+func ReadResults(ctx context.Context, st *store.Store, plan *Plan) (*Results, error) {
+	r := &Results{plan: plan, bases: plan.bases(), cells: make(map[cellKey]*plannedCell), stored: make(map[Slot]result)}
+	for _, p := range plan.Problems {
+		in := Instruction(p)
+		r.instructions = append(r.instructions, in)
+		for i, c := range plan.Conditions {
+			if key := (cellKey{i, in.Task}); r.cells[key] == nil {
+				r.cells[key] = &plannedCell{Cell: store.Cell{
+					Condition: c, Task: in.Task, Data: plan.Data, Scripted: p.Traits().Scripted,
+					Wording: p.Traits().Revisions.Wording, Scorers: sim.Setup{Problem: p}.Scoring().Scorers,
+				}}
+			}
+		}
+	}
+	if st == nil {
+		return r, nil
+	}
+	err := r.read(ctx, st, plan.Name)
+	if err == nil && plan.ReuseFrom != "" && plan.ReuseFrom != plan.Name {
+		err = r.read(ctx, st, plan.ReuseFrom)
+	}
+	return r, err
+}
+
+// Score returns a conversation's score from 0 to 1, if it has one by the plan's
+// scoring.
+func (r *Results) Score(s Slot) (score float64, scored bool) {
+	found := r.get(s)
+	return found.score, found.scored
+}
+
+// Used returns what the plan's conversations had used when they were read.
+func (r *Results) Used() transcript.Spend { return r.used }
+
+func (r *Results) get(s Slot) result {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.stored[s]
+}
+
+func (r *Results) set(s Slot, c *store.Conversation) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.stored[s] = result{id: c.ID, score: c.Score, scored: c.State == transcript.Scored}
+}
+
+func (r *Results) cell(s Slot) *plannedCell {
+	return r.cells[cellKey{s.Condition, r.instructions[s.Problem].Task}]
+}
+
+// base returns the conversation that s extends, if there is one.
+func (r *Results) base(s Slot) (Slot, bool) {
+	s.Condition = r.bases[s.Condition]
+	return s, s.Condition >= 0
+}
+
+// open returns a conversation as far as it has been stored.
+func (r *Results) open(ctx context.Context, st *store.Store, s Slot) (*store.Conversation, error) {
+	if id := r.get(s).id; id != 0 {
+		return st.Conversation(ctx, id)
+	}
+	return new(store.Conversation), nil
+}
+
+// read notes the conversations of the named run, if there is such a run. Those of
+// another run than the plan's only fill gaps.
+func (r *Results) read(ctx context.Context, st *store.Store, name string) error {
+	run, err := st.Run(ctx, name)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	cells, err := st.Cells(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	instructions, err := st.Instructions(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	problems := make(map[string]int)
+	for i, in := range r.instructions {
+		problems[in.Hash] = i
+	}
+	own, matches := name == r.plan.Name, r.match(cells)
+	for place, m := range matches {
+		if own {
+			r.cells[m.cell].ConditionID = place.condition
+		}
+	}
+	return st.EachResult(ctx, run.ID, func(found *store.Result) {
+		in := instructions[found.Instruction]
+		m, planned := matches[storedKey{found.ConditionID, in.Task}]
+		scored := found.State == transcript.Scored
+		if own {
+			r.spent = r.spent.Add(found.Spend)
+		}
+		if used := found.Spend.Total(); own && planned && scored && m.sameScoring && used.Metered >= used.Calls {
+			cell := r.cells[m.cell]
+			cell.sample, cell.sampleCount = cell.sample.Add(found.Spend), cell.sampleCount+1
+		}
+		if own && planned && scored && !m.sameScoring {
+			r.outdated++
+		}
+		problem, known := problems[in.Hash]
+		s := Slot{m.cell.condition, problem, found.Number}
+		if !planned || !known || !own && (r.stored[s].id != 0 || found.State == transcript.Failed) {
+			return
+		}
+		stored := result{id: found.ID, score: found.Score, scored: scored && m.sameScoring, rescored: scored && !m.sameScoring}
+		if own {
+			r.used = r.used.Add(found.Spend)
+		} else {
+			stored.reused = new(found.Spend)
+		}
+		r.stored[s] = stored
+	})
+}
+
+// A storedKey is one task under one of the store's conditions.
+type storedKey struct {
+	condition int64
+	task      string
+}
+
+type match struct {
+	cell        cellKey
+	sameScoring bool
+}
+
+// match finds, among a run's cells, those that are played as the plan's are.
+//
+// A run from format 1 can have one condition several times, each with another
+// judge. The one with the plan's judge serves then, or else the oldest.
+func (r *Results) match(stored []store.Cell) map[storedKey]match {
+	byPlay := make(map[[2]string][]store.Cell)
+	for _, c := range stored {
+		key := [2]string{c.Condition.Unjudged().Hash(), c.Task}
+		byPlay[key] = append(byPlay[key], c)
+	}
+	matches := make(map[storedKey]match)
+	for key, want := range r.cells {
+		candidates := byPlay[[2]string{want.Condition.Unjudged().Hash(), want.Task}]
+		if len(candidates) == 0 {
+			continue
+		}
+		best := candidates[0]
+		for _, c := range candidates {
+			if c.Condition.Hash() == want.Condition.Hash() {
+				best = c
+				break
+			}
+		}
+		matches[storedKey{best.ConditionID, best.Task}] = match{key, best.Scoring() == want.Scoring()}
+	}
+	return matches
+}

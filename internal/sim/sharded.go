@@ -1,0 +1,70 @@
+package sim
+
+import (
+	"cmp"
+
+	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/transcript"
+)
+
+// Sharded is the setting in which the user reveals one shard a turn.
+const Sharded transcript.Setting = "sharded"
+
+var shardedSetting = Setting{
+	Name: Sharded, Baseline: Full, UsesShards: true, MergesShards: true, ModelUser: true,
+	NewUser: newShardedUser,
+}
+
+func newShardedUser(s Setup, m chat.Model) User {
+	if m != nil && !Scripted(s.Problem) {
+		return modelUser{Setup: s, model: m}
+	}
+	return scriptedUser{setup: s, script: func(s Setup) []transcript.Turn {
+		return finishScript(s.Problem, turnsOf(s.Problem, s.groups()))
+	}}
+}
+
+// groups returns the shards, by index, that each turn reveals.
+func (s Setup) groups() [][]int { return group(s.Problem.Record().Shards, s.Condition.Shards) }
+
+// group joins neighbouring shards into at most k groups of about one size; 0
+// joins none. A shard that points back at a fixed reply always opens a group.
+func group(shards []data.Shard, k int) [][]int {
+	n := len(shards)
+	k = min(cmp.Or(k, n), n)
+	var groups [][]int
+	for i, s := range shards {
+		if i == 0 || i*k/n != (i-1)*k/n || s.Assistant != "" {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], i)
+	}
+	return groups
+}
+
+// turnsOf returns a turn for each group of shards.
+func turnsOf(p task.Problem, groups [][]int) []transcript.Turn {
+	turns := make([]transcript.Turn, len(groups))
+	for i, g := range groups {
+		turns[i] = transcript.Turn{User: p.Turn(g), Shards: g}
+	}
+	return turns
+}
+
+// finishScript marks the last turn and those that cannot end the conversation,
+// and fills in the record's fixed replies.
+func finishScript(p task.Problem, turns []transcript.Turn) []transcript.Turn {
+	last, playAll := len(turns)-1, p.Traits().PlayAll
+	turns[last].Last = true
+	for i := range last {
+		turns[i].MustContinue = turns[i].MustContinue || playAll
+		if next := turns[i+1].Shards; len(next) > 0 {
+			if fixed := p.Record().Shards[next[0]].Assistant; fixed != "" {
+				turns[i].Steps = transcript.Replied(transcript.Reply{Text: fixed, Fixed: true})
+			}
+		}
+	}
+	return turns
+}

@@ -1,0 +1,75 @@
+package transcript
+
+import (
+	"hash/crc32"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/astray-eval/astray/chat"
+)
+
+// A TurnSummary is a scored turn without its text: enough to analyse a whole
+// study without reading it.
+type TurnSummary struct {
+	Kind       Kind
+	Score      float32 // the turn's [AnswerScore], if Graded
+	Shards     int32   // revealed in this turn
+	ReplyLen   int32   // in characters
+	AnswerLen  int32   // in characters
+	AnswerHash uint32  // equal for answers that differ at most in spacing
+	Millis     int32
+
+	Graded    bool
+	CutOff    bool
+	Fixed     bool
+	UserFault bool
+	Dropped   bool // the model refused a setting of the request
+
+	Others []NamedValue // its other scores that have a value
+}
+
+// A NamedValue is a [Score] without its text.
+type NamedValue struct {
+	Name  string
+	Value float32
+}
+
+// Summaries returns a summary of each scored turn that counts.
+func (c *Conversation) Summaries() []TurnSummary {
+	var all []TurnSummary
+	for _, t := range c.Counted() {
+		if t.Reply() == nil || t.Scores == nil && t.ScoredBy == "" {
+			break
+		}
+		all = append(all, t.summary())
+	}
+	return all
+}
+
+func (t Turn) summary() TurnSummary {
+	reply := t.Reply()
+	s := TurnSummary{
+		Shards:    int32(len(t.Shards)),
+		ReplyLen:  int32(utf8.RuneCountInString(reply.Text)),
+		CutOff:    reply.Finish == chat.CutOff,
+		Fixed:     reply.Fixed,
+		UserFault: t.UserFault != "",
+	}
+	for _, step := range t.Steps {
+		s.Millis += int32(step.Millis)
+		s.Dropped = s.Dropped || len(step.Dropped) > 0
+	}
+	if g := t.Grade(); g != nil {
+		s.Kind, s.AnswerLen = g.Kind, int32(utf8.RuneCountInString(g.Answer))
+		s.AnswerHash = crc32.ChecksumIEEE([]byte(strings.Join(strings.Fields(g.Answer), " ")))
+		if g.Value != nil {
+			s.Graded, s.Score = true, float32(*g.Value)
+		}
+	}
+	for _, score := range t.Scores {
+		if score.Name != AnswerScore && score.Value != nil {
+			s.Others = append(s.Others, NamedValue{score.Name, float32(*score.Value)})
+		}
+	}
+	return s
+}
