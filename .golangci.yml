@@ -12,7 +12,7 @@ linters:
           allow: [$gostd]
         remedies-see-only-messages:
           files: ["**/remedy/*.go", "!$test"]
-          allow: [$gostd, github.com/astray-eval/astray/chat]
+          allow: [$gostd, github.com/astray-eval/astray/chat, github.com/astray-eval/astray/internal/text]
         text-and-sys:
           list-mode: lax
           files: ["**/internal/text/**", "**/internal/sys/**", "**/internal/testkit/**", "!$test"]

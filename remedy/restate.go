@@ -6,9 +6,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 // RestateOptions configures [Restate]. The zero value is ready to use.
@@ -103,6 +103,4 @@ func withoutReasoning(text string) string {
 }
 
 // pattern compiles a case-blind expression when it is first used.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + expr) })
-}
+func pattern(expr string) func() *regexp.Regexp { return lazyre.New("(?i)" + expr) }

@@ -86,7 +86,7 @@ var anthropicDialect = dialect{
 	provider: "anthropic", path: "/v1/messages", streamPath: "/v1/messages", keyEnv: "ANTHROPIC_API_KEY", keyHeader: "X-Api-Key",
 	system: "system.0.text", lastText: "messages.2.content.0.text", temperature: "temperature", limit: "max_tokens",
 	schema: "output_config.format.schema", effort: "output_config.effort", tool: "tools.0.input_schema",
-	toolCall: "messages.1.content.0.name", toolResult: "messages.2.content.0.content", image: "messages.0.content.1.source.data",
+	toolCall: "messages.1.content.0.name", toolResult: "messages.2.content.0.content.0.text", image: "messages.0.content.1.source.data",
 	text: func(text string) string {
 		return fmt.Sprintf(`{"id":"m1","type":"message","role":"assistant","content":[{"type":"text","text":%q}],
 			"stop_reason":"end_turn","usage":{%s,"output_tokens":500}}`, text, anthropicInput)

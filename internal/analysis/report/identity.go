@@ -84,7 +84,7 @@ func judgeOf(k *transcript.Condition) string {
 func fingerprint(hash string) string { return cmp.Or(hash[:min(len(hash), 8)], "default") }
 
 func (f facet) applies(c *Cell) bool {
-	return !(f.ofUser && c.setting().SingleTurn) && (f.scope == nil || f.scope(c) != "")
+	return (!f.ofUser || !c.setting().SingleTurn) && (f.scope == nil || f.scope(c) != "")
 }
 
 func (f facet) scopeOf(c *Cell) string {

@@ -107,7 +107,7 @@ func (a aliases) read(c *contents, raw []byte) (found bool, err error) {
 
 func (a aliases) readSheets(c *contents, book *workbook) (found bool, err error) {
 	for _, sheet := range book.sheets {
-		lines, err := book.readSheet(sheet.path)
+		lines, err := book.readSheet(sheet)
 		if err != nil {
 			return false, nil
 		}

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/data"
-
 	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 

@@ -107,14 +107,14 @@ var samples = map[string]string{
 func TestEveryFormGivesTheSameRecords(t *testing.T) {
 	for name, text := range samples {
 		for way, saved := range map[string]string{
-			"as is":             text,
-			"byte-order mark":   "\ufeff" + text,
-			"CRLF":              strings.ReplaceAll(text, "\n", "\r\n"),
-			"CR":                strings.ReplaceAll(text, "\n", "\r"),
-			"UTF-16":            saveAs(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), text),
-			"UTF-16BE, no mark": saveAs(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), text),
-			"Windows-1252":      saveAs(charmap.Windows1252, text),
-			"fenced":            "```text\n" + text + "\n```\n",
+			"as is":           text,
+			"byte-order mark": "\ufeff" + text,
+			"CRLF":            strings.ReplaceAll(text, "\n", "\r\n"),
+			"CR":              strings.ReplaceAll(text, "\n", "\r"),
+			"UTF-16":          saveAs(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), text),
+			"UTF-16BE":        saveAs(unicode.UTF16(unicode.BigEndian, unicode.UseBOM), text),
+			"Windows-1252":    saveAs(charmap.Windows1252, text),
+			"fenced":          "```text\n" + text + "\n```\n",
 		} {
 			if got := gist(t, name, saved); got != wantGist {
 				t.Errorf("%s, %s:\n%s", name, way, got)
@@ -124,6 +124,15 @@ func TestEveryFormGivesTheSameRecords(t *testing.T) {
 }
 
 const header = "id,prompt,answer,shard 1\n"
+
+func TestAnAccentMayComeLate(t *testing.T) {
+	text := header + "1," + strings.Repeat("a", 1<<20) + ",a,s\n2,p,a,café €5\n"
+	for _, saved := range []string{text, saveAs(charmap.Windows1252, text)} {
+		if got := gist(t, "a.csv", saved); !strings.Contains(got, "café €5") {
+			t.Errorf("got %s", got[max(0, len(got)-100):])
+		}
+	}
+}
 
 func TestAnswerBecomesACheck(t *testing.T) {
 	for cells, want := range map[string]string{
@@ -150,7 +159,6 @@ func TestFaultsAreNamedAndPlaced(t *testing.T) {
 		{"a.csv", header + "1,red, or blue,a,\n", `a.csv:2: record "1": the row has 5 cells`},
 		{"a.csv", header + "1,p,a,s\n2,\"open,a,s\n3,p,a,s\n", "a.csv:3: a cell's opening quote is not closed"},
 		{"a.csv", header + "1,p,,s\n", `a.csv:2: record "1": field "answer": missing`},
-		{"a.csv", header + "1,p,a,\n", `a.csv:2: record "1": field "shards": missing`},
 		{"a.csv", header + ",p,a,s\n", `a.csv:2: field "id": empty`},
 		{"a.csv", header + "1.23457E+19,p,a,s\n", `field "id": a spreadsheet has rounded`},
 		{"a.csv", "id;prompt;answer;shard 1\n1;p;1.234;s\n", `a.csv:2: record "1": field "answer": 1.234 is ambiguous`},
@@ -159,8 +167,7 @@ func TestFaultsAreNamedAndPlaced(t *testing.T) {
 		{"a.csv", "id,prompt,answer,shard 1,shards\n1,p,a,s,s\n", "a.csv:2: record \"1\": field \"shards\": both"},
 		{"a.csv", "a,b\n1,2\n", "a.csv:1: found neither JSON, YAML nor a table's header"},
 		{"a.csv", header, "a.csv: holds no records"},
-		{"a.csv", header + "1,é,a,s\n2,\xe9,a,s\n", "a.csv:3: a byte that is not UTF-8"},
-		{"a.csv", header + saveAs(charmap.Windows1251, strings.Repeat("1,сколько стоит,a,s\n", 9)), "a.csv:2: the text is not UTF-8, UTF-16 or Western"},
+		{"a.csv", saveAs(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), header), "saved as UTF-8"},
 		{"a.csv", header + "1,\x00,a,s\n", "a.csv:2: a NUL byte"},
 		{"a.xls", "\xd0\xcf\x11\xe0", "old .xls"},
 		{"a.json.gz", "\x1f\x8b", "gzip"},
@@ -285,7 +292,7 @@ func checkDecoding(t *testing.T, name string, raw []byte) {
 	}
 	for _, r := range c.records() {
 		again, err := data.Parse(r.Raw, r.Pos)
-		if err != nil || !json.Valid(r.Raw) || again.ID != r.ID || r.ID == "" || len(r.Shards) == 0 || fmt.Sprint(again.Shards) != fmt.Sprint(r.Shards) {
+		if err != nil || !json.Valid(r.Raw) || again.ID != r.ID || r.ID == "" || fmt.Sprint(again.Shards) != fmt.Sprint(r.Shards) {
 			t.Fatalf("%+v was read again as %+v, %v", r, again, err)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"unicode"
 
 	"github.com/astray-eval/astray/internal/data"
-
 	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 

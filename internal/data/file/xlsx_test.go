@@ -12,7 +12,7 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// A book is a workbook that another implementation writes.
+// A book is a workbook under construction.
 type book struct {
 	*excelize.File
 	t *testing.T
@@ -110,13 +110,23 @@ func TestCellsReadAsTheyWereTyped(t *testing.T) {
 
 // rawWorkbook packs the XML of one sheet. Each header adds an empty part.
 func rawWorkbook(sheet string, more ...*zip.FileHeader) string {
+	const (
+		spreadsheet = ` xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"`
+		relations   = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+	)
+	rels := func(kind, target string) string {
+		return fmt.Sprintf(`<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">`+
+			`<Relationship Id="a" Type="%s/%s" Target="%s"/></Relationships>`, relations, kind, target)
+	}
 	var b bytes.Buffer
 	archive := zip.NewWriter(&b)
 	for name, text := range map[string]string{
-		"xl/workbook.xml":            `<workbook><workbookPr date1904="1"/><sheets><sheet name="S" r:id="a"/></sheets></workbook>`,
-		"xl/_rels/workbook.xml.rels": `<R><Relationship Id="a" Type="x/worksheet" Target="/xl/s.xml"/><Relationship Type="x/styles" Target="y.xml"/></R>`,
-		"xl/y.xml":                   `<styleSheet><cellXfs><xf/><xf numFmtId="14"/></cellXfs></styleSheet>`,
-		"xl/s.xml":                   sheet,
+		"_rels/.rels": rels("officeDocument", "xl/workbook.xml"),
+		"xl/workbook.xml": `<workbook xmlns:r="` + relations + `"` + spreadsheet + `><workbookPr date1904="1"/>` +
+			`<sheets><sheet name="S" sheetId="1" r:id="a"/></sheets></workbook>`,
+		"xl/_rels/workbook.xml.rels": rels("worksheet", "worksheets/sheet1.xml"),
+		"xl/styles.xml":              `<styleSheet` + spreadsheet + `><cellXfs><xf/><xf numFmtId="14"/></cellXfs></styleSheet>`,
+		"xl/worksheets/sheet1.xml":   strings.Replace(sheet, "<worksheet", "<worksheet"+spreadsheet, 1),
 	} {
 		w, _ := archive.CreateHeader(&zip.FileHeader{Name: name}) // a buffer takes every write
 		_, _ = w.Write([]byte(text))
@@ -124,6 +134,14 @@ func rawWorkbook(sheet string, more ...*zip.FileHeader) string {
 	for _, h := range more {
 		_, _ = archive.CreateRaw(h)
 	}
+	_ = archive.Close()
+	return b.String()
+}
+
+func otherZip() string {
+	var b bytes.Buffer
+	archive := zip.NewWriter(&b)
+	_, _ = archive.Create("word/document.xml") // a buffer takes every write
 	_ = archive.Close()
 	return b.String()
 }
@@ -141,7 +159,7 @@ func sheetWith(cells string) string {
 		textCells("1", "p", "s") + cells + "</row></sheetData></worksheet>"
 }
 
-var sampleSheet = sheetWith(`<c r="D2" s="1"><f>1+1</f><v>2</v></c><c t="e"><v>#N/A</v></c><mergeCell ref="A2:A3"/>`)
+var sampleSheet = sheetWith(`<c r="D2" s="1"><f>1+1</f><v>2</v></c><c t="e"><v>#N/A</v></c>`)
 
 func TestWorkbookOddities(t *testing.T) {
 	whole := rawWorkbook(sampleSheet)
@@ -158,10 +176,14 @@ func TestWorkbookOddities(t *testing.T) {
 		{rawWorkbook(strings.TrimSuffix(sampleSheet, "</sheetData></worksheet>")), "a.xlsx: is a damaged workbook"},
 		{whole[:len(whole)/2], "a.xlsx: is a damaged workbook"},
 		{rawWorkbook("<worksheet/>"), "no visible sheet has a header"},
-		{strings.ReplaceAll(whole, "xl/workbook.xml", "xx/document.xml"), "no xlsx workbook"},
+		{otherZip(), "no xlsx workbook"},
 		{rawWorkbook(strings.Repeat("<a>", 1<<20)), "limit of 100 levels"},
 		{rawWorkbook(sampleSheet, &zip.FileHeader{Name: "huge", UncompressedSize64: 1 << 40}), "unpacks to more than the limit"},
-		{rawWorkbook(sheetWith(textCells(strings.Repeat("a", 1<<20)) + strings.Repeat("</row><row><c><v>1</v></c>", 300) + `<mergeCell ref="D2:D999"/>`)), "unpacks to more than the limit"},
+		{rawWorkbook(sheetWith(strings.Repeat(`</row><row><c r="XFD2"/>`, 300))), "limit of 4000000 cells"},
+		{rawWorkbook(strings.Replace(
+			sheetWith(textCells(strings.Repeat("a", 1<<20))+strings.Repeat("</row><row><c><v>1</v></c>", 300)),
+			"</sheetData>", `</sheetData><mergeCells><mergeCell ref="D2:D999"/></mergeCells>`, 1,
+		)), "more than the limit of 256 MiB"},
 	} {
 		if got := gist(t, "a.xlsx", c.content); !strings.Contains(got, c.want) {
 			t.Errorf("got %.200s\nwant %s", got, c.want)

@@ -1,7 +1,4 @@
-// Package anthropic speaks Anthropic's Messages API.
-//
-// The SDK sends the requests and frames the streams. Bodies are this package's
-// own: the SDK's have no temperature, which many models and imitators still take.
+// Package anthropic speaks Anthropic's Messages API, in the types of its SDK.
 package anthropic
 
 import (
@@ -53,13 +50,12 @@ func New(cfg wire.Config) chat.Model {
 
 func (c *client) Complete(ctx context.Context, req chat.Request) (chat.Reply, error) {
 	req.MaxTokens = cmp.Or(req.MaxTokens, defaultMaxTokens)
-	body, err := c.body(req)
+	params, err := c.params(req)
 	if err != nil {
 		return chat.Reply{}, err
 	}
-	var resp *http.Response
-	_, err = c.service.New(ctx, sdk.MessageNewParams{},
-		option.WithRequestBody("application/json", body), option.WithResponseBodyInto(&resp))
+	var resp *http.Response // which may be a stream, or an error under a status of 200
+	_, err = c.service.New(ctx, params, option.WithResponseBodyInto(&resp))
 	if err != nil {
 		return chat.Reply{}, wire.Cause(err)
 	}

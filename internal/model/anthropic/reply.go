@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 
+	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 
 	"github.com/astray-eval/astray/chat"
@@ -13,27 +14,16 @@ import (
 	"github.com/astray-eval/astray/internal/model/wire"
 )
 
-type message struct {
-	Content    []block
-	StopReason string `json:"stop_reason"`
-	Usage      usage
-	Error      json.RawMessage
-}
-
-// A block is a piece of content, or in a stream an addition to one.
-type block struct {
-	Type, Text, Thinking string
-	ID, Name             string
-	Input                json.RawMessage
-	PartialJSON          string `json:"partial_json"`
-	StopReason           string `json:"stop_reason"`
-}
-
-type usage struct {
-	Input   int `json:"input_tokens"` // without the next two
-	Read    int `json:"cache_read_input_tokens"`
-	Written int `json:"cache_creation_input_tokens"`
-	Output  int `json:"output_tokens"`
+// decode fills v from a response or one of its events, unless that is an error.
+func decode(data []byte, v any) error {
+	var failure struct{ Error json.RawMessage }
+	if err := wire.Decode(data, &failure); err != nil {
+		return err
+	}
+	if wire.Present(failure.Error) {
+		return fault.FromBody(data)
+	}
+	return wire.Decode(data, v)
 }
 
 // An assembly builds a reply from blocks.
@@ -46,18 +36,18 @@ type assembly struct {
 }
 
 func readWhole(data []byte, stream func(chat.Delta) error) (chat.Reply, error) {
-	var m message
-	if err := wire.Decode(data, &m); err != nil {
+	var m sdk.Message
+	if err := decode(data, &m); err != nil {
 		return chat.Reply{}, err
-	}
-	if wire.Present(m.Error) {
-		return chat.Reply{}, fault.FromBody(data)
 	}
 	if len(m.Content) == 0 && m.StopReason == "" {
 		return chat.Reply{}, fault.Garbled("the response holds no message", data)
 	}
 	a := assembly{stream: stream}
 	for _, b := range m.Content {
+		if b.Type == "text" && !strings.HasPrefix(b.JSON.Text.Raw(), `"`) { // the SDK would let it pass
+			return chat.Reply{}, fault.Garbled("a text block holds no text", data)
+		}
 		if err := a.begin(b); err != nil {
 			return chat.Reply{}, err
 		}
@@ -67,36 +57,29 @@ func readWhole(data []byte, stream func(chat.Delta) error) (chat.Reply, error) {
 
 func readStream(resp *http.Response, stream func(chat.Delta) error) (chat.Reply, error) {
 	a := assembly{stream: stream}
-	var total usage
-	var reason string
+	var total sdk.Usage
+	var reason sdk.StopReason
 	events := ssestream.NewDecoder(resp)
 	for events.Next() {
-		var event struct {
-			Type    string
-			Message message
-			Block   block `json:"content_block"`
-			Delta   block
-			Usage   *usage
-			Error   json.RawMessage
-		}
 		data := events.Event().Data
 		if len(data) == 0 {
 			continue
 		}
-		event.Usage = &total // a later count replaces an earlier one
-		err := wire.Decode(data, &event)
+		var event sdk.MessageStreamEventUnion
+		err := decode(data, &event)
 		switch {
 		case err != nil:
-		case wire.Present(event.Error):
-			err = fault.FromBody(data)
 		case event.Type == "message_start":
 			total = event.Message.Usage
 		case event.Type == "content_block_start":
-			err = a.begin(event.Block)
+			var b sdk.ContentBlockUnion
+			if err = wire.Decode([]byte(event.ContentBlock.RawJSON()), &b); err == nil {
+				err = a.begin(b)
+			}
 		case event.Type == "content_block_delta":
-			err = a.add(event.Delta)
+			err = a.add(event.Delta.Text, event.Delta.Thinking, event.Delta.PartialJSON)
 		case event.Type == "message_delta":
-			reason = cmp.Or(event.Delta.StopReason, reason)
+			reason, total = cmp.Or(event.Delta.StopReason, reason), recount(total, event.Usage)
 		case event.Type == "message_stop":
 			wire.Finish(resp)
 			return a.done(reason, total)
@@ -108,26 +91,35 @@ func readStream(resp *http.Response, stream func(chat.Delta) error) (chat.Reply,
 	return chat.Reply{}, cmp.Or(events.Err(), wire.Unfinished())
 }
 
+// recount returns the usage with the counts that a later event gives.
+func recount(u sdk.Usage, later sdk.MessageDeltaUsage) sdk.Usage {
+	u.InputTokens, u.OutputTokens = cmp.Or(later.InputTokens, u.InputTokens), cmp.Or(later.OutputTokens, u.OutputTokens)
+	u.CacheReadInputTokens = cmp.Or(later.CacheReadInputTokens, u.CacheReadInputTokens)
+	u.CacheCreationInputTokens = cmp.Or(later.CacheCreationInputTokens, u.CacheCreationInputTokens)
+	return u
+}
+
 // begin ends the block before b, and starts b.
-func (a *assembly) begin(b block) error {
+func (a *assembly) begin(b sdk.ContentBlockUnion) error {
 	if err := a.endCall(); err != nil {
 		return err
 	}
 	if a.inCall = b.Type == "tool_use"; !a.inCall {
-		return a.add(b)
+		return a.add(b.Text, b.Thinking, "")
 	}
 	a.calls = append(a.calls, chat.ToolCall{ID: b.ID, Name: b.Name, Arguments: string(b.Input)})
 	return a.emitCall(chat.ToolCall{ID: b.ID, Name: b.Name})
 }
 
-func (a *assembly) add(b block) error {
-	if a.inCall && b.PartialJSON != "" {
-		a.arguments.WriteString(b.PartialJSON)
-		return a.emitCall(chat.ToolCall{Arguments: b.PartialJSON})
+// add adds to the open block.
+func (a *assembly) add(text, thinking, arguments string) error {
+	if a.inCall && arguments != "" {
+		a.arguments.WriteString(arguments)
+		return a.emitCall(chat.ToolCall{Arguments: arguments})
 	}
-	a.reasoning.WriteString(b.Thinking)
-	a.text.WriteString(b.Text)
-	return wire.Emit(a.stream, chat.Delta{Reasoning: b.Thinking}, chat.Delta{Text: b.Text})
+	a.reasoning.WriteString(thinking)
+	a.text.WriteString(text)
+	return wire.Emit(a.stream, chat.Delta{Reasoning: thinking}, chat.Delta{Text: text})
 }
 
 // endCall settles the open call's arguments. Those that it began with count
@@ -138,7 +130,7 @@ func (a *assembly) endCall() (err error) {
 	}
 	call := &a.calls[len(a.calls)-1]
 	if a.arguments.Len() == 0 {
-		err = a.add(block{PartialJSON: cmp.Or(call.Arguments, "{}")})
+		err = a.add("", "", cmp.Or(call.Arguments, "{}"))
 	}
 	call.Arguments = a.arguments.String()
 	a.arguments.Reset()
@@ -149,19 +141,24 @@ func (a *assembly) emitCall(piece chat.ToolCall) error {
 	return wire.Emit(a.stream, chat.Delta{ToolCall: &piece, Index: len(a.calls) - 1})
 }
 
-var finishes = map[string]chat.Finish{
-	"": chat.Stopped, "end_turn": chat.Stopped, "stop_sequence": chat.Stopped,
-	"max_tokens": chat.CutOff, "model_context_window_exceeded": chat.CutOff,
-	"refusal": chat.Refused, "tool_use": chat.CalledTools,
+var finishes = map[sdk.StopReason]chat.Finish{
+	"":                                       chat.Stopped,
+	sdk.StopReasonEndTurn:                    chat.Stopped,
+	sdk.StopReasonStopSequence:               chat.Stopped,
+	sdk.StopReasonMaxTokens:                  chat.CutOff,
+	sdk.StopReasonModelContextWindowExceeded: chat.CutOff,
+	sdk.StopReasonRefusal:                    chat.Refused,
+	sdk.StopReasonToolUse:                    chat.CalledTools,
 }
 
-func (a *assembly) done(reason string, u usage) (chat.Reply, error) {
+func (a *assembly) done(reason sdk.StopReason, u sdk.Usage) (chat.Reply, error) {
 	if err := a.endCall(); err != nil {
 		return chat.Reply{}, err
 	}
+	read, written := int(u.CacheReadInputTokens), int(u.CacheCreationInputTokens) // neither is in InputTokens
 	return chat.Reply{
 		Text: a.text.String(), Reasoning: a.reasoning.String(), ToolCalls: a.calls,
 		Finish: cmp.Or(finishes[reason], chat.Finish(reason)),
-		Usage:  wire.Metered(u.Input+u.Read+u.Written, u.Read, u.Written, u.Output),
+		Usage:  wire.Metered(int(u.InputTokens)+read+written, read, written, int(u.OutputTokens)),
 	}, nil
 }

@@ -4,116 +4,165 @@ import (
 	"encoding/json"
 	"strings"
 
+	sdk "github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
+
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model/wire"
 )
 
-type turn struct {
-	Role    chat.Role     `json:"role"`
-	Content []wire.Object `json:"content"`
-}
-
-func (c *client) body(req chat.Request) ([]byte, error) {
-	system, turns, err := encodeMessages(req.Messages)
-	if err != nil {
-		return nil, err
-	}
-	body := wire.Object{"model": c.Name, "max_tokens": req.MaxTokens, "messages": turns}
-	if system != nil {
-		body["system"] = system
-	}
-	if req.Temperature != nil {
-		body["temperature"] = *req.Temperature
-	}
-	if req.Stream != nil || req.MaxTokens > maxUnstreamed {
-		body["stream"] = true
-	}
-	if len(req.Schema) > 0 {
-		body["output_config"] = wire.Object{"format": wire.Object{"type": "json_schema", "schema": req.Schema}}
-	}
-	if c.ReasoningEffort != "" {
-		wire.Merge(body, wire.Object{"output_config": wire.Object{"effort": c.ReasoningEffort}})
-	}
+func (c *client) params(req chat.Request) (p sdk.MessageNewParams, err error) {
 	common := wire.CommonFields(req.Extra)
-	if common.TopP != nil {
-		body["top_p"] = *common.TopP
+	p = sdk.MessageNewParams{Model: sdk.Model(c.Name), MaxTokens: int64(req.MaxTokens), StopSequences: common.Stop}
+	if p.System, p.Messages, err = encodeMessages(req.Messages); err != nil {
+		return p, err
 	}
-	if len(common.Stop) > 0 {
-		body["stop_sequences"] = common.Stop
+	p.OutputConfig.Effort = sdk.OutputConfigEffort(c.ReasoningEffort)
+	if len(req.Schema) > 0 {
+		p.OutputConfig.Format.Schema = members(req.Schema)
 	}
 	if len(req.Tools) > 0 {
-		addTools(body, req.Tools, common)
+		p.Tools, p.ToolChoice = encodeTools(req.Tools), toolChoice(common)
 	}
-	wire.Merge(body, c.Extra)
-	return wire.Encode(body)
+
+	// The SDK's type has no sampling settings, which many models and imitators still take.
+	more := wire.Object{}
+	if req.Temperature != nil {
+		more["temperature"] = *req.Temperature
+	}
+	if common.TopP != nil {
+		more["top_p"] = *common.TopP
+	}
+	if req.Stream != nil || req.MaxTokens > maxUnstreamed {
+		more["stream"] = true
+	}
+	if len(c.Extra) > 0 {
+		typed, err := json.Marshal(p)
+		if err != nil {
+			return p, err
+		}
+		overlay(more, members(typed), c.Extra)
+	}
+	p.SetExtraFields(more)
+	return p, nil
 }
 
-func addTools(body wire.Object, tools []chat.ToolSpec, common wire.Common) {
-	encoded := make([]wire.Object, len(tools))
+// members returns the fields of a JSON object as they are written, or nil if it is none.
+func members(object json.RawMessage) wire.Object {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(object, &fields) != nil {
+		return nil
+	}
+	o := make(wire.Object, len(fields))
+	for name, value := range fields {
+		o[name] = value
+	}
+	return o
+}
+
+// overlay puts the user's extra fields in more, each merged with the typed
+// field of its name, as [wire.Merge] does.
+func overlay(more, typed, extra wire.Object) {
+	for name, value := range extra {
+		raw, _ := typed[name].(json.RawMessage)
+		inner, isObject := value.(wire.Object)
+		switch own := members(raw); {
+		case value == nil:
+			more[name] = param.Omit
+		case isObject && own != nil:
+			wire.Merge(own, inner)
+			more[name] = own
+		default:
+			more[name] = value
+		}
+	}
+}
+
+func encodeTools(tools []chat.ToolSpec) []sdk.ToolUnionParam {
+	encoded := make([]sdk.ToolUnionParam, len(tools))
 	for i, t := range tools {
 		if !wire.Present(t.Parameters) {
 			t.Parameters = json.RawMessage(`{"type":"object"}`)
 		}
-		encoded[i] = wire.Object{"name": t.Name, "description": t.Description, "input_schema": t.Parameters}
+		encoded[i].OfTool = &sdk.ToolParam{
+			Name: t.Name, Description: sdk.String(t.Description),
+			InputSchema: param.Override[sdk.ToolInputSchemaParam](t.Parameters),
+		}
 	}
-	body["tools"] = encoded
+	return encoded
+}
+
+func toolChoice(common wire.Common) (choice sdk.ToolChoiceUnionParam) {
 	switch {
 	case common.Tool != "":
-		body["tool_choice"] = wire.Object{"type": "tool", "name": common.Tool}
+		return sdk.ToolChoiceParamOfTool(common.Tool)
 	case common.ToolChoice == "required":
-		body["tool_choice"] = wire.Object{"type": "any"}
-	case common.ToolChoice != "":
-		body["tool_choice"] = wire.Object{"type": common.ToolChoice}
+		choice.OfAny = new(sdk.ToolChoiceAnyParam)
+	case common.ToolChoice == "auto":
+		choice.OfAuto = new(sdk.ToolChoiceAutoParam)
+	case common.ToolChoice == "none":
+		choice.OfNone = new(sdk.NewToolChoiceNoneParam())
 	}
+	return choice
 }
 
 // encodeMessages lifts out the system messages, joins neighbours of one role,
 // and marks the end of the history for caching, so that the next turn rereads it cheaply.
-func encodeMessages(messages []chat.Message) (system []wire.Object, turns []turn, _ error) {
+func encodeMessages(messages []chat.Message) (system []sdk.TextBlockParam, turns []sdk.MessageParam, _ error) {
+	var last *[]sdk.ContentBlockParamUnion // the content of the last of turns
 	for _, m := range messages {
 		blocks, err := encodeBlocks(m)
 		if err != nil {
 			return nil, nil, err
 		}
 		if wire.IsSystem(m.Role) {
-			system = append(system, blocks...)
+			for _, b := range blocks {
+				if b.OfText == nil {
+					return nil, nil, wire.Unsendable("this provider takes only text in a system message")
+				}
+				system = append(system, *b.OfText)
+			}
 			continue
 		}
 		if len(blocks) == 0 {
-			blocks = []wire.Object{{"type": "text", "text": wire.Placeholder}}
+			blocks = append(blocks, sdk.NewTextBlock(wire.Placeholder))
 		}
-		if m.Role != chat.Assistant {
-			m.Role = chat.User
-		}
-		if last := len(turns) - 1; last >= 0 && turns[last].Role == m.Role {
-			turns[last].Content = append(turns[last].Content, blocks...)
-		} else {
-			turns = append(turns, turn{m.Role, blocks})
+		switch assistant := m.Role == chat.Assistant; {
+		case last != nil && assistant == (turns[len(turns)-1].OfAssistant != nil):
+			*last = append(*last, blocks...)
+		case assistant:
+			turns = append(turns, sdk.NewAssistantMessage(blocks...))
+			last = &turns[len(turns)-1].OfAssistant.Content
+		default:
+			turns = append(turns, sdk.NewUserMessage(blocks...))
+			last = &turns[len(turns)-1].OfUser.Content
 		}
 	}
-	if len(turns) > 0 {
-		blocks := turns[len(turns)-1].Content
-		blocks[len(blocks)-1]["cache_control"] = wire.Object{"type": "ephemeral"}
+	if last != nil {
+		*(*last)[len(*last)-1].GetCacheControl() = sdk.NewCacheControlEphemeralParam()
 	}
 	return system, turns, nil
 }
 
-func encodeBlocks(m chat.Message) ([]wire.Object, error) {
+func encodeBlocks(m chat.Message) (blocks []sdk.ContentBlockParamUnion, _ error) {
 	if m.Role == chat.Tool {
-		return []wire.Object{{"type": "tool_result", "tool_use_id": m.ToolCallID, "content": m.Content}}, nil
+		result := &sdk.ToolResultBlockParam{ToolUseID: m.ToolCallID}
+		if strings.TrimSpace(m.Content) != "" { // blank text is refused
+			result.Content = []sdk.ToolResultBlockParamContentUnion{{OfText: &sdk.TextBlockParam{Text: m.Content}}}
+		}
+		return append(blocks, sdk.ContentBlockParamUnion{OfToolResult: result}), nil
 	}
 	parts, err := wire.Parts(m)
 	if err != nil {
 		return nil, err
 	}
-	var blocks []wire.Object
 	for _, p := range parts {
 		if mediaType, data, ok := wire.DataURL(p.ImageURL); ok {
-			blocks = append(blocks, wire.Object{"type": "image", "source": wire.Object{"type": "base64", "media_type": mediaType, "data": data}})
+			blocks = append(blocks, sdk.NewImageBlockBase64(mediaType, data))
 		} else if p.ImageURL != "" {
-			blocks = append(blocks, wire.Object{"type": "image", "source": wire.Object{"type": "url", "url": p.ImageURL}})
-		} else if strings.TrimSpace(p.Text) != "" { // blank text is refused
-			blocks = append(blocks, wire.Object{"type": "text", "text": p.Text})
+			blocks = append(blocks, sdk.NewImageBlock(sdk.URLImageSourceParam{URL: p.ImageURL}))
+		} else if strings.TrimSpace(p.Text) != "" {
+			blocks = append(blocks, sdk.NewTextBlock(p.Text))
 		}
 	}
 	for _, call := range m.ToolCalls {
@@ -121,7 +170,7 @@ func encodeBlocks(m chat.Message) ([]wire.Object, error) {
 		if err != nil {
 			return nil, err
 		}
-		blocks = append(blocks, wire.Object{"type": "tool_use", "id": call.ID, "name": call.Name, "input": input})
+		blocks = append(blocks, sdk.NewToolUseBlock(call.ID, input, call.Name))
 	}
 	return blocks, nil
 }

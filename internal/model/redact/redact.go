@@ -71,6 +71,9 @@ func (s set) text(text string) string {
 func (s set) reply(r chat.Reply) chat.Reply {
 	r.Text, r.Reasoning, r.Finish = s.text(r.Text), s.text(r.Reasoning), chat.Finish(s.text(string(r.Finish)))
 	s.fields(r.Extra)
+	if s.text(string(r.State)) != string(r.State) {
+		r.State = nil // it is of no use once it is changed
+	}
 	for i, c := range r.ToolCalls {
 		r.ToolCalls[i] = s.call(c)
 	}

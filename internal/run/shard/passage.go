@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	uax29 "github.com/clipperhouse/uax29/v2/words"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/astray-eval/astray/internal/text/facts"
@@ -70,20 +71,14 @@ func fold(text string) string {
 }
 
 // words returns the words of text in lower case. In a script without spaces,
-// each character is one.
-func words(text string) []string {
-	var b strings.Builder
-	for _, r := range strings.ToLower(norm.NFC.String(text)) {
-		switch {
-		case unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
-			b.WriteString(" " + string(r) + " ")
-		case unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark):
-			b.WriteRune(r)
-		default:
-			b.WriteByte(' ')
-		}
+// they are as Unicode cuts them: mostly one character each.
+func words(text string) (all []string) {
+	for segments := uax29.FromString(strings.ToLower(norm.NFC.String(text))); segments.Next(); {
+		all = slices.AppendSeq(all, strings.FieldsFuncSeq(segments.Value(), func(r rune) bool {
+			return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
+		}))
 	}
-	return strings.Fields(b.String())
+	return all
 }
 
 var commonWords = strings.Fields(`a an the and or but if so of to in on at by for from with as is are was were be been am has have had do does did

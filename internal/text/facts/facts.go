@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/astray-eval/astray/internal/text/number"
+	"github.com/astray-eval/astray/internal/text/prose"
 )
 
 // A Set holds the numbers and the lower-cased words of some texts.
@@ -73,21 +74,16 @@ type word struct {
 	opens bool // a sentence, a line or a list item
 }
 
-func words(text string) []word {
-	var found []word
-	start, opens := -1, true
-	for i, r := range text + " " {
-		switch {
-		case unicode.IsLetter(r):
-			if start < 0 {
-				start = i
-			}
-			continue
-		case start >= 0:
-			found = append(found, word{text[start:i], opens})
-			start, opens = -1, false
+// words cuts text as [prose.Words] does, and at apostrophes too, so that "Mira's"
+// mentions Mira.
+func words(text string) (found []word) {
+	end := 0
+	for _, w := range prose.Words(text) {
+		opens := end == 0 || strings.ContainsAny(text[end:w.Start], ".!?:\n")
+		for part := range strings.FieldsFuncSeq(text[w.Start:w.End], func(r rune) bool { return !unicode.IsLetter(r) }) {
+			found, opens = append(found, word{part, opens}), false
 		}
-		opens = opens || strings.ContainsRune(".!?:\n", r)
+		end = w.End
 	}
 	return found
 }

@@ -69,8 +69,15 @@ func parse(path string) (*yaml.Node, error) {
 	} else if !errors.Is(err, io.EOF) {
 		return nil, syntaxError(err)
 	}
-	budget := maxNodes
-	return doc.Content[0], vet(doc.Content[0], 0, &budget)
+	for n := range nodes(&doc) {
+		if n.ShortTag() == "!!timestamp" {
+			n.Tag = "!!str" // a date in a request must go as it was written
+		}
+		if n.Kind == yaml.MappingNode && len(n.Content) > 0 && n.Content[0].Kind == yaml.MappingNode {
+			return nil, errorAt(n, `a key must be a word; write a placeholder in quotes, as "{{message}}"`)
+		}
+	}
+	return doc.Content[0], nil
 }
 
 func (f *File) readModels(n *yaml.Node) (err error) {

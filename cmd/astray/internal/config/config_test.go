@@ -101,9 +101,9 @@ prices:
 }
 
 func TestErrorsSayWhereAndWhat(t *testing.T) {
-	laughs := "a: &a0 [x, x]\n"
+	laughs := "models:\n m:\n  extra:\n   a: &a0 [x, x]\n"
 	for i := range 40 {
-		laughs += fmt.Sprintf("a%d: &a%d [*a%d, *a%[3]d]\n", i, i+1, i)
+		laughs += fmt.Sprintf("   a%d: &a%d [*a%d, *a%[3]d]\n", i, i+1, i)
 	}
 	for text, want := range map[string]string{
 		"runs: 1\nmodle: a":                       `:2: unknown key "modle"; did you mean "model"`, //nolint:misspell // the slip under test
@@ -130,8 +130,11 @@ func TestErrorsSayWhereAndWhat(t *testing.T) {
 		"prices:\n  a: {input: 1}":                `:2: .* both input and output`,
 		"prices:\n  a: {input: -1, output: 1}":    `:2: .* 0 or more`,
 		"prices:\n  a: {input: $1, output: 1}":    `:2: input must be a number`,
+		"models: {m: {extra: {a: &a [*a]}}}":      `:1: `,
+		"run: &a {<<: *a}":                        `:1: `,
+		"models:\n  a: {extra: {k: 1, k: 2}}":     `:2: "k" is given twice`,
 		"a: &a [*a]":                              `:1: `,
-		laughs:                                    `:\d+: .* at most 100000 values`,
+		laughs:                                    `:\d+: .* excessive aliasing`,
 		strings.Repeat("[", 100_000):              `:`,
 		strings.Repeat("#", maxBytes+1):           `: .* at most 1 MiB`,
 	} {

@@ -1,46 +1,24 @@
 package config
 
 import (
-	"maps"
+	"cmp"
+	"errors"
+	"iter"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"go.yaml.in/yaml/v4"
 )
 
-// Both limits count what aliases expand to.
-const (
-	maxNodes = 100_000
-	maxDepth = 64
-)
-
-// vet checks the whole tree under n for what no part of it may have.
-func vet(n *yaml.Node, depth int, budget *int) error {
-	if *budget--; *budget < 0 || depth > maxDepth {
-		return errorAt(n, "a config file has at most %d values, nested %d deep", maxNodes, maxDepth)
-	}
-	n = resolve(n)
-	if n.ShortTag() == "!!timestamp" {
-		n.Tag = "!!str" // a date in a request must go as it was written
-	}
-	seen := make(map[string]bool)
-	for i, child := range n.Content {
-		if key := resolve(child); n.Kind == yaml.MappingNode && i%2 == 0 {
-			switch {
-			case key.Kind != yaml.ScalarNode:
-				return errorAt(child, `a key must be a word; write a placeholder in quotes, as "{{message}}"`)
-			case seen[key.Value]:
-				return errorAt(child, "%q is given twice", key.Value)
-			}
-			seen[key.Value] = true
-		}
-		if err := vet(child, depth+1, budget); err != nil {
-			return err
+// nodes yields n and every node written under it. It follows no alias.
+func nodes(n *yaml.Node) iter.Seq[*yaml.Node] {
+	return func(yield func(*yaml.Node) bool) {
+		for left := []*yaml.Node{n}; len(left) > 0 && yield(left[0]); {
+			left = append(left[1:], left[0].Content...)
 		}
 	}
-	return nil
 }
 
 func resolve(n *yaml.Node) *yaml.Node {
@@ -57,97 +35,86 @@ type pair struct{ key, value *yaml.Node }
 
 func (p pair) name() string { return p.key.Value }
 
-// pairs returns the entries of a mapping, with those that it merges in by "<<".
-// A null has none.
+// pairs returns the entries of a mapping, with those that it merges in by "<<",
+// in the file's order. A null has none.
 func pairs(n *yaml.Node, what string) ([]pair, error) {
 	if n.Kind != yaml.MappingNode && !isNull(n) {
 		return nil, errorAt(n, "%s must hold lines of the form key: value", what)
 	}
-	var own, merged []pair
-	for entry := range slices.Chunk(n.Content, 2) {
-		p := pair{resolve(entry[0]), resolve(entry[1])}
-		if p.key.ShortTag() != "!!merge" {
-			own = append(own, p)
-			continue
-		}
-		sources := []*yaml.Node{p.value}
-		if p.value.Kind == yaml.SequenceNode {
-			sources = p.value.Content
-		}
-		for _, source := range sources {
-			more, err := pairs(resolve(source), "<<")
-			if err != nil {
-				return nil, err
-			}
-			merged = append(merged, more...)
-		}
+	var values map[string]yaml.Node
+	if err := decode(pair{n, n}, &values); err != nil {
+		return nil, err
 	}
-	seen := make(map[string]bool)
-	return slices.DeleteFunc(append(own, merged...), func(p pair) bool {
-		overridden := seen[p.name()]
-		seen[p.name()] = true
-		return overridden
-	}), nil
+	lines := make(map[string]int) // of the mapping's own keys
+	for entry := range slices.Chunk(n.Content, 2) {
+		lines[entry[0].Value] = entry[0].Line
+	}
+	var all []pair
+	for name, value := range values {
+		all = append(all, pair{&yaml.Node{Value: name, Line: cmp.Or(lines[name], value.Line)}, resolve(&value)})
+	}
+	slices.SortFunc(all, func(a, b pair) int { return cmp.Or(a.key.Line-b.key.Line, cmp.Compare(a.name(), b.name())) })
+	return all, nil
 }
 
-// kinds says in words what a value must be, by reflect's or pflag's name for its type.
+// kinds says in words what a value must be, by Go's or pflag's name for its type.
 var kinds = map[string]string{
 	"bool": "true or false", "int": "a whole number", "uint": "a whole number, 0 or more", "float": "a number",
-	"string": "text", "duration": "a duration such as 90s", "slice": "a list such as [a, b]", "map": "lines of the form key: value",
+	"string": "text", "duration": "a duration such as 90s",
+	"[]string": "a list such as [a, b]", "map": "lines of the form key: value",
 }
+
+// What the decoder says of the slips that people make.
+var (
+	unknownField = regexp.MustCompile(`^field (.*) not found in type`)
+	repeatedKey  = regexp.MustCompile(`^mapping key (".*") already defined`)
+	wrongType    = regexp.MustCompile(`(?s)^cannot construct .* into (?:time\.)?((?:\[\])?[A-Za-z]+)`)
+)
 
 // decode stores p's value in v, refusing keys for which v has no field.
 func decode(p pair, v any) error {
-	if err := check(p, reflect.TypeOf(v).Elem()); err != nil {
+	err := p.value.Load(v, yaml.WithKnownFields(), yaml.WithUniqueKeys())
+	if all, ok := errors.AsType[*yaml.LoadErrors](err); ok {
+		err = all.Errors[0]
+	}
+	e, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
 		return err
 	}
-	if err := p.value.Decode(v); err != nil {
-		return syntaxError(err)
+	at := &yaml.Node{Line: cmp.Or(e.Mark.Line, p.key.Line)}
+	if m := unknownField.FindStringSubmatch(e.Message); m != nil {
+		at.Value = m[1]
+		return unknownKey(at, fieldNames(reflect.TypeOf(v).Elem()))
 	}
-	return nil
+	if m := repeatedKey.FindStringSubmatch(e.Message); m != nil {
+		return errorAt(at, "%s is given twice", m[1])
+	}
+	if m := wrongType.FindStringSubmatch(e.Message); m != nil {
+		return errorAt(at, "%s must be %s", p.keyOf(e.Mark), cmp.Or(kinds[strings.ToLower(m[1])], kinds["map"]))
+	}
+	return errorAt(at, "not valid YAML: %s", e.Message)
 }
 
-// check finds the first place where p's value does not fit t.
-func check(p pair, t reflect.Type) error {
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
+// keyOf returns the name of the innermost entry whose value starts at the mark,
+// or else p's own.
+func (p pair) keyOf(mark yaml.Mark) string {
+	name := p.name()
+	for n := range nodes(p.value) {
+		for i := 1; n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
+			if value := n.Content[i]; value.Line == mark.Line && value.Column == mark.Column {
+				name = n.Content[i-1].Value
+			}
+		}
 	}
-	if t.Kind() != reflect.Struct {
-		return checkLeaf(p, t)
-	}
-	fields := make(map[string]reflect.Type)
+	return name
+}
+
+func fieldNames(t reflect.Type) (names []string) {
 	for field := range t.Fields() {
 		if name, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); name != "" && name != "-" {
-			fields[name] = field.Type
+			names = append(names, name)
 		}
 	}
-	entries, err := pairs(p.value, p.name())
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		field, ok := fields[entry.name()]
-		if !ok {
-			return unknownKey(entry.key, slices.Sorted(maps.Keys(fields)))
-		}
-		if err := check(entry, field); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func checkLeaf(p pair, t reflect.Type) error {
-	err := p.value.Decode(reflect.New(t).Interface())
-	if err == nil {
-		return nil
-	}
-	name := strings.TrimRight(t.Kind().String(), "0123456789")
-	if t == reflect.TypeFor[time.Duration]() {
-		name = "duration"
-	}
-	if kind, ok := kinds[name]; ok {
-		return errorAt(p.key, "%s must be %s", p.name(), kind)
-	}
-	return syntaxError(err)
+	slices.Sort(names)
+	return names
 }

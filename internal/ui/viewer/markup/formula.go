@@ -2,9 +2,7 @@ package markup
 
 import (
 	"bytes"
-	"regexp"
-	"strings"
-	"sync"
+	"slices"
 	"unicode"
 
 	"github.com/yuin/goldmark/ast"
@@ -31,8 +29,8 @@ func (productParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.
 	return ast.NewTextSegment(at.WithStop(at.Start + stars))
 }
 
-// A formulaParser reads TeX between \( \), \[ \] or $$, whose backslashes and
-// underscores Markdown would eat. A lone $ is far more often money.
+// A formulaParser keeps TeX between \( \), \[ \] or $$ as it is written: Markdown
+// would eat its backslashes and underscores. A lone $ is far more often money.
 type formulaParser struct{}
 
 var closers = map[string]string{`\(`: `\)`, `\[`: `\]`, `$$`: `$$`}
@@ -47,13 +45,13 @@ func (formulaParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.
 	if !ok {
 		return nil
 	}
+	tex := slices.Clone(line[:2])
 	block.Advance(2)
-	var tex []byte
 	for range maxFormulaLines {
 		line, _ := block.PeekLine()
 		if end := bytes.Index(line, []byte(closer)); end >= 0 {
 			block.Advance(end + len(closer))
-			formula := ast.NewString([]byte(readable(string(append(tex, line[:end]...)))))
+			formula := ast.NewString(append(tex, line[:end+len(closer)]...))
 			formula.SetRaw(true) // escaped, but not read as Markdown
 			return formula
 		}
@@ -61,47 +59,4 @@ func (formulaParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.
 		block.AdvanceLine()
 	}
 	return nil
-}
-
-var symbols = map[string]string{
-	`\times`: "×", `\cdot`: "·", `\div`: "÷", `\approx`: "≈", `\pm`: "±", `\leq`: "≤", `\le`: "≤", `\geq`: "≥", `\ge`: "≥",
-	`\neq`: "≠", `\pi`: "π", `\implies`: "⇒", `\Rightarrow`: "⇒", `\rightarrow`: "→", `\to`: "→", `\dots`: "…", `\ldots`: "…",
-	`\left`: "", `\right`: "", `\quad`: " ", `\,`: " ", `\;`: " ", `\ `: " ", `\!`: "", `\$`: "$", `\%`: "%",
-}
-
-type texPatterns struct{ command, wrapper, fraction *regexp.Regexp }
-
-var tex = sync.OnceValue(func() texPatterns {
-	return texPatterns{
-		regexp.MustCompile(`\\([A-Za-z]+|.)`),
-		regexp.MustCompile(`\\(?:text|textbf|mathrm|mathbf|boxed)\{([^{}]*)\}`),
-		regexp.MustCompile(`\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}`),
-	}
-})
-
-// readable spells the arithmetic of a formula in plain characters, and leaves
-// any other TeX as it is.
-func readable(formula string) string {
-	const maxDepth = 4
-	p := tex()
-	formula = p.command.ReplaceAllStringFunc(strings.ReplaceAll(formula, "{,}", ","), func(command string) string {
-		if symbol, ok := symbols[command]; ok {
-			return symbol
-		}
-		return command
-	})
-	for range maxDepth {
-		formula = p.fraction.ReplaceAllStringFunc(p.wrapper.ReplaceAllString(formula, "$1"), func(fraction string) string {
-			parts := p.fraction.FindStringSubmatch(fraction)
-			return "(" + grouped(parts[1]) + "/" + grouped(parts[2]) + ")"
-		})
-	}
-	return strings.TrimSpace(formula)
-}
-
-func grouped(term string) string {
-	if strings.ContainsAny(term, "+-×·÷*/ ") {
-		return "(" + term + ")"
-	}
-	return term
 }

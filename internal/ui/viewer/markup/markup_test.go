@@ -13,11 +13,12 @@ func TestMarkdown(t *testing.T) {
 		{"That makes $3,360.", "3360", "$<mark>3,360</mark>."},
 		{"no, I cannot", "no", "<mark>no</mark>,"},
 		{"a < b & c", "lt", "a &lt; b &amp; c"},
-		{"```sql\nSELECT a\nFROM t\n```", "SELECT a FROM t", `<span class="keyword"><mark>SELECT</mark></span><mark> a`},
-		{"```python\nx = '<b>' # 1\n```", "", `<span class="string">&#39;&lt;b&gt;&#39;</span> <span class="comment"># 1</span>`},
+		{"```sql\nSELECT a\nFROM t\n```", "SELECT a FROM t", "<mark>SELECT a\nFROM t</mark>"},
+		{"```python\nx = '<b>' # 1\n```", "", "x = '&lt;b&gt;' # 1"},
 		{"2*3*4 and 2**3**4", "", "2*3*4 and 2**3**4"},
-		{"\\[\n\\frac{a_1 + 2}{3} \\times \\text{b_2} < \\boxed{7}\n\\]", "7", "((a_1 + 2)/3) × b_2 &lt; <mark>7</mark>"},
-		{`so \(\sqrt{x}\) holds`, "", `so \sqrt{x} holds`},
+		{"\\[\n\\frac{a_1 + 2}{3} \\times \\text{b_2} < \\boxed{7}\n\\]", "7", `\frac{a_1 + 2}{3} \times \text{b_2} &lt; \boxed{<mark>7</mark>}`},
+		{`so \(\sqrt{x}\) holds`, "", `so \(\sqrt{x}\) holds`},
+		{`\(28\frac{2}{3}\)`, "", `\(28\frac{2}{3}\)`},
 		{"$$5 and more", "", "$$5 and more"},
 		{"| a |\n|--:|\n| 1 |", "", `<td align="right">1</td>`},
 		{"<script>alert(1)</script>", "", "&lt;script&gt;alert(1)&lt;/script&gt;"},
@@ -30,7 +31,7 @@ func TestMarkdown(t *testing.T) {
 	}
 }
 
-var harmless = regexp.MustCompile(`</?(p|br|hr|em|strong|code|pre|blockquote|ul|ol|li|h[1-6]|table|thead|tbody|tr|th|td|span|div|mark)( (class|align|start)="\w+")?>`)
+var harmless = regexp.MustCompile(`</?(p|br|hr|em|strong|code|pre|blockquote|ul|ol|li|h[1-6]|table|thead|tbody|tr|th|td|div|mark)( (class|align|start)="[^"<>]+")?>`)
 
 func FuzzOnlyHarmlessTags(f *testing.F) {
 	f.Add("<img src=x onerror=y> &lt;b&gt; <http://a.test>", "<b>")
