@@ -23,6 +23,7 @@ archives:
     files:
       - LICENSE
       - README.md
+      - CHANGELOG.md
       - docs/*
       - examples/*
       - scripts/install*.sh
