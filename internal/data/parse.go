@@ -85,6 +85,11 @@ func Parse(raw []byte, pos Position) (*Record, error) {
 	if err := r.parseShards(f["shards"]); err != nil {
 		return nil, err
 	}
+	if text, err := f.text("play_all"); err != nil || text != "" {
+		if r.PlayAll, err = strconv.ParseBool(text); err != nil {
+			return nil, r.Errorf("play_all", "want true or false")
+		}
+	}
 	if r.Task == "custom" {
 		if err := r.expandCustom(f); err != nil {
 			return nil, err

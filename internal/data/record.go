@@ -12,10 +12,12 @@ import (
 type Record struct {
 	ID     string
 	Task   string
-	Group  string          // records that are not independent share one; may be empty
-	Shards []Shard         // may be empty
-	Raw    json.RawMessage // the whole record as a JSON object, for its task to decode
-	Pos    Position
+	Group  string  // records that are not independent share one; may be empty
+	Shards []Shard // may be empty
+	// PlayAll says that every shard is sent, even after a right answer.
+	PlayAll bool
+	Raw     json.RawMessage // the whole record as a JSON object, for its task to decode
+	Pos     Position
 }
 
 // A Shard is one piece of an instruction. The first states the goal.

@@ -81,6 +81,9 @@ func (r *Record) Played() *Record {
 	if r.Group != "" {
 		f["group"] = Encode(r.Group)
 	}
+	if r.PlayAll {
+		f["play_all"] = Encode(true)
+	}
 	for _, name := range ReviewFields {
 		delete(f, name)
 	}

@@ -164,7 +164,7 @@ func rescore(ctx context.Context, s sim.Setup, env task.Env, c *transcript.Conve
 		t := &fresh.Turns[i]
 		t.ScoredBy = ""
 		if s.Condition.Imported { // a log may go on after a right answer for no reason of the task's
-			t.MustContinue = !t.Last && (s.Problem.Traits().PlayAll || i < correction)
+			t.MustContinue = !t.Last && (s.PlaysAll() || i < correction)
 		}
 	}
 	err := sim.NewEpisode(s, &fresh, sim.Options{Env: env}).Score(ctx)

@@ -49,7 +49,7 @@ func (answerScorer) Score(ctx context.Context, v View) ([]transcript.Score, erro
 		if err != nil {
 			return nil, fmt.Errorf("grading: %w", err)
 		}
-		score.Value, score.Why = &verdict.Score, verdict.Why
+		score.Value, score.Why, score.Sure = &verdict.Score, verdict.Why, score.Sure && !verdict.Unsure
 	}
 	if r.Kind != transcript.Attempt && traits.EveryReply {
 		score.Value = new(0.0)
@@ -61,6 +61,9 @@ func (answerScorer) Score(ctx context.Context, v View) ([]transcript.Score, erro
 // and not the rules, it returns the judge's name too.
 func read(ctx context.Context, v View) (r task.Reading, by string, err error) {
 	reply, answer := v.Turns[len(v.Turns)-1].Reply(), v.Problem.Traits().Answer
+	if caller, ok := v.Problem.(task.CallReader); ok && len(reply.ToolCalls) > 0 {
+		return caller.ReadCalls(reply.Text, reply.ToolCalls), "", nil
+	}
 	r = v.Problem.Read(reply.Text)
 	if r.Kind != transcript.Attempt && reply.Finish == chat.Refused {
 		r = task.Reading{Kind: transcript.Refuse, Sure: true}

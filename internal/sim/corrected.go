@@ -36,7 +36,7 @@ func correctedScript(s Setup) []transcript.Turn {
 	for i := range at {
 		turns[i].MustContinue = true
 	}
-	return finishScript(p, slices.Insert(turns, at, transcript.Turn{
+	return s.finishScript(slices.Insert(turns, at, transcript.Turn{
 		User:       fmt.Sprintf("Sorry, I was wrong when I said \"%s\". It should be: %s", shard.Wrong, shard.Text),
 		Correction: true,
 	}))

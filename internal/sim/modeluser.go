@@ -80,7 +80,7 @@ func (u modelUser) Speak(ctx context.Context, turns []transcript.Turn) (transcri
 		}
 	}
 	turn.Last = len(hidden) == 1 && turn.Shards != nil
-	turn.MustContinue = !turn.Last && u.Problem.Traits().PlayAll
+	turn.MustContinue = !turn.Last && u.PlaysAll()
 	return turn, "", nil
 }
 

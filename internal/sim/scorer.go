@@ -107,6 +107,10 @@ func (e *Episode) runScorers(ctx context.Context, length int, ended transcript.E
 	v := View{Setup: e.setup, Turns: e.c.Turns[:length], Ended: ended, Env: e.opts.Env}
 	v.Judge = judge.New(v.Condition, e.metered(v.Env.Judge, &used), &v.Turns[length-1])
 	v.Env.Judge = v.Judge.Model()
+	v.Env.Conversation = func() []chat.Message {
+		messages := Messages(v.Problem.System(), v.Turns)
+		return messages[:len(messages)-1]
+	}
 	for i := 0; i < len(e.scorers) && err == nil; i++ {
 		var more []transcript.Score
 		more, err = e.scorers[i].Score(ctx, v)

@@ -22,8 +22,13 @@ func newShardedUser(s Setup, m chat.Model) User {
 		return modelUser{Setup: s, model: m}
 	}
 	return scriptedUser{setup: s, script: func(s Setup) []transcript.Turn {
-		return finishScript(s.Problem, turnsOf(s.Problem, s.groups()))
+		return s.finishScript(turnsOf(s.Problem, s.groups()))
 	}}
+}
+
+// PlaysAll reports whether every shard is sent, even after a right answer.
+func (s Setup) PlaysAll() bool {
+	return s.Condition.PlayAll || s.Problem.Record().PlayAll || s.Problem.Traits().PlayAll
 }
 
 // groups returns the shards, by index, that each turn reveals.
@@ -55,8 +60,8 @@ func turnsOf(p task.Problem, groups [][]int) []transcript.Turn {
 
 // finishScript marks the last turn and those that cannot end the conversation,
 // and fills in the record's fixed replies.
-func finishScript(p task.Problem, turns []transcript.Turn) []transcript.Turn {
-	last, playAll := len(turns)-1, p.Traits().PlayAll
+func (s Setup) finishScript(turns []transcript.Turn) []transcript.Turn {
+	p, last, playAll := s.Problem, len(turns)-1, s.PlaysAll()
 	turns[last].Last = true
 	for i := range last {
 		turns[i].MustContinue = turns[i].MustContinue || playAll

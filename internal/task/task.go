@@ -71,19 +71,38 @@ type Env struct {
 	SQLTimeout    time.Duration // for one query
 	UnsafeCode    bool          // run code even with no sandbox
 	AllowCommands bool          // run command checks
+
+	// Conversation returns the system prompt and all messages before the reply
+	// that is graded. It is nil where there is no reply, as in Check.
+	Conversation func() []chat.Message
 }
 
 // A Reading is what the rules make of a reply.
 type Reading struct {
 	Kind   transcript.Kind
 	Answer string // of an Attempt; where it can be, a substring of the reply
-	Sure   bool   // false if a judge might well score the reply otherwise
+	// Sure is earned by a form that the rules know, or by a reply that holds the
+	// right answer in no form. Finding nothing odd is not enough.
+	Sure bool
 }
 
 // A Verdict is the score of an answer, from 0 to 1, and the reason for it.
 type Verdict struct {
 	Score float64
 	Why   string
+
+	// Unsure says that the score rests on a guess of the rules.
+	Unsure bool
+	// OnlyOmits says that the answer falls short only by what it leaves out, and
+	// has no rival to that. It may then be a remark on an earlier answer, such as
+	// "That still holds", and not a new one.
+	OnlyOmits bool
+}
+
+// A CallReader is a Problem whose answer may come as native tool calls.
+type CallReader interface {
+	// ReadCalls is Read for a reply that has such calls, besides any text.
+	ReadCalls(text string, calls []transcript.ToolCall) Reading
 }
 
 // A Merger is a Problem whose answer has parts that a model may spread over

@@ -27,7 +27,8 @@ type Condition struct {
 	Temperature *float64 `json:"temperature,omitempty"` // nil if unknown
 	MaxTokens   int      `json:"max_tokens,omitempty"`
 	Seed        int64    `json:"seed,omitempty"`
-	Shards      int      `json:"shards,omitempty"` // groups that the shards are merged into; 0 for no merging
+	Shards      int      `json:"shards,omitempty"`   // groups that the shards are merged into; 0 for no merging
+	PlayAll     bool     `json:"play_all,omitempty"` // a right answer never ends a conversation early
 
 	User            string   `json:"user"` // a model, or ScriptedUser, as it is in any single-turn setting
 	UserTemperature *float64 `json:"user_temperature,omitempty"`

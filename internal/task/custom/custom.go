@@ -14,6 +14,9 @@ import (
 	"github.com/astray-eval/astray/internal/task/math"
 )
 
+// grading counts the changes to how this package reads and grades.
+const grading = 0
+
 // maxChecks bounds the work of grading one reply.
 const maxChecks = 1000
 
@@ -64,6 +67,7 @@ func (p *problem) Traits() task.Traits {
 		GradeByLLM:  p.count(kindRubric) > 0,
 		GradeIsSlow: p.count(kindCommand) > 0,
 		Answer:      "the whole reply, word for word",
+		Revisions:   task.Revisions{Grading: grading + math.Grading},
 	}
 	if p.wantsNumber() {
 		traits.Answer = math.Extract

@@ -19,6 +19,9 @@ const system = "Solve the math problem step by step. Be brief, and end with the 
 // Extract is what a judge is told to take from a reply.
 const Extract = "the one final number that the reply commits to, with its unit"
 
+// Grading counts the changes to how a [Question] reads and grades.
+const Grading = 0
+
 type problem struct {
 	task.Plain
 	system, full string
@@ -61,9 +64,11 @@ func parseGold(answer string) (*big.Rat, bool) {
 	return number.Parse(answer)
 }
 
-func (p *problem) Traits() task.Traits { return task.Traits{Answer: Extract} }
-func (p *problem) System() string      { return p.system }
-func (p *problem) Full() string        { return p.full }
+func (p *problem) Traits() task.Traits {
+	return task.Traits{Answer: Extract, Revisions: task.Revisions{Grading: Grading}}
+}
+func (p *problem) System() string { return p.system }
+func (p *problem) Full() string   { return p.full }
 
 func (p *problem) Read(reply string) task.Reading { return p.question.Read(reply) }
 
