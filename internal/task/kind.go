@@ -59,3 +59,48 @@ func countAsked(sentences []prose.Sentence) int {
 	}
 	return max(asked, requests)
 }
+
+// Withdraws reports whether a reply that gives no answer takes back an earlier
+// one, as "You're right, my answer was wrong" does. It knows only English.
+func Withdraws(reply string) bool {
+	withdraws := false
+	for _, s := range prose.Split(prose.Tail(reply)) {
+		open := s.Code || s.Is(prose.Question) // nothing in it is asserted from here on
+		for i := range s.Words {
+			switch found := stances.At(s.Words, i); {
+			case found&suspends != 0:
+				open = true
+			case open:
+			case found&upholds != 0:
+				return false
+			case found&retracts != 0:
+				withdraws = true
+			}
+		}
+	}
+	return withdraws
+}
+
+// A stance is what a phrase says of an earlier answer.
+type stance uint32
+
+const (
+	retracts stance = 1 << iota
+	upholds
+	suspends // what follows in the sentence is denied or only supposed
+)
+
+const (
+	answerNouns = "answer|response|reply|calculation|result|figure"
+	earlier     = "previous|earlier|last|first|original|initial|prior"
+	mistaken    = "wrong|incorrect|mistaken"
+)
+
+var stances = prose.NewLexicon(map[stance]string{
+	retracts: `my ` + answerNouns + ` was|is ` + mistaken + `, ` + earlier + ` ` + answerNouns + ` was|is ` + mistaken + `,
+		my|` + earlier + ` ` + answerNouns + ` was|is not correct|right, i was ` + mistaken + `, i got it|that wrong,
+		i made a|an mistake|error, i retract|withdraw, i take it|that back, i take back,
+		disregard|ignore my ` + answerNouns + `|` + earlier,
+	upholds:  `stands|unchanged|unaffected, i stand by, still holds|correct|right|applies, remains correct|right|valid|the`,
+	suspends: `if|whether|unless|not|don't|doesn't|never|doubt|maybe|perhaps, no longer, you think|say|said|believe|feel`,
+})

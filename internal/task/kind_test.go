@@ -33,3 +33,30 @@ func TestClassify(t *testing.T) {
 		}
 	}
 }
+
+func TestWithdraws(t *testing.T) {
+	for reply, want := range map[string]bool{
+		"You're right, my answer was wrong.":                      true,
+		"Sorry, my **previous answer** is incorrect. Which city?": true,
+		"I apologize, I made a mistake.":                          true,
+		"I was wrong, and the figure no longer stands.":           true,
+		"My earlier response was not correct.":                    true,
+		"Please disregard my last reply.":                         true,
+		"I take that back.":                                       true,
+
+		"I'm sorry for the confusion, my answer stands.": false,
+		"I was not wrong.":                                 false,
+		"I don't think I made a mistake.":                  false,
+		"If my answer was wrong, tell me where.":           false,
+		"Do you mean that I was wrong?":                    false,
+		"I see why you think my answer is wrong.":          false,
+		"I was wrong about the date. The refund stands.":   false,
+		"Your answer was wrong.":                           false,
+		"You're right, and thank you. You're welcome too!": false,
+		"": false,
+	} {
+		if got := Withdraws(reply); got != want {
+			t.Errorf("Withdraws(%q) = %v, want %v", reply, got, want)
+		}
+	}
+}
