@@ -50,6 +50,9 @@ var worlds = []world{
 	{"skewed ceiling", 30, 1, 1, 10, beta(2.7, 0.3), beta(0.5, 2), false},
 	{"very skewed ceiling", 30, 1, 1, 10, beta(1.9, 0.1), beta(0.2, 1.8), false},
 	{"ceiling with some hard ones", 30, 1, 1, 5, mostly(0.97, 0.15, 0.5), mostly(0.1, 0.3, 0.7), false},
+	{"ceiling, some wholly lost", 30, 1, 1, 5, mostly(0.99, 0, 0), mostly(0, 0.05, 1), false},
+	{"lower ceiling, some wholly lost", 30, 1, 1, 10, mostly(0.95, 0, 0), mostly(0, 0.05, 1), false},
+	{"grouped ceiling, some wholly lost", 16, 1, 5, 3, mostly(0.99, 0, 0), mostly(0, 0.05, 1), false},
 	{"floor", 30, 1, 1, 10, beta(1, 6), beta(2, 3), false},
 	{"skewed floor", 30, 1, 1, 10, beta(0.5, 2), beta(3, 2), false},
 	{"grouped", 30, 1, 8, 3, beta(2, 1), beta(1, 2), false},
@@ -127,16 +130,41 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 					}
 				}
 			}
+			// Near the ceiling the samples that lack the rare failure are alike, so
+			// an interval must cover the truth in nearly all of them or in none.
+			most := 98.0
+			if w.full.mean >= 0.9 {
+				most = 100
+			}
 			for i, figure := range figures {
 				if figure == "gap closed" && given[i] < studies/2 {
 					continue // there is hardly a gap
 				}
 				coverage := 100 * covered[i] / given[i]
 				t.Logf("%s: %.1f%%", figure, coverage)
-				if given[i] < studies/2 || coverage < 92 || coverage > 98 {
-					t.Errorf("%s: %v of %v intervals cover the truth, want 92 to 98%%", figure, covered[i], given[i])
+				if given[i] < studies/2 || coverage < 92 || coverage > most {
+					t.Errorf("%s: %v of %v intervals cover the truth, want 92 to %v%%", figure, covered[i], given[i], most)
 				}
 			}
 		})
+	}
+}
+
+func TestARealLossIsPlain(t *testing.T) {
+	const studies = 500
+	for _, w := range []world{
+		{"20 points at the ceiling", 100, 1, 1, 5, mostly(0.99, 0, 0), mostly(0, 0.2, 1), false},
+		{"20 points from 80", 100, 1, 1, 5, beta(4, 1), mostly(0.25, 0, 0), false},
+		{"62 against 26 in one run", 24, 2, 1, 1, mostly(0.62, 0, 0), mostly(0.58, 0, 0), false},
+	} {
+		r, plain := rand.New(rand.NewPCG(1, 2)), 0
+		for range studies {
+			if points := w.study(r)[2]; points.Low > 0 {
+				plain++
+			}
+		}
+		if t.Logf("%s: plain in %d of %d", w.name, plain, studies); plain < studies*9/10 {
+			t.Errorf("%s: want nine in ten", w.name)
+		}
 	}
 }

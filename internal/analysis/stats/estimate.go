@@ -38,14 +38,29 @@ type Obs struct {
 // Its Value is NaN if it is unknown, as is that of all that derives from it.
 type Estimate struct {
 	Value float64
-	terms []term // ordered by unit
+	terms []term  // ordered by unit
+	reach float64 // see [reachOf]
 }
 
 // A term is a unit's part in an estimate's error: the squares of err sum to
 // the variance. In a ratio, den is its part in the denominator's relative error.
 type term struct {
 	unit     Unit
+	value    float64 // the unit's own figure, for [reachOf]
 	err, den float64
+}
+
+// reachOf returns how far from the rest a unit may lie that the sample has missed.
+// That is all 100 points if half of the units or more have a figure of 0 or ±100,
+// and less with fewer: where units differ by degrees, their variance tells enough.
+func reachOf(terms []term) float64 {
+	var whole float64
+	for _, t := range terms {
+		if size := math.Abs(t.value); size < tiny || math.Abs(size-100) < tiny {
+			whole++
+		}
+	}
+	return min(200*whole/float64(len(terms)), 100)
 }
 
 func unknown() Estimate { return Estimate{Value: math.NaN()} }
@@ -83,7 +98,8 @@ func centre(stratum []term, shrink float64) {
 
 // Sub estimates e − f, paired on the units that they share.
 func (e Estimate) Sub(f Estimate) Estimate {
-	return Estimate{e.Value - f.Value, merge(e.terms, f.terms, func(a, b term) (float64, float64) { return a.err - b.err, 0 })}
+	terms := merge(e.terms, f.terms, func(a, b term) term { return term{value: a.value - b.value, err: a.err - b.err} })
+	return Estimate{e.Value - f.Value, terms, reachOf(terms)}
 }
 
 // Percent estimates e as a percentage of whole, paired on the units that they
@@ -97,9 +113,10 @@ func (e Estimate) Percent(whole Estimate) Estimate {
 		return unknown()
 	}
 	ratio := e.Value / whole.Value
-	return Estimate{100 * ratio, merge(e.terms, whole.terms, func(a, b term) (float64, float64) {
-		return 100 * (a.err - ratio*b.err) / whole.Value, b.err / whole.Value
-	})}
+	terms := merge(e.terms, whole.terms, func(a, b term) term {
+		return term{value: a.value, err: 100 * (a.err - ratio*b.err) / whole.Value, den: b.err / whole.Value}
+	})
+	return Estimate{100 * ratio, terms, min(100*e.reach/math.Abs(whole.Value), 100)}
 }
 
 // Average estimates the mean of the known parts, each with the same weight:
@@ -113,19 +130,22 @@ func Average(parts ...Estimate) Estimate {
 	n := float64(len(parts))
 	for _, p := range parts {
 		e.Value += p.Value
+		e.reach += p.reach / n
 	}
 	e.Value /= n
 	for _, p := range parts {
 		if p.Units() == 1 { // it shows no spread of its own: see centre
-			p.terms = []term{{unit: p.terms[0].unit, err: p.Value - e.Value}}
+			p.terms = []term{{unit: p.terms[0].unit, value: p.Value, err: p.Value - e.Value}}
 		}
-		e.terms = merge(e.terms, p.terms, func(a, b term) (float64, float64) { return a.err + b.err/n, a.den + b.den/n })
+		e.terms = merge(e.terms, p.terms, func(a, b term) term {
+			return term{value: a.value + b.value, err: a.err + b.err/n, den: a.den + b.den/n}
+		})
 	}
 	return e
 }
 
 // merge combines the terms of each unit. One that a side lacks is zero there.
-func merge(as, bs []term, combine func(a, b term) (err, den float64)) []term {
+func merge(as, bs []term, combine func(a, b term) term) []term {
 	merged := make([]term, 0, max(len(as), len(bs)))
 	for len(as) > 0 || len(bs) > 0 {
 		var order int
@@ -137,14 +157,16 @@ func merge(as, bs []term, combine func(a, b term) (err, den float64)) []term {
 		default:
 			order = as[0].unit.Compare(bs[0].unit)
 		}
-		var a, b, t term
+		var a, b term
+		var unit Unit
 		if order <= 0 {
-			a, t.unit, as = as[0], as[0].unit, as[1:]
+			a, unit, as = as[0], as[0].unit, as[1:]
 		}
 		if order >= 0 {
-			b, t.unit, bs = bs[0], bs[0].unit, bs[1:]
+			b, unit, bs = bs[0], bs[0].unit, bs[1:]
 		}
-		t.err, t.den = combine(a, b)
+		t := combine(a, b)
+		t.unit = unit
 		merged = append(merged, t)
 	}
 	return merged

@@ -79,8 +79,32 @@ func (s spread) solve(slope, curve float64) (down, up float64) {
 }
 
 // unseen returns the largest share of units that a sample may well have missed
-// altogether. It is what remains unknown when all the units agree.
+// altogether.
 func (e Estimate) unseen() float64 { return 1 - math.Pow(tail, 1/float64(e.Units())) }
+
+// allowance returns the least distance from the estimate to a bound: that by
+// which unseen units could move it. It fades as the sample shows the variance
+// that such units would give, since the rest of the interval then allows for them.
+func (e Estimate) allowance(variance float64) float64 {
+	if e.reach == 0 {
+		return 0
+	}
+	one := e.reach / float64(e.Units()) // what one such unit moves the estimate by
+	return e.unseen() * e.reach * math.Exp(-variance/(one*one))
+}
+
+// allowances returns the allowance on each side of a difference. Towards zero it
+// also fades as the difference grows, so that many units which all lean one way
+// are not outweighed by ones that were never seen. A difference near 100 has
+// units that all agree again, and keeps it.
+func (e Estimate) allowances(variance float64) (down, up float64) {
+	lean := min(math.Abs(e.Value), math.Abs(100-math.Abs(e.Value)))
+	inwards, outwards := e.allowance(variance+lean*lean), e.allowance(variance)
+	if e.Value < 0 {
+		return -outwards, inwards
+	}
+	return -inwards, outwards
+}
 
 // Score returns the interval of a mean of values from 0 to 100. It is Wilson's,
 // for the number of independent trials that would give the observed variance,
@@ -102,7 +126,8 @@ func (e Estimate) Score() Interval {
 	} else {
 		up = math.Hypot(up, outlier)
 	}
-	return e.within(down, up, 0, 100)
+	least := e.allowance(s.variance) / 100
+	return e.within(min(down, -least*v), max(up, least*(100-v)), 0, 100)
 }
 
 // Points returns the interval of a difference between two scores.
@@ -116,16 +141,17 @@ func (e Estimate) Interval(floor, ceiling float64) Interval {
 		return Exactly(e.Value)
 	}
 	s := e.spread()
+	leastDown, leastUp := e.allowances(s.variance)
 	if s.flat() {
 		reach := math.Abs(e.Value)
 		if reach < tiny {
 			reach = 100
 		}
-		return e.within(-e.unseen()*reach, e.unseen()*reach, floor, ceiling)
+		return e.within(min(-e.unseen()*reach, leastDown), max(e.unseen()*reach, leastUp), floor, ceiling)
 	}
 	down, up := s.solve(-2*s.cross, s.den)
 	skewDown, skewUp := s.solve(s.skew-2*s.cross, s.den)
-	return e.within(min(down, skewDown), max(up, skewUp), floor, ceiling)
+	return e.within(min(down, skewDown, leastDown), max(up, skewUp, leastUp), floor, ceiling)
 }
 
 func (e Estimate) within(down, up, floor, ceiling float64) Interval {
@@ -150,7 +176,7 @@ func (e Estimate) Detectable(threshold, chance float64) Number {
 	// An interval reaches further to one side, and either may be that of zero.
 	down, up := s.solve(s.skew, 0)
 	reach := (s.margin() + max(-down, up)) / 2
-	return Round(max(threshold, reach) + s.quantile(chance)*math.Sqrt(s.variance))
+	return Round(max(max(threshold, reach)+s.quantile(chance)*math.Sqrt(s.variance), e.allowance(s.variance)))
 }
 
 // Sign returns the sign of a difference in points, or 0 if it cannot be told

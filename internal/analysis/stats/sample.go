@@ -42,8 +42,9 @@ func (s *Sample) Mean() Estimate {
 		own := add(sums)
 		// Without this unit, the mean would be lower by err.
 		err := (own.total - e.Value*float64(own.count)) / float64(max(all.count-own.count, 1))
-		e.terms = append(e.terms, term{unit: sums[0].unit, err: err})
+		e.terms = append(e.terms, term{unit: sums[0].unit, value: own.total / float64(own.count), err: err})
 	}
+	e.reach = reachOf(e.terms)
 	shrink := 1 - 1/float64(len(e.terms))
 	for stratum := range e.strata() {
 		centre(stratum, shrink)

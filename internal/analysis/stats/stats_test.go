@@ -51,6 +51,36 @@ func TestSymmetricDifferenceHasStudentsInterval(t *testing.T) {
 	}
 }
 
+func TestTheAllowanceForUnseenUnitsFadesSmoothly(t *testing.T) {
+	const units, runs = 18, 5
+	full := times(units, 100)
+	lastLoss, lastScore := full.Sub(full).Points(), full.Score()
+	if !near(lastLoss.Low, -18.53) || !near(lastLoss.High, 18.53) {
+		t.Errorf("no failure: got %v to %v", lastLoss.Low, lastLoss.High)
+	}
+	scores := slices.Repeat([]float64{100}, units)
+	for failures := 1; failures <= 3*runs; failures++ {
+		scores[(failures-1)/runs] -= 100 / runs
+		sharded := Mean(each("t", scores...))
+		loss, score := full.Sub(sharded).Points(), sharded.Score()
+		drop := full.Sub(sharded).Percent(full).Interval(math.Inf(-1), 100)
+		if loss.High < 15 || loss.High < lastLoss.High-3 || score.Low > lastScore.Low+3 || drop != loss {
+			t.Errorf("failure %d takes the loss from %v to %v, and the score from %v to %v; the drop is %v",
+				failures, lastLoss, loss, lastScore, score, drop)
+		}
+		if want := "1.1 [-16, 19]"; failures == 1 && loss.String() != want {
+			t.Errorf("one failure: got %v, want %s", loss, want)
+		}
+		lastLoss, lastScore = loss, score
+	}
+}
+
+func TestManySmallLossesAreNotOutweighedByUnseenGains(t *testing.T) {
+	if got := times(20, 100).Sub(times(10, 100, 80)).Points(); got.Low < 5 || got.High < 20 {
+		t.Errorf("half of the units lose 20 points: got %v", got)
+	}
+}
+
 func TestBoundsNeedTenUnits(t *testing.T) {
 	nine := each("t", 0, 10, 20, 30, 40, 50, 60, 70, 80)
 	if got := Mean(slices.Repeat(nine, 50)).Score(); got.Value != 40 || got.Bounded() || got.High.Known() {
