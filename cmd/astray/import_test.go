@@ -76,6 +76,18 @@ func TestImportKeepsVerdictsUntilItRegrades(t *testing.T) {
 	wantText(t, sh.ok("report").stdout, "regraded")
 }
 
+func TestLazyLogsAreRegradedAsSharded(t *testing.T) {
+	sh := newShell(t)
+	sh.write("data.jsonl", `{"task_id": "sharded-GSM8K/856", "task": "math", "question": "What is 40 and 2?", `+
+		`"answer": "#### 42", "shards": ["What is the sum?", "One is 40.", "The other is 2."]}`)
+	lazy := strings.NewReplacer(`"sharded"`, `"lazy"`, "box-0", "LazyGSM8K/856")
+	sh.write("a.jsonl", lazy.Replace(logLine("misread", 0, "Of what?", "", "And?", "", "It is $42.", "0")))
+	args := []string{"import", "a.jsonl", "--data", "data.jsonl", "--regrade"}
+	wantText(t, sh.ok(args...).stdout, "Imported 1 ", "1 changed score")
+	wantSame(t, "regraded", *sh.onlyCell("sharded").Performance.Value, 100)
+	wantText(t, sh.ok(args...).stdout, "Imported 0 ", "1 were there already")
+}
+
 func TestImportSaysWhatItCannotRead(t *testing.T) {
 	sh, server := sumsShell(t, 1, carefulAdder)
 	a, b := logLine("a", 1, "1", "1"), logLine("b", 0, "2", "0")
@@ -156,10 +168,11 @@ func TestImportOfThePapersLogs(t *testing.T) {
 	wantRoundTrip(sh, "imported")
 }
 
-func TestRegradingThePapersMathLiftsItsScore(t *testing.T) {
+func TestRegradingThePapersMathLiftsItsScores(t *testing.T) {
 	sh := newShell(t)
-	sharded := func(more ...string) (mean float64) {
+	means := func(more ...string) map[string]float64 {
 		sh.ok(append([]string{"import", testkit.Shared(t, "logs", "math.jsonl")}, more...)...)
+		bySetting := map[string]float64{}
 		for line := range strings.Lines(sh.ok("export", "--format", "lic").stdout) {
 			var r struct {
 				Type  string `json:"conv_type"`
@@ -168,14 +181,16 @@ func TestRegradingThePapersMathLiftsItsScore(t *testing.T) {
 			if err := json.Unmarshal([]byte(line), &r); err != nil {
 				t.Fatal(err)
 			}
-			if r.Type == "sharded" {
-				mean += 100 * r.Score / 300
-			}
+			bySetting[r.Type] += 100 * r.Score / 300
 		}
-		return mean
+		return bySetting
 	}
-	logged, regraded := sharded(), sharded("--regrade", "--data", testkit.Shared(t, "instructions", "math.json"))
-	if t.Logf("from %.1f to %.1f", logged, regraded); math.Round(logged) != 62 || regraded < 75 || regraded > 79 {
-		t.Error("want from 62 to between 75 and 79")
+	logged, regraded := means(), means("--regrade", "--data", testkit.Shared(t, "instructions", "math.json"))
+	for setting, want := range map[string]struct{ logged, least, most float64 }{"full": {90, 95, 98}, "sharded": {62, 75, 79}} {
+		from, to := logged[setting], regraded[setting]
+		t.Logf("%s: from %.1f to %.1f", setting, from, to)
+		if math.Round(from) != want.logged || to < want.least || to > want.most {
+			t.Errorf("%s: want from %v to between %v and %v", setting, want.logged, want.least, want.most)
+		}
 	}
 }

@@ -6,12 +6,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/catalog"
@@ -45,6 +48,8 @@ func Import(ctx context.Context, w *store.Writer, run string, files []string, pr
 	im := &importer{
 		w: w, name: run,
 		records:      make(map[[2]string]*data.Record),
+		respelled:    make(map[instructionKey]*data.Record),
+		hashes:       make(map[instructionKey]string),
 		instructions: make(map[string]int64),
 		conditions:   make(map[[2]string]transcript.Condition),
 		cells:        make(map[cellKey]*cell),
@@ -54,8 +59,8 @@ func Import(ctx context.Context, w *store.Writer, run string, files []string, pr
 	for _, p := range problems {
 		rec := p.Record()
 		im.records[[2]string{rec.Task, rec.ID}] = rec
-		if folded := [2]string{rec.Task, fold(rec.ID)}; im.records[folded] == nil {
-			im.records[folded] = rec
+		if key := keyOf(rec.Task, rec.ID, ""); im.respelled[key] == nil {
+			im.respelled[key] = rec
 		}
 	}
 	if err := im.survey(ctx); err != nil {
@@ -77,6 +82,8 @@ type importer struct {
 	notes store.Notes
 
 	records      map[[2]string]*data.Record         // by task and id
+	respelled    map[instructionKey]*data.Record    // for logs that spell the id otherwise
+	hashes       map[instructionKey]string          // each made from the first spelling that the run saw
 	instructions map[string]int64                   // by hash
 	conditions   map[[2]string]transcript.Condition // by task and treatment
 	cells        map[cellKey]*cell
@@ -126,6 +133,16 @@ func (im *importer) survey(ctx context.Context) error {
 		}
 		im.pool(c.Task, c.Condition)
 	}
+	instructions, err := im.w.Instructions(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	for _, id := range slices.Sorted(maps.Keys(instructions)) {
+		in := instructions[id]
+		_, version, _ := strings.Cut(in.Hash, versionMark)
+		key := keyOf(in.Task, in.TaskID, version)
+		im.hashes[key] = cmp.Or(im.hashes[key], in.Hash)
+	}
 	return im.w.EachResult(ctx, run.ID, func(r *store.Result) {
 		im.stored[origin{r.ConditionID, r.Instruction, r.Origin}], im.taken[r.Key] = store.Result{ID: r.ID, Key: r.Key, State: r.State}, true
 	})
@@ -134,14 +151,17 @@ func (im *importer) survey(ctx context.Context) error {
 // pool returns the first condition of the task that differs from c at most in
 // its user and judge. Logs name those loosely, so they split no cell.
 func (im *importer) pool(task string, c transcript.Condition) transcript.Condition {
-	treatment := c
-	treatment.User, treatment.Judge = "", ""
-	key := [2]string{task, treatment.Hash()}
+	key := treatmentOf(task, c)
 	first, ok := im.conditions[key]
 	if !ok {
 		first, im.conditions[key] = c, c
 	}
 	return first
+}
+
+func treatmentOf(task string, c transcript.Condition) [2]string {
+	c.User, c.Judge = "", ""
+	return [2]string{task, c.Hash()}
 }
 
 func (im *importer) read(ctx context.Context, path string) error {
@@ -206,20 +226,23 @@ func (im *importer) add(line []byte) error {
 		return err
 	}
 	id := string(r.TaskID)
-	rec := cmp.Or(im.records[[2]string{r.Task, id}], im.records[[2]string{r.Task, fold(id)}])
+	rec := cmp.Or(im.records[[2]string{r.Task, id}], im.respelled[keyOf(r.Task, id, "")])
 	c, err := r.conversation(rec)
 	if err != nil {
 		return err
 	}
-	in := store.Instruction{Hash: transcript.Hash(im.name, r.Task, fold(id)), Task: r.Task, TaskID: unfold(id)}
+	in := store.Instruction{Hash: transcript.Hash(im.name, r.Task, fold(id)), Task: r.Task, TaskID: publishedID(id)}
 	if len(c.Turns) > 0 {
 		in.System = c.Turns[0].System
 	}
+	key := keyOf(r.Task, id, "")
 	if x := r.Astray; x != nil {
-		if in.Group, in.Shards = x.Group, x.Shards; x.Version != "" {
+		if in.Group, in.Shards, key.version = x.Group, x.Shards, x.Version; x.Version != "" {
 			in.Hash += versionMark + x.Version
 		}
 	}
+	in.Hash = cmp.Or(im.hashes[key], in.Hash)
+	im.hashes[key] = in.Hash
 	if rec != nil {
 		in.TaskID, in.Group, in.Shards, in.Record = rec.ID, rec.Group, len(rec.Shards), rec.Raw
 	}
@@ -302,6 +325,10 @@ func (im *importer) addInstructions(batch []entry) error {
 // that are new. Only astray's own logs name more than one.
 func (im *importer) cellsOf(r *record) ([]*cell, error) {
 	condition, versions, scripted := r.condition(), []string{""}, catalog.AnswersEveryTurn(r.Task)
+	// A run that has a cell named lazy goes on filling it, so that nothing is added twice.
+	if condition.Setting == lazy && im.conditions[treatmentOf(r.Task, condition)].Setting != lazy {
+		condition.Setting = sim.Sharded
+	}
 	if pooled := im.pool(r.Task, condition); r.Astray != nil {
 		versions, scripted = r.Astray.Data, r.Astray.Scripted
 	} else {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 const sample = `{"conv_id": "a", "conv_type": "sharded", "task": "apis", "task_id": "sharded-BFCL-parallel_2", ` +
@@ -29,20 +30,26 @@ func with(pairs ...string) string { return strings.NewReplacer(pairs...).Replace
 // load imports a log into a new store.
 func load(t *testing.T, log string) (*store.Writer, Imported) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "log.jsonl")
-	if err := os.WriteFile(path, []byte(log), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	w, err := store.Create(t.Context(), path+".db")
+	w, err := store.Create(t.Context(), filepath.Join(t.TempDir(), "astray.db"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = w.Close() })
+	return w, importInto(t, w, log)
+}
+
+// importInto imports a log into the run of load.
+func importInto(t *testing.T, w *store.Writer, log string) Imported {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "log.jsonl")
+	if err := os.WriteFile(path, []byte(log), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	n, err := Import(t.Context(), w, "r", []string{path}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return w, n
+	return n
 }
 
 func TestQuirksOfARecord(t *testing.T) {
@@ -89,6 +96,68 @@ func TestCellsAreKeyedByModelTaskAndType(t *testing.T) {
 	}
 	if c := parseType("sharded-at0.5-ut1.0"); c.Setting != "sharded" || *c.Temperature != 0.5 || *c.UserTemperature != 1 {
 		t.Errorf("got %+v", c)
+	}
+}
+
+func TestIDsAreSpelledAsPublished(t *testing.T) {
+	for logged, want := range map[string]string{
+		"LazyGSM8K/856":             "sharded-GSM8K/856",
+		"LazyGSM8K-856":             "sharded-GSM8K/856",
+		"sharded-GSM8K-856":         "sharded-GSM8K/856",
+		"LazyBFCL/parallel_7":       "sharded-BFCL/parallel_7",
+		"Lazy-HumanEval/12":         "sharded-HumanEval/12",
+		"livecodebench/3001":        "sharded-livecodebench/3001",
+		"lazy-spider-val-40-medium": "sharded-spider-val-40-medium",
+		"lazy-totto_-51":            "sharded-totto_-51",
+		"lazy-summary_3":            "sharded-summary_3",
+		"lazy-loading/1":            "lazy-loading/1",
+		"lazy-spiders-1":            "lazy-spiders-1",
+	} {
+		if got := publishedID(logged); got != want {
+			t.Errorf("%s: got %s, want %s", logged, got, want)
+		}
+	}
+}
+
+func TestLazyLogsJoinTheShardedOnes(t *testing.T) {
+	newer := with(`"a"`, `"b"`, `"sharded"`, `"lazy"`, "sharded-BFCL-", "LazyBFCL/")
+	for _, log := range [][2]string{{sample, newer}, {newer, sample}} {
+		w, _ := load(t, log[0])
+		n := importInto(t, w, log[1]+"\n"+log[0])
+		cells, err := w.Cells(t.Context(), n.Run.ID)
+		if err != nil || n.Added != 1 || n.Known != 1 {
+			t.Fatalf("%+v, %v", n, err)
+		}
+		if len(cells) != 1 || cells[0].Condition.Setting != "sharded" || cells[0].Instructions != 1 {
+			t.Errorf("got %+v, want one sharded cell of one instruction", cells)
+		}
+	}
+}
+
+func TestARunWithALazyCellGetsNothingTwice(t *testing.T) {
+	log := with(`"sharded"`, `"lazy"`, "sharded-BFCL-", "LazyBFCL/")
+	r, err := parse([]byte(log))
+	if err != nil {
+		t.Fatal(err)
+	}
+	w, first := load(t, with(`"sharded"`, `"full"`, "parallel_2", "parallel_9"))
+	in := &store.Instruction{Hash: transcript.Hash("r", r.Task, "LazyBFCL-parallel_2"), Task: r.Task, TaskID: string(r.TaskID)}
+	if err := w.AddInstructions(in); err != nil {
+		t.Fatal(err)
+	}
+	cell := &store.Cell{Condition: r.condition(), Task: r.Task}
+	if err := w.AddCell(first.Run, cell, []store.Member{{Instruction: in.ID, Runs: 1}}); err != nil {
+		t.Fatal(err)
+	}
+	c := &store.Conversation{Key: store.Key{ConditionID: cell.ConditionID, Instruction: in.ID, Number: 1}, Origin: "a"}
+	if c.Conversation, err = r.conversation(nil); err != nil {
+		t.Fatal(err)
+	}
+	if err := w.Save(c, 0); err != nil {
+		t.Fatal(err)
+	}
+	if n := importInto(t, w, log); n.Added != 0 || n.Known != 1 {
+		t.Errorf("got %+v", n)
 	}
 }
 
@@ -150,14 +219,8 @@ func TestABadLineIsPlacedAndNeverScored(t *testing.T) {
 
 func TestAScoreReplacesAnEarlierError(t *testing.T) {
 	const extra = `"astray": {"condition": {"setting": "sharded", "remedy": "none"}, "data": [""], "turns": [{}, {}], "state": %d}, "trace"`
-	w, n := load(t, with(`"trace"`, fmt.Sprintf(extra, 2)))
-	path := filepath.Join(t.TempDir(), "later.jsonl")
-	if err := os.WriteFile(path, []byte(with(`"trace"`, fmt.Sprintf(extra, 1))), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := Import(t.Context(), w, n.Run.Name, []string{path}, nil); err != nil {
-		t.Fatal(err)
-	}
+	w, _ := load(t, with(`"trace"`, fmt.Sprintf(extra, 2)))
+	importInto(t, w, with(`"trace"`, fmt.Sprintf(extra, 1)))
 	if c, err := w.FindConversation(t.Context(), "a"); err != nil || c.Number != 1 || c.Score != 1 {
 		t.Errorf("got %+v, %v", c, err)
 	}

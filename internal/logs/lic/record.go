@@ -134,13 +134,30 @@ func taskName(logged string) string {
 	return logged
 }
 
+// lazy is what the authors' newer logs call the setting sharded.
+const lazy transcript.Setting = "lazy"
+
 // fold makes an id equal to its form in some logs, which has "-" for "/".
 func fold(id string) string { return strings.ReplaceAll(id, "/", "-") }
 
-var foldedID = regexp.MustCompile(`^(sharded-(?:GSM8K|BFCL|HumanEval|livecodebench))-`)
+var (
+	lazyID   = regexp.MustCompile(`^(?:[Ll]azy-?(GSM8K|BFCL|HumanEval|livecodebench|spider|totto|summary)|(livecodebench))([-/_])`)
+	foldedID = regexp.MustCompile(`^(sharded-(?:GSM8K|BFCL|HumanEval|livecodebench))-`)
+)
 
-// unfold gives one of the paper's ids its slash back.
-func unfold(id string) string { return foldedID.ReplaceAllString(id, "$1/") }
+// publishedID returns one of the paper's ids as its data set spells it:
+// "sharded-GSM8K/856" for "sharded-GSM8K-856" or "LazyGSM8K/856". Any other id
+// stays as it is.
+func publishedID(id string) string {
+	return foldedID.ReplaceAllString(lazyID.ReplaceAllString(id, "sharded-$1$2$3"), "$1/")
+}
+
+// An instructionKey is the same for every spelling of an instruction's id.
+type instructionKey struct{ task, id, version string }
+
+func keyOf(task, id, version string) instructionKey {
+	return instructionKey{task, fold(publishedID(id)), version}
+}
 
 var temperatureSuffix = regexp.MustCompile(`-(t|at|ut)(\d+(?:\.\d+)?)$`)
 
