@@ -1,6 +1,9 @@
 package math
 
 import (
+	"math/big"
+	"unicode"
+
 	"github.com/astray-eval/astray/internal/text/number"
 )
 
@@ -54,10 +57,18 @@ const (
 	imagined          // in a made-up example
 	ranged            // one end of "18 to 20", or one of "18 or 20"
 	operand           // beside an operator
+	declared          // boxed, or just after "the answer is"; unlike those, never taken back
+	computed          // the value of an expression, such as 2^10
+	opaque            // no number, but what the reply gives as its answer: "x + 5", or a boxed "5, -1"
+	percentage        // before a percent sign
+	scaled            // with a word such as "million"
 	ruledOut          // an operand, a label, denied, in a question, or in the user's own sentence
 )
 
 func (c *claim) has(t trait) bool { return c.traits&t != 0 }
+
+// is reports whether the claim has the given value.
+func (c *claim) is(want *big.Rat) bool { return !c.has(opaque) && c.quantity.is(want) }
 
 func (c *claim) mark(t trait, holds bool) {
 	if holds {
@@ -75,6 +86,9 @@ func (r *request) claimAt(text string, ts tokens, i int) claim {
 	if c.end > i {
 		c.text = text[t.num.Start:ts[c.end].num.End] + " " + after.text
 	}
+	if t.computed {
+		c.text, c.traits = text[t.num.Start:t.num.End], computed
+	}
 	j := i - 1
 	for ts.at(j).cues&softens != 0 {
 		j--
@@ -85,6 +99,8 @@ func (r *request) claimAt(text string, ts tokens, i int) claim {
 	c.mark(bold, t.bold && !ts.at(i-4).bold)
 	c.mark(result, before.kind == equals)
 	c.mark(asserted, before.cues&asserts != 0 || before.kind == colon || isTotalOf(ts, j))
+	c.mark(percentage, t.num.Percent)
+	c.mark(scaled, !t.num.Spelled && !t.computed && unicode.IsLetter(rune(text[t.num.End-1])))
 	c.mark(spelled, t.num.Spelled)
 	c.mark(placed, before.cues&places != 0)
 	c.mark(determined, t.num.Ordinal || before.cues&determines != 0 || after.kind == dash && ts.at(c.end+2).kind == word)

@@ -20,7 +20,7 @@ const system = "Solve the math problem step by step. Be brief, and end with the 
 const Extract = "the one final number that the reply commits to, with its unit"
 
 // Grading counts the changes to how a [Question] reads and grades.
-const Grading = 0
+const Grading = 1
 
 type problem struct {
 	task.Plain

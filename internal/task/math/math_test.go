@@ -280,6 +280,11 @@ func FuzzRead(f *testing.F) {
 
 const shortReply = "Mia buys 4 * 6 = 24 apples. She gives 5 to her brother, so 24 - 5 = 19.\nTherefore, Mia has **19 apples** left."
 
+const typicalReply = "To find how many apples Mia has left, we first need the total that she bought. " +
+	"She buys 4 bags with 6 apples each, so she has 4 * 6 = 24 apples.\n\n" +
+	"She then gives 5 apples to her brother, which leaves 24 - 5 = 19.\n\n" +
+	"Therefore, Mia has **19 apples** left at the end of it."
+
 // BenchmarkRead shows linear time as a steady MB/s from small to huge replies.
 func BenchmarkRead(b *testing.B) {
 	p := apples(b, "19")
@@ -292,6 +297,7 @@ func BenchmarkRead(b *testing.B) {
 		})
 	}
 	run("short", shortReply)
+	run("typical", typicalReply)
 	for _, c := range []struct{ name, unit string }{
 		{"prose", shortReply + "\n"}, {"one sentence", "if 2 hours, (about 1 - "}, {"digits", "9"}, {"marks", "* - . "},
 	} {

@@ -9,6 +9,7 @@ import (
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/text/number"
+	"github.com/astray-eval/astray/internal/text/prose"
 	"github.com/astray-eval/astray/internal/text/safetext"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -31,7 +32,11 @@ func (q *Question) Read(reply string) task.Reading {
 	if strings.TrimSpace(reply) == "" {
 		return task.Reading{Kind: transcript.Missing, Sure: true}
 	}
-	s := q.request().survey(reply)
+	text, stated := ownTurn(number.Fold(prose.Tail(reply))), false
+	if field, ok := answerField(text); ok {
+		text, stated = field, true
+	}
+	s := q.request().survey(text, stated)
 	best := s.rank()
 	commits, plain := false, true
 	if best != nil {
@@ -46,29 +51,8 @@ func (q *Question) Read(reply string) task.Reading {
 	default:
 		reading = task.Reading{Kind: transcript.Attempt, Answer: s.answer(best)}
 	}
-	reading.Sure = s.isSure(q.gold, commits, plain)
+	reading.Sure = s.isSure(q.gold, best, reading.Kind == transcript.Attempt, plain) && (commits || !stated)
 	return reading
-}
-
-// isSure reports whether no likely misreading would change the score. Passing
-// over the gold takes the wider lead, since rules miss more than they invent.
-func (s *survey) isSure(gold *big.Rat, commits, plain bool) bool {
-	const absent = -1000.0
-	right, wrong := absent, absent // the best scores of the gold and of the rest
-	for i := range s.claims {
-		switch c := &s.claims[i]; {
-		case c.is(gold) && c.has(ruledOut):
-			right = max(right, c.score-margin)
-		case c.is(gold):
-			right = max(right, c.score)
-		case !c.has(ruledOut):
-			wrong = max(wrong, c.score)
-		}
-	}
-	if right == absent || right < wrong-wideMargin {
-		return true
-	}
-	return plain && (!commits || right >= wrong+margin)
 }
 
 // answer words a claim, with its conversion if the reply gives one.
@@ -76,20 +60,27 @@ func (s *survey) answer(c *claim) string {
 	if other := s.conversion(c); other != nil {
 		return fmt.Sprintf("%s (%s)", c.withUnit(), other.withUnit())
 	}
-	return c.answer()
+	answer := c.answer()
+	if point := strings.IndexByte(answer, '.'); s.notation.Local && c.text == "" && point == len(answer)-4 && point > 0 {
+		answer += "0" // or Grade might take the point of 1.125 to group digits
+	}
+	return answer
 }
 
 // Grade scores an answer that [Question.Read] or a judge extracted, such as
 // "$1,198.00", "18 dollars" or "3 hours and 47 minutes".
 func (q *Question) Grade(answer string) task.Verdict {
 	want := number.Format(q.gold)
-	s := q.request().survey(answer)
+	s := q.request().survey(number.Fold(prose.Tail(answer)), true)
 	best := s.rank()
-	if best == nil || best.has(ranged) {
+	if best == nil || best.has(ranged|opaque) {
 		return task.Verdict{Why: fmt.Sprintf("%q is not one number; expected %s", safetext.Line(answer, 60), want)}
 	}
 	if other := s.conversion(best); best.is(q.gold) || other != nil && other.is(q.gold) {
 		return task.Verdict{Score: 1, Why: "answered " + want + ", as expected"}
 	}
-	return task.Verdict{Why: fmt.Sprintf("answered %s; expected %s", safetext.Line(best.answer(), 60), want)}
+	return task.Verdict{
+		Why:    fmt.Sprintf("answered %s; expected %s", safetext.Line(best.answer(), 60), want),
+		Unsure: s.guessMatters(q.gold, best),
+	}
 }

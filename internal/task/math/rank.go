@@ -132,6 +132,10 @@ func (s *survey) commits(best *claim) (yes, plain bool) {
 	case best.has(imagined):
 		return false, asks && !framed
 	case framed:
+	case s.pointsBack && !best.has(derived|result|bold) && !(aboutGoal || best.has(rightUnit) && !best.has(givenValue)):
+		return false, false
+	case s.foreign: // nothing tells "anything else?" from a request for facts
+		return !best.has(givenValue) || best.has(derived|result|bold), true
 	case best.has(givenValue) && !best.has(derived) && (best.has(repeated) || !aboutGoal && (asks || !best.has(concluded|bold|result))):
 		return false, asks || best.score < settled-margin
 	case asks && best.has(derived) && best.has(rightUnit) && best.has(summed) && !best.has(offTopic):

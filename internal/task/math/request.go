@@ -13,6 +13,7 @@ import (
 
 // A request is what the user asked and said. It holds nothing of the gold answer.
 type request struct {
+	locale
 	stems  map[string]topic // of every word of substance; 0 for one in no goal
 	goals  []topic          // the question, as the first shard and the whole request word it
 	common topic            // its stems that the facts have too, and so tell less
@@ -35,18 +36,20 @@ type given struct {
 
 func newRequest(full string, shards []data.Shard) *request {
 	r := &request{stems: map[string]topic{}, units: map[string]bool{}, givens: map[given]bool{}, said: map[uint64]bool{}}
-	if sentences := r.learn(full); len(sentences) > 0 {
+	r.locale = localeOf(full)
+	if sentences := r.learn(full).sentences; len(sentences) > 0 {
 		r.addGoal(goalOf(sentences))
 	}
 	for i, s := range shards {
-		if r.learn(s.Text); i == 0 {
-			for _, n := range number.Find(s.Text) {
+		text := r.learn(s.Text).text
+		if i == 0 {
+			for _, n := range number.Find(text) {
 				r.givens[given{value: approximate(n.Value), inGoal: true}] = true
 			}
-			r.addGoal(prose.Words(s.Text))
+			r.addGoal(prose.Words(text))
 			continue
 		}
-		for _, w := range prose.Words(s.Text) {
+		for _, w := range prose.Words(text) {
 			r.common |= r.stems[stemOf(w.Text)]
 		}
 	}
@@ -57,10 +60,10 @@ func newRequest(full string, shards []data.Shard) *request {
 }
 
 // learn notes the words, numbers and sentences of a text.
-func (r *request) learn(text string) []prose.Sentence {
-	sentences := prose.Split(text)
-	l := lexer{text: text, numbers: number.Find(text)}
-	for _, s := range sentences {
+func (r *request) learn(text string) passage {
+	p := r.prepare(number.Fold(text))
+	l := lexer{text: p.text, numbers: number.Find(p.text)}
+	for _, s := range p.sentences {
 		ts := l.sentence(s)
 		r.said[fingerprint(ts)] = true
 		for i, t := range ts {
@@ -75,7 +78,7 @@ func (r *request) learn(text string) []prose.Sentence {
 			}
 		}
 	}
-	return sentences
+	return p
 }
 
 // goalOf returns the words of a request's last question, or else its last

@@ -1,6 +1,8 @@
 package math
 
 import (
+	"slices"
+
 	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/prose"
 )
@@ -8,12 +10,14 @@ import (
 // A survey is one pass over a reply, which collects its claims.
 type survey struct {
 	*request
-	text      string
-	sentences []prose.Sentence
-	claims    []claim
+	passage
+	stated bool
+	claims []claim
 
 	// The last sentences that want more facts, and that find them lacking, or -1.
 	lastAsk, lastLack int
+	lastBlank         int  // the last that gives as the answer something with no number in it, or -1
+	pointsBack        bool // it says that an earlier answer holds
 
 	// What earlier sentences pass on to later ones.
 	lead     scope // of the open lead-in
@@ -24,6 +28,7 @@ type survey struct {
 	derived  map[float64]string // the unit of each value that was worked out
 	pending  bool               // the last number was an operand, so a result is due
 	answered bool
+	settled  bool // and not under an "if"
 }
 
 // A scope is what the claims of a sentence, or those under a lead-in, have in common.
@@ -34,24 +39,50 @@ type scope struct {
 	line   int
 }
 
-func (r *request) survey(text string) *survey {
-	text = prose.Tail(text)
-	s := &survey{request: r, text: text, sentences: prose.Split(text), lastAsk: -1, lastLack: -1, derived: map[float64]string{}}
+// survey reads a text from [number.Fold]. If it is stated, all of it is known to be an answer.
+func (r *request) survey(text string, stated bool) *survey {
+	s := &survey{request: r, passage: r.prepare(text), lastAsk: -1, lastLack: -1, lastBlank: -1, stated: stated}
+	s.derived = map[float64]string{}
+	lastQuestion := -1
 	for i, sentence := range s.sentences {
 		if sentence.Is(prose.Lack) {
 			s.lastAsk, s.lastLack = i, i
 		} else if sentence.Is(prose.Asks) && cues.In(sentence.Words)&courteous == 0 {
-			s.lastAsk = i
+			s.lastAsk, lastQuestion = i, i
 		}
 	}
-	l := lexer{text: text, numbers: number.Find(text), out: make(tokens, 0, 32)}
+	l := lexer{text: s.text, numbers: number.Find(s.text), out: make(tokens, 0, 32)}
 	s.claims = make([]claim, 0, len(l.numbers))
 	for i, sentence := range s.sentences {
-		if ts := l.sentence(sentence); len(ts) > 0 {
+		ts := l.sentence(sentence)
+		if i <= lastQuestion && s.posesAnother(ts) {
+			s.sentences, s.lastAsk, s.lastLack = s.sentences[:i], -1, -1
+			break
+		}
+		if len(ts) > 0 {
 			s.read(i, ts)
+		}
+		if l.hasBox && !slices.ContainsFunc(ts, func(t token) bool { return t.boxed && t.kind == numeral }) {
+			s.lastBlank = i + 1 // the box outweighs its own sentence too
 		}
 	}
 	return s
+}
+
+// posesAnother reports whether a sentence opens a problem that the model made
+// up after its answer: "Question: Tom has 3 pears".
+func (s *survey) posesAnother(ts tokens) bool {
+	if ts.at(0).cues&poses == 0 || ts.at(1).kind != colon && ts.at(2).kind != colon || len(s.claims) == 0 {
+		return false
+	}
+	return s.answered || slices.ContainsFunc(ts[2:], func(t token) bool {
+		if t.kind != numeral {
+			return false
+		}
+		value := approximate(t.num.Value)
+		return !s.givens[given{value: value}] && !slices.ContainsFunc(s.claims[max(0, len(s.claims)-32):],
+			func(c claim) bool { return same(c.value, t.num.Value) })
+	})
 }
 
 // read collects the claims of one sentence.
@@ -66,15 +97,25 @@ func (s *survey) read(index int, ts tokens) {
 	s.updateLasting(index, whole.cues)
 	w := walk{survey: s, ts: ts, index: index, whole: whole, scope: s.enter(index, ts, whole)}
 	w.mute = len(ts) > 2 && s.said[fingerprint(ts)] || s.sentences[index].Is(prose.Question) && !isTagQuestion(ts)
+	if s.stated {
+		w.heard, w.mute = announced, w.mute && s.sentences[index].Is(prose.Question)
+	}
 	first := len(s.claims)
 	for _, c := range clauses {
 		w.clause(c)
+	}
+	w.addWhole(s.claims[first:])
+	s.pointsBack = s.pointsBack || whole.cues&upholds != 0
+	if len(s.claims) == first && w.heard&announced != 0 && whole.substance > 1 && whole.cues&upholds == 0 &&
+		!s.sentences[index].LeadIn && s.sentences[index].Intent == 0 && w.equates {
+		s.lastBlank = index
 	}
 
 	s.previous = w.scope
 	if len(s.claims) > first {
 		last := &s.claims[len(s.claims)-1]
 		s.leadUsed, s.pending, s.answered = true, last.has(operand), s.answered || last.has(announced|boxed)
+		s.settled = s.settled || last.has(declared) && !last.has(conditional|imagined|ruledOut)
 	}
 	if len(s.claims) == first && whole.substance > 3 && !s.sentences[index].LeadIn {
 		s.lead.traits &^= announced // what follows "Answer:" turns out to be the working
@@ -118,6 +159,10 @@ func (s *survey) enter(index int, ts tokens, whole clause) scope {
 		sc.traits = sc.traits&^announced | recalled
 	}
 	if whole.cues&(imagines|pretends) != 0 {
+		sc.traits |= imagined
+	}
+	// After the answer, "If she had sold 20, it would be 22" is a variant.
+	if s.settled && s.lasting&revised == 0 && (sentence.Is(prose.Condition) || whole.cues&varies != 0) {
 		sc.traits |= imagined
 	}
 	return sc

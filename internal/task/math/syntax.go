@@ -1,12 +1,14 @@
 package math
 
+import "strings"
+
 // isOperand reports whether an operator joins ts[i:end+1] to something else.
 func isOperand(ts tokens, i, end int) bool {
 	const reach = 12 // tokens, as in "60 grams per cat (at each feeding) × 3"
 	for ts.at(i-1).kind == opening || ts.at(i-1).text == "by" {
 		i--
 	}
-	if next := ts.at(end + 1).text; ts.at(i-1).kind == operator || next == "x" || next == "y" {
+	if ts.at(i-1).kind == operator || isCoefficient(ts, end) {
 		return true
 	}
 	words, depth := 0, 0
@@ -24,6 +26,13 @@ func isOperand(ts tokens, i, end int) bool {
 		}
 	}
 	return false
+}
+
+// isCoefficient reports whether a variable follows the numeral at i, as in "5x" or "2n".
+func isCoefficient(ts tokens, i int) bool {
+	next := ts.at(i + 1)
+	touches := len(next.text) == 1 && next.start == ts[i].num.End
+	return next.text == "x" || next.text == "y" || touches && strings.Contains("abeinqrz", next.text) // the rest are units
 }
 
 // isLabel reports whether the numeral at i names a thing, as in "Step 2" or "Truck 1:".
@@ -69,7 +78,26 @@ func isTotalOf(ts tokens, j int) bool {
 
 // isRanged reports whether ts[i:end+1] is one of two values offered together.
 func isRanged(ts tokens, i, end int) bool {
-	return opensPair(ts, i-2) || opensPair(ts, i-3) || opensPair(ts, end) || isInSeries(ts, i)
+	return opensPair(ts, i-2) || opensPair(ts, i-3) || opensPair(ts, end) || isInSeries(ts, i) ||
+		opensList(ts, i) || opensList(ts, i-2) || opensList(ts, i-3) || opensList(ts, i-4)
+}
+
+// opensList reports whether the numeral at i is followed by another value for
+// the same thing: "5, -1", "5 and -1" or "x = 5 or x = -1".
+func opensList(ts tokens, i int) bool {
+	links := func(t *token) bool { return t.kind == pause || t.text == "and" || t.text == "or" }
+	if ts.at(i).kind != numeral || !links(ts.at(i+1)) || ts.at(i+1).text == "or" && ts.at(i+2).kind == numeral {
+		return false
+	}
+	next := i + 2
+	if name := ts.at(next).text; ts.at(next+1).kind == equals && len(name) == 1 && name == ts.at(i-2).text {
+		next += 2
+	} else if links(ts.at(next)) {
+		next++
+	}
+	after := ts.at(next + 1)
+	return ts.at(next).kind == numeral && !same(ts[i].num.Value, ts[next].num.Value) && ts[i].boxed == ts[next].boxed &&
+		(after.kind == nothing || after.kind == closing || links(after) || ts[next].boxed && !after.boxed)
 }
 
 // isInSeries reports whether the numeral at i is one of "17, 18 or 19".

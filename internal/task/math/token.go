@@ -2,6 +2,7 @@ package math
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/astray-eval/astray/internal/text/number"
@@ -31,7 +32,10 @@ type token struct {
 	cues cue            // of the phrases that start at a word
 	num  *number.Number // of a numeral
 
+	start int // its offset in the text
+
 	money, bold, boxed bool
+	computed           bool // the numeral is a whole expression, such as 2√3
 }
 
 type tokens []token
@@ -52,6 +56,9 @@ type lexer struct {
 	numbers []number.Number // those not yet passed
 	out     tokens
 
+	start       int // of the token that is being read
+	parsed      int // no expression with a power or a root starts before this offset
+	hasBox      bool
 	equation    bool // the sentence has an equals sign
 	numerals    int  // so far in it
 	money, bold bool
@@ -61,6 +68,9 @@ type lexer struct {
 // sentence returns tokens that are valid until the next call.
 func (l *lexer) sentence(s prose.Sentence) tokens {
 	*l = lexer{text: l.text, numbers: l.numbers, out: l.out[:0], equation: strings.Contains(l.text[s.Start:s.End], "=")}
+	if !mayBeHigher(l.text[s.Start:s.End]) {
+		l.parsed = s.End
+	}
 	w := 0
 	for i := s.Start; i < s.End; {
 		for len(l.numbers) > 0 && l.numbers[0].Start < i {
@@ -68,6 +78,11 @@ func (l *lexer) sentence(s prose.Sentence) tokens {
 		}
 		for w < len(s.Words) && s.Words[w].Start < i {
 			w++
+		}
+		l.start = i
+		if end := l.expression(i, s.End); end > i {
+			i = end
+			continue
 		}
 		switch {
 		case len(l.numbers) > 0 && l.numbers[0].Start == i:
@@ -86,19 +101,62 @@ func (l *lexer) sentence(s prose.Sentence) tokens {
 	return l.out
 }
 
+// mayBeHigher is a quick test for the signs of a power, a root, a factorial or π.
+func mayBeHigher(s string) bool {
+	for i := range len(s) {
+		switch c := s[i]; {
+		case c == '^', c == '\\', c >= utf8.RuneSelf, c == 'q' && i > 0 && s[i-1] == 's':
+			return true
+		case isDigit(c):
+			rest := strings.TrimLeft(s[i+1:min(len(s), i+5)], " *")
+			if strings.HasPrefix(rest, "pi") || strings.HasPrefix(s[i+1:], "**") && rest != "" && isDigit(rest[0]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// expression reads one with a power or a root at i as a single numeral, and
+// returns its end. With none there, it returns i.
+func (l *lexer) expression(i, limit int) int {
+	opens := len(l.numbers) > 0 && l.numbers[0].Start == i || strings.IndexByte("(\\sp\xcf\xe2", l.text[i]) >= 0 // π, √
+	if i < l.parsed || !opens || strings.HasPrefix(l.text[i:], `\ `) {
+		return i
+	}
+	start := i
+	if n := len(l.out); i > 0 && l.text[i-1] == '-' && (n == 0 || l.out[n-1].kind == dash || l.out[n-1].kind == pause) {
+		start-- // its sign was taken for punctuation
+	}
+	e, ok := number.Evaluate(l.text[:limit], start)
+	if l.parsed = e.End; !ok || !e.Higher {
+		return i
+	}
+	if n := len(l.out); start < i && n > 0 {
+		l.out = l.out[:n-1]
+	}
+	l.emit(token{kind: numeral, computed: true, num: &number.Number{Value: e.Value, Start: start, End: e.End}})
+	l.numerals++
+	return e.End
+}
+
 func (l *lexer) emit(t token) {
+	t.start = l.start
 	t.money, t.bold, t.boxed = l.money, l.bold, l.box > 0
 	l.out, l.money = append(l.out, t), false
 }
 
 func (l *lexer) word(words []prose.Word, i int) {
 	switch w := words[i].Text; w {
-	case `\times`, `\cdot`, `\div`, `\frac`, `\dfrac`, "plus", "minus", "divided", "multiplied":
+	case `\times`, `\cdot`, `\div`, `\frac`, `\dfrac`, "plus", "minus", "divided", "multiplied",
+		`\pm`, `\sqrt`, `\pi`, `\binom`, `\log`, `\ln`, `\sin`, `\cos`, `\tan`, "squared", "cubed", "π":
 		l.emit(token{kind: operator})
+	case `\le`, `\leq`, `\ge`, `\geq`, `\lt`, `\gt`, `\ne`, `\neq`:
+		l.inequality()
 	case `\approx`, `\rightarrow`, `\to`, "equals":
 		l.emit(token{kind: equals})
 	case `\boxed`, `\fbox`:
-		l.box = 1
+		l.box, l.hasBox = 1, true
 	case "x", "times":
 		if rest := strings.TrimLeft(l.text[words[i].End:], ` \$(`); len(l.out) > 0 && rest != "" && isDigit(rest[0]) {
 			l.emit(token{kind: operator})
@@ -125,12 +183,25 @@ func (l *lexer) symbol(i int) int {
 		l.money = after != "" && isDigit(after[0])
 	case '=', '≈', '→':
 		l.emit(token{kind: equals})
-	case '^': // an exponent is no claim, and the 18 of 18 m^2 no operand
+	case '<', '>', '≤', '≥', '≠':
+		if strings.HasSuffix(before, " ") || l.box > 0 {
+			l.inequality()
+		}
+	case '_':
+		if strings.HasPrefix(after, "_") {
+			l.bold = !l.bold
+			return 2
+		}
+		if before == "" || strings.HasSuffix(before, " ") {
+			break
+		}
+		fallthrough
+	case '^': // an index or an exponent is no claim, and the 18 of 18 m^2 no operand
 		if l.box > 0 && strings.HasPrefix(after, "{") {
 			l.box++
 		}
 		return len(l.text) - i - len(strings.TrimLeft(strings.TrimPrefix(after, "{"), "0123456789"))
-	case '+', '×', '÷', '·', '−':
+	case '+', '×', '÷', '·', '−', '±', '√':
 		l.emit(token{kind: operator})
 	case '*':
 		if strings.HasPrefix(after, "*") {
@@ -143,7 +214,11 @@ func (l *lexer) symbol(i int) int {
 	case ',', ';', '—', '|':
 		l.emit(token{kind: pause})
 	case ':':
-		l.emit(token{kind: colon})
+		if before != "" && isDigit(before[len(before)-1]) && after != "" && isDigit(after[0]) && !strings.HasPrefix(after, "00") {
+			l.emit(token{kind: operator}) // a ratio, or a time of day
+		} else {
+			l.emit(token{kind: colon})
+		}
 	case '(':
 		l.emit(token{kind: opening})
 	case ')':
@@ -154,6 +229,13 @@ func (l *lexer) symbol(i int) int {
 	return size
 }
 
+// inequality reads the sign of "x > 5", which makes 5 a bound and not a value.
+func (l *lexer) inequality() {
+	if l.box > 0 || len(l.out.at(len(l.out)-1).text) == 1 {
+		l.emit(token{kind: operator})
+	}
+}
+
 // ambiguous reads a mark that is an operator only before a number or a
 // variable, and otherwise emphasis, "per", a hyphen or a dash.
 func (l *lexer) ambiguous(mark rune, before, after string) {
@@ -161,7 +243,7 @@ func (l *lexer) ambiguous(mark rune, before, after string) {
 	spaced := strings.HasPrefix(after, " ") || strings.HasPrefix(after, "\u00a0")
 	operand := rest != "" && (isDigit(rest[0]) || spaced && (len(rest) == 1 || rest[1] == ' '))
 	switch isDash := mark == '-' || mark == '–'; {
-	case isDash && operand && l.equation:
+	case isDash && operand && l.equation, isDash && l.box > 0 && l.out.at(len(l.out)-1).boxed && len(rest) > 1 && !isWordStart(rest):
 		l.emit(token{kind: operator})
 	case isDash && !spaced && !strings.HasSuffix(before, " "):
 		l.emit(token{kind: dash})
@@ -175,8 +257,9 @@ func (l *lexer) ambiguous(mark rune, before, after string) {
 
 func (l *lexer) brace(r rune, after string) {
 	switch {
-	case r == '}' && strings.HasPrefix(after, "{") && l.box == 0: // the bar of a fraction
+	case r == '}' && strings.HasPrefix(after, "{") && l.box != 2: // the bar of a fraction
 		l.emit(token{kind: operator})
+		l.box = max(0, l.box-1)
 	case l.box == 0:
 	case r == '{':
 		l.box++
@@ -186,5 +269,8 @@ func (l *lexer) brace(r rune, after string) {
 		l.box--
 	}
 }
+
+// isWordStart reports whether s starts with two letters, and so with no variable.
+func isWordStart(s string) bool { return unicode.IsLetter(rune(s[0])) && unicode.IsLetter(rune(s[1])) }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -1,8 +1,10 @@
 package math
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/prose"
 )
 
@@ -64,6 +66,8 @@ type walk struct {
 	spoken     bool  // a number of its own, in a main clause
 	qualified  bool  // it is in a phrase such as "with 3 left over"
 	enumerates bool  // and that phrase goes on past commas
+	equates    bool  // "answer is"
+	opened     int   // the index of the first token after that, or after "answer:"
 }
 
 func (w *walk) clause(cl clause) {
@@ -91,7 +95,7 @@ func (w *walk) clause(cl clause) {
 			c.mark(midway, c.end < cl.lastEquals)
 			c.mark(operand|ruledOut, w.verbal && w.ts.at(i-1).text == "by")
 			w.add(c, cl)
-			w.operated = w.operated || strings.ContainsAny(w.text[t.num.Start:t.num.End], `/\`)
+			w.operated = w.operated || t.computed || strings.ContainsAny(w.text[t.num.Start:t.num.End], `/\`)
 			w.counted, i = true, c.end
 		}
 	}
@@ -106,6 +110,9 @@ func (w *walk) word(i int, cl clause) {
 	switch {
 	case t.cues&announces != 0:
 		w.heard, w.local, w.qualified = w.heard|announced, 0, false
+		if next := w.ts.at(i + 1); next.kind == colon || next.cues&asserts != 0 {
+			w.equates, w.opened = next.text == "is", i+2
+		}
 	case t.cues&concludes != 0 && (t.text != "so" || opens):
 		w.heard, w.local, w.qualified = w.heard|concluded, 0, false
 	case t.cues&subordinates != 0 && (opens || w.counted): // but not "his age when he left was 15"
@@ -139,14 +146,15 @@ func (w *walk) add(c claim, cl clause) {
 	if cl.substance <= 1 || w.ts.at(cl.start+1).text == "or" && cl.topic&^w.covered != 0 { // it shares the sentence's subject
 		c.topic = w.overlap(w.scope.topic)
 	}
-	c.mark(alone, w.whole.substance <= 1 && w.whole.lastEquals == 0 && len(w.ts) <= 4 && !sentence.Item)
+	c.mark(alone, w.isAlone() && !sentence.Item)
 	c.mark(boxed, c.has(alone) && strings.HasSuffix(strings.TrimRight(w.text[:sentence.Start], " "), "####"))
 	c.mark(announced, w.index == 0 && len(w.ts) == 1)
+	c.mark(declared, c.has(boxed) || c.has(announced) && (c.has(alone) || !c.has(led) && !w.spoken))
 	c.mark(summed, cl.cues&sums != 0)
 	c.mark(offTopic, cl.others > 0 || cl.cues&^w.wants&begins != 0)
 	c.mark(conditional, c.branch > 0)
 	c.mark(listed, sentence.Item && !w.operated)
-	c.mark(bracketed, w.depth > 0)
+	c.mark(bracketed, w.depth > 0 && !(w.foreign && c.has(result) && !w.spoken))
 	if n := len(w.claims); n > 0 && w.claims[n-1].sentence == w.index {
 		c.reword(&w.claims[n-1], w.ts)
 	}
@@ -163,6 +171,67 @@ func (w *walk) add(c claim, cl clause) {
 	w.trace(&c, cl)
 	w.spoken = w.spoken || !c.has(incidental|givenValue|midway)
 	w.claims = append(w.claims, c)
+}
+
+// isAlone reports whether the sentence has little but a number. In another
+// language one word may be a whole clause, so none may stand just before it.
+func (w *walk) isAlone() bool {
+	if w.foreign {
+		return w.ts[0].kind == numeral && len(w.ts) <= 2 || len(w.ts) == 3 && w.ts[1].kind == colon
+	}
+	return w.whole.substance <= 1 && w.whole.lastEquals == 0 && len(w.ts) <= 4
+}
+
+// addWhole adds a claim for a box or an announced answer whose numbers are
+// all parts of something larger, so that no earlier number is taken for it.
+func (w *walk) addWhole(claims []claim) {
+	sentence := w.sentences[w.index]
+	if len(claims) == 0 || w.mute || sentence.LeadIn {
+		return
+	}
+	last, from := claims[len(claims)-1], w.opened
+	frame, parts := announced, operand|midway
+	if box := slices.IndexFunc(w.ts, func(t token) bool { return t.boxed }); box >= 0 {
+		frame, parts, from = boxed, parts|ranged, box
+	} else if w.stated {
+		parts |= ranged
+	} else if from == 0 || last.has(led) {
+		return
+	}
+	if !last.has(frame) || slices.ContainsFunc(claims, func(c claim) bool { return c.has(frame) && !c.has(parts) }) {
+		return
+	}
+	if from = max(from, w.whole.lastEquals+min(1, w.whole.lastEquals)); from > last.end {
+		return // it was cut off after an equals sign
+	}
+	c := last
+	c.text = strings.TrimRight(w.text[w.ts[from].start:sentence.End], ` .$*`)
+	if frame == boxed {
+		c.text = c.text[:boxEnd(c.text)]
+	}
+	c.traits = c.traits&(boxed|announced|revised|imagined|conditional|aside) | asserted | declared | operand | opaque
+	if e, ok := number.Evaluate(c.text, 0); ok && e.End == len(c.text) && !last.has(ranged) {
+		c.quantity, c.traits = quantity{value: e.Value, end: c.end}, c.traits&^opaque|computed
+	}
+	for i := range claims {
+		claims[i].mark(ruledOut, claims[i].has(frame))
+	}
+	w.claims = append(w.claims, c)
+}
+
+// boxEnd returns the offset of the brace that closes the box in which s starts, or else its length.
+func boxEnd(s string) int {
+	depth := 0
+	for i := range len(s) {
+		if s[i] == '{' {
+			depth++
+		} else if s[i] == '}' {
+			if depth--; depth < 0 {
+				return i
+			}
+		}
+	}
+	return len(s)
 }
 
 // trace finds whether the reply worked the claim out. If so, or if it speaks
