@@ -69,6 +69,10 @@ type substitute struct {
 	messages []chat.Message
 	restated string
 	usage    chat.Usage // of the calls made to arrive at it
+
+	// stable says that every turn is changed alike, so that the model's state
+	// was made under this very history.
+	stable bool
 }
 
 // revising returns the remedy that applies revise to every request.
@@ -79,7 +83,9 @@ func revising(revise func(ctx context.Context, next chat.Model, req chat.Request
 			if err != nil {
 				return chat.Reply{Usage: rev.usage}, err
 			}
-			if rev.messages != nil {
+			if rev.stable {
+				req.Messages = rev.messages
+			} else if rev.messages != nil {
 				req.Messages = withoutState(rev.messages)
 			}
 			reply, err := next.Complete(ctx, req)

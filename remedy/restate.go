@@ -51,7 +51,8 @@ func Restate(opts RestateOptions) Remedy {
 		if request.Parts != nil {
 			request.Parts = append(request.Parts, chat.Part{Text: text})
 		}
-		return substitute{slices.Concat(messages, []chat.Message{request}, last.after), text, usage}, nil
+		messages = slices.Concat(messages, []chat.Message{request}, last.after)
+		return substitute{messages: messages, restated: text, usage: usage}, nil
 	})
 }
 

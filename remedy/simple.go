@@ -24,9 +24,10 @@ func Hint(opts HintOptions) Remedy {
 		if len(messages) > 0 && messages[0].Role == chat.System {
 			messages = slices.Clone(messages)
 			messages[0] = surround("", messages[0], "\n\n"+hint)
-			return substitute{messages: messages}
+			return substitute{messages: messages, stable: true}
 		}
-		return substitute{messages: slices.Concat([]chat.Message{{Role: chat.System, Content: hint}}, messages)}
+		system := []chat.Message{{Role: chat.System, Content: hint}}
+		return substitute{messages: slices.Concat(system, messages), stable: true}
 	})
 }
 
