@@ -66,14 +66,16 @@ func envURL(provider string) (string, error) {
 // A connection says how to reach a hosted model.
 type connection struct {
 	wire.Config
-	secrets   []string
-	keyAdvice string // for when the server refuses
+	secrets   []string // that are sent
+	unsent    []string // the provider's other keys
+	keyAdvice string   // for when the server refuses
 }
 
 func (p *Pool) connect(t target) (connection, error) {
 	a := apis[t.provider]
 	c := connection{Config: wire.Config{
-		Name: t.name, BaseURL: cmp.Or(t.baseURL, t.envURL, a.baseURL), HTTP: p.http, Header: map[string]string{},
+		Name: t.name, Author: t.model(), BaseURL: cmp.Or(t.baseURL, t.envURL, a.baseURL),
+		HTTP: p.http, Header: map[string]string{},
 		ReasoningEffort: t.ReasoningEffort, Extra: t.Extra, APIVersion: t.APIVersion, ContextSize: t.ContextSize,
 	}}
 	if c.BaseURL == "" {
@@ -86,7 +88,7 @@ func (p *Pool) connect(t target) (connection, error) {
 		if env(name) != "" {
 			keyEnv = cmp.Or(keyEnv, name)
 		}
-		c.secrets = append(c.secrets, env(name))
+		c.unsent = append(c.unsent, env(name))
 	}
 	keyEnv = cmp.Or(keyEnv, a.keyEnvs[0])
 	if t.baseURL != "" && !c.Official && t.APIKeyEnv == "" && !p.opts.SendKey {
@@ -109,7 +111,7 @@ func (p *Pool) connect(t target) (connection, error) {
 	default:
 		c.Key = key
 	}
-	c.secrets, c.keyAdvice = append(c.secrets, key), "check the API key in "+keyEnv+" and what it may use"
+	c.secrets, c.keyAdvice = []string{key}, "check the API key in "+keyEnv+" and what it may use"
 	for name, header := range a.headers {
 		if env(name) != "" && keyEnv == a.keyEnvs[0] {
 			c.Header[header] = env(name)

@@ -91,14 +91,28 @@ func TestNullContentIsCutOffAndTheNextTurnIsValid(t *testing.T) {
 
 func TestRefusalIsAReply(t *testing.T) {
 	conform(t, func(t *testing.T, d dialect) {
-		refusals := []response{{status: 400, body: `{"error":{"code":"content_filter","message":"Filtered.","param":"prompt"}}`}}
-		if d.refusal != "" {
-			refusals = append(refusals, response{body: d.refusal})
+		for _, body := range []string{d.refusal, d.ended("", "content_filter", 0)} {
+			if body != "" {
+				reply := d.serve(t, response{body: body}).ask(turns("q"))
+				equal(t, "finish", reply.Finish, chat.Refused)
+				equal(t, "calls", reply.Usage.Calls, 1)
+			}
 		}
-		for _, r := range refusals {
-			reply := d.serve(t, r).ask(turns("q"))
-			equal(t, "finish", reply.Finish, chat.Refused)
-			equal(t, "calls", reply.Usage.Calls, 1)
+	})
+}
+
+func TestGatewaysFilterFailsOneConversation(t *testing.T) {
+	conform(t, func(t *testing.T, d dialect) {
+		for _, code := range []string{"content_filter", "invalid_prompt"} {
+			body := fmt.Sprintf(`{"error":{"code":%q,"message":"Filtered.","param":"prompt"}}`, code)
+			for _, status := range []int{400, 200} {
+				f := d.serve(t, response{status: status, body: body}, response{body: d.text("hi")})
+				m := f.open(model.Options{})
+				_, err := m.Complete(t.Context(), turns("q"))
+				says(t, err, "content filter")
+				_, err = m.Complete(t.Context(), turns("q"))
+				must(t, err)
+			}
 		}
 	})
 }

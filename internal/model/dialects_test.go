@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -25,9 +26,19 @@ type dialect struct {
 	streamErr string                        // an overload, in a stream
 	errorBody func(message string) string
 	overflow  string // with status 400
+
+	// A response with some text or none, a reason, 100 tokens in and so many out; whole, and as a stream.
+	ended, endedStream func(text, reason string, tokens int) string
 }
 
 func sse(events ...string) string { return "data: " + strings.Join(events, "\n\ndata: ") + "\n\n" }
+
+func orNull(text string) string {
+	if text == "" {
+		return "null"
+	}
+	return fmt.Sprintf("%q", text)
+}
 
 func each(format string, pieces []string, rest ...string) (events []string) {
 	for _, p := range pieces {
@@ -39,7 +50,18 @@ func each(format string, pieces []string, rest ...string) (events []string) {
 const openaiUsage = `"usage":{"prompt_tokens":10000,"completion_tokens":500,"total_tokens":10500,
 	"prompt_tokens_details":{"cached_tokens":8000},"completion_tokens_details":{"reasoning_tokens":300}}`
 
+func openaiEnded(text, reason string, tokens int) string {
+	return fmt.Sprintf(`{"choices":[{"finish_reason":%s,"message":{"content":%s}}],`+
+		`"usage":{"prompt_tokens":100,"completion_tokens":%d}}`, orNull(reason), orNull(text), tokens)
+}
+
 var openaiDialect = dialect{
+	ended: openaiEnded,
+	endedStream: func(text, reason string, tokens int) string {
+		return sse(fmt.Sprintf(`{"choices":[{"delta":{"content":%s}}]}`, orNull(text)),
+			fmt.Sprintf(`{"choices":[{"delta":{},"finish_reason":%s}]}`, orNull(reason)),
+			fmt.Sprintf(`{"choices":[],"usage":{"prompt_tokens":100,"completion_tokens":%d}}`, tokens), "[DONE]")
+	},
 	provider: "openai", base: "/v1", path: "/v1/chat/completions", streamPath: "/v1/chat/completions",
 	keyEnv: "OPENAI_API_KEY", keyHeader: "Authorization",
 	system: "messages.0.content", lastText: "messages.3.content", temperature: "temperature", limit: "max_tokens",
@@ -83,6 +105,16 @@ var azureDialect = func() dialect {
 const anthropicInput = `"input_tokens":2000,"cache_read_input_tokens":8000,"cache_creation_input_tokens":0`
 
 var anthropicDialect = dialect{
+	ended: func(text, reason string, tokens int) string {
+		return fmt.Sprintf(`{"content":[{"type":"text","text":%q}],"stop_reason":%s,`+
+			`"usage":{"input_tokens":100,"output_tokens":%d}}`, text, orNull(reason), tokens)
+	},
+	endedStream: func(text, reason string, tokens int) string {
+		const end = `{"type":"message_delta","delta":{"stop_reason":%s},"usage":{"output_tokens":%d}}`
+		return sse(`{"type":"message_start","message":{"usage":{"input_tokens":100}}}`,
+			fmt.Sprintf(`{"type":"content_block_start","content_block":{"type":"text","text":%q}}`, text),
+			fmt.Sprintf(end, orNull(reason), tokens), `{"type":"message_stop"}`)
+	},
 	provider: "anthropic", path: "/v1/messages", streamPath: "/v1/messages", keyEnv: "ANTHROPIC_API_KEY", keyHeader: "X-Api-Key",
 	system: "system.0.text", lastText: "messages.2.content.0.text", temperature: "temperature", limit: "max_tokens",
 	schema: "output_config.format.schema", effort: "output_config.effort", tool: "tools.0.input_schema",
@@ -118,7 +150,16 @@ const googleUsage = `"usageMetadata":{"promptTokenCount":10000,"cachedContentTok
 
 const googleCall = `"candidates":[{"content":{"role":"model","parts":[{"functionCall":{"name":"add","args":{"a":1}},"thoughtSignature":"c2ln"}]},"finishReason":"STOP"}]`
 
+func googleEnded(text, reason string, tokens int) string {
+	return fmt.Sprintf(`{"candidates":[{"content":{"parts":[{"text":%q}]},"finishReason":%q}],`+
+		`"usageMetadata":{"promptTokenCount":100,"candidatesTokenCount":%d}}`,
+		text, cmp.Or(reason, "FINISH_REASON_UNSPECIFIED"), tokens)
+}
+
 var googleDialect = dialect{
+	ended:       googleEnded,
+	endedStream: func(text, reason string, tokens int) string { return sse(googleEnded(text, reason, tokens)) },
+
 	provider: "google", path: "/v1beta/models/m:generateContent", streamPath: "/v1beta/models/m:streamGenerateContent",
 	keyEnv: "GEMINI_API_KEY", keyHeader: "X-Goog-Api-Key",
 	system: "systemInstruction.parts.0.text", lastText: "contents.2.parts.0.text", temperature: "generationConfig.temperature",
@@ -147,7 +188,13 @@ const ollamaEnd = `"done":true,"done_reason":"stop","prompt_eval_count":10000,"p
 
 const ollamaCall = `"message":{"role":"assistant","content":"","tool_calls":[{"function":{"name":"add","arguments":{"a":1}}}]}`
 
+func ollamaEnded(text, reason string, tokens int) string {
+	return fmt.Sprintf(`{"message":{"content":%q},"done":true,"done_reason":%q,`+
+		`"prompt_eval_count":100,"eval_count":%d}`, text, reason, tokens)
+}
+
 var ollamaDialect = dialect{
+	ended: ollamaEnded, endedStream: ollamaEnded,
 	provider: "ollama", path: "/api/chat", streamPath: "/api/chat", keyEnv: "OLLAMA_API_KEY", keyHeader: "Authorization",
 	system: "messages.0.content", lastText: "messages.3.content", temperature: "options.temperature", limit: "options.num_predict",
 	schema: "format", effort: "think", tool: "tools.0.function.parameters",

@@ -104,10 +104,35 @@ func TestKeyInPiecesIsScrubbedFromReasoningAndCalls(t *testing.T) {
 	equal(t, "stream", strings.Join(pieces, "|"), "([redacted] )|(s)|0:f|0:[redacted] |0:s")
 }
 
-func TestStandInKeyLeavesRepliesAlone(t *testing.T) {
-	t.Setenv("OPENAI_API_KEY", "none")
-	d := openaiDialect
-	equal(t, "text", d.serve(t, response{body: d.text("none are left")}).ask(turns("q")).Text, "none are left")
+func TestReplyIsChangedOnlyForASecretThatWasSent(t *testing.T) {
+	conform(t, func(t *testing.T, d dialect) {
+		for value, secret := range map[string]bool{
+			"none": false, "anything": false, "ollama-local": false, "NOT_NEEDED": false, "Placeholder": false,
+			"12345678": false, "00000000": false,
+			key: true, "sk-secret": true, "hunter2024": true, "qXzRvbWp": true, "qhzkvbwpxnrtaegd": true,
+			"83920174": true, "correct-horse-battery-staple": true,
+		} {
+			t.Setenv(d.keyEnv, value)
+			said := "Ask us " + value
+			for _, sent := range []bool{false, true} {
+				want := said
+				if sent && secret {
+					want = "Ask us [redacted]"
+				}
+				f := d.serve(t, response{body: d.text(said)}, response{body: d.stream(said)},
+					response{status: 400, body: d.errorBody(said)})
+				m, pieces := f.open(model.Options{SendKey: sent}), []string{}
+				reply, err := m.Complete(t.Context(), turns("q"))
+				must(t, err)
+				equal(t, "text", reply.Text, want)
+				_, err = m.Complete(t.Context(), streamed(turns("q"), &pieces))
+				must(t, err)
+				equal(t, "stream", strings.Join(pieces, ""), want)
+				_, err = m.Complete(t.Context(), turns("q"))
+				says(t, err, "Ask us [redacted]")
+			}
+		}
+	})
 }
 
 func TestRedirectIsFollowedOnlyWithinTheServer(t *testing.T) {

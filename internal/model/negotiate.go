@@ -19,9 +19,18 @@ type setting struct {
 	value   func(req chat.Request) string
 	refused func(*fault.Error) bool
 	drop    func(*chat.Request)
+	alone   bool // a refusal says nothing of later requests
 }
 
+// settings are in the order in which they are blamed.
 var settings = []setting{{
+	// First, since the refusal may quote the reasoning, and so hold any word.
+	name:    "reasoning",
+	warning: "refuses its own earlier reasoning, so later turns go without it",
+	value:   usesState,
+	refused: refusesReasoning,
+	drop:    dropState,
+}, {
 	name:    "temperature",
 	warning: "refuses this temperature, so it samples at its own",
 	value: func(req chat.Request) string {
@@ -57,7 +66,32 @@ var settings = []setting{{
 	},
 	refused: (*fault.Error).RefusesRoles,
 	drop:    func(req *chat.Request) { req.Messages = byTurns(req.Messages) },
+}, {
+	// Last, for a signature that is no longer valid, or a server that does not say what it dislikes.
+	name:    "reasoning",
+	warning: "refused a request with its earlier reasoning and took it without, so such requests go without it",
+	value:   usesState,
+	refused: (*fault.Error).Invalid,
+	drop:    dropState,
+	alone:   true,
 }}
+
+// refusesReasoning reports whether the server takes no reasoning in any history.
+func refusesReasoning(e *fault.Error) bool {
+	return e.Invalid() && !e.Says("signature") && (e.Says("reasoning_content", "reasoning_details") ||
+		e.Unsupported("reasoning", "thinking") && !e.Says("temperature", "seed"))
+}
+
+func usesState(req chat.Request) string {
+	return used(slices.ContainsFunc(req.Messages, func(m chat.Message) bool { return len(m.State) > 0 }))
+}
+
+func dropState(req *chat.Request) {
+	req.Messages = slices.Clone(req.Messages)
+	for i := range req.Messages {
+		req.Messages[i].State = nil
+	}
+}
 
 func used(is bool) string {
 	if is {
@@ -96,7 +130,7 @@ type negotiator struct {
 
 	mu      sync.RWMutex
 	refused map[use]bool
-	warned  map[string]bool
+	warned  map[*setting]bool
 }
 
 type use struct {
@@ -105,7 +139,7 @@ type use struct {
 }
 
 func negotiate(next chat.Model, warn func(string)) chat.Model {
-	return &negotiator{next: next, warn: warn, refused: map[use]bool{}, warned: map[string]bool{}}
+	return &negotiator{next: next, warn: warn, refused: map[use]bool{}, warned: map[*setting]bool{}}
 }
 
 func (n *negotiator) Complete(ctx context.Context, req chat.Request) (chat.Reply, error) {
@@ -162,11 +196,11 @@ func (n *negotiator) remember(dropped []use) (names []string) {
 	const most = 64 // a proxy's clients can send any number of values
 	for _, u := range dropped {
 		n.mu.Lock()
-		if len(n.refused) < most {
+		if len(n.refused) < most && !u.alone {
 			n.refused[u] = true
 		}
-		news := !n.warned[u.name]
-		n.warned[u.name] = true
+		news := !n.warned[u.setting]
+		n.warned[u.setting] = true
 		n.mu.Unlock()
 		if news {
 			n.warn(u.warning)

@@ -111,7 +111,11 @@ func (p *Pool) open(ctx context.Context, t target) (chat.Model, error) {
 		})
 		p.endpoints[t.String()] = endpoint
 	}
-	m := redact.Wrap(p.metered(b.model, t, b.keyAdvice), b.secrets)
+	m := b.model
+	if !p.opts.Serving {
+		m = readLimitErrors(m)
+	}
+	m = redact.Wrap(metered(m, t, b.keyAdvice), b.secrets, b.unsent)
 	if p.opts.Budget != nil {
 		m = p.opts.Budget.Guard(endpoint.Gate(m), *t.Price)
 	}
@@ -144,9 +148,10 @@ func (p *Pool) patience() (time.Duration, error) {
 // A backend is a bare model, with what its wrappers need to know.
 type backend struct {
 	model       chat.Model
-	secrets     []string
-	keyAdvice   string // what to try if it refuses the key
-	unreachable string // and if it never answers
+	secrets     []string // that its server is given
+	unsent      []string // the provider's other keys
+	keyAdvice   string   // what to try if it refuses the key
+	unreachable string   // and if it never answers
 }
 
 func (p *Pool) backend(ctx context.Context, t target) (backend, error) {
@@ -168,7 +173,7 @@ func (p *Pool) backend(ctx context.Context, t target) (backend, error) {
 		advice = "check your network connection, and HTTPS_PROXY if you need one"
 	}
 	m := timed(apis[t.provider].new(c.Config), cmp.Or(t.Timeout, timeout))
-	return backend{m, c.secrets, c.keyAdvice, "cannot reach " + c.BaseURL + ": " + advice}, nil
+	return backend{m, c.secrets, c.unsent, c.keyAdvice, "cannot reach " + c.BaseURL + ": " + advice}, nil
 }
 
 func (p *Pool) startLocal(ctx context.Context, t target) (backend, error) {
@@ -181,7 +186,10 @@ func (p *Pool) startLocal(ctx context.Context, t target) (backend, error) {
 		}
 		p.servers[t.String()], p.closers = server, append(p.closers, server)
 	}
-	m := openai.New(wire.Config{Name: t.name, BaseURL: server.URL, Key: server.Key, HTTP: p.http, ReasoningEffort: t.ReasoningEffort, Extra: t.Extra})
+	m := openai.New(wire.Config{
+		Name: t.name, Author: t.provider, // the name may be a path, which differs between workers
+		BaseURL: server.URL, Key: server.Key, HTTP: p.http, ReasoningEffort: t.ReasoningEffort, Extra: t.Extra,
+	})
 	m = server.Pin(timed(m, cmp.Or(t.Timeout, localTimeout)))
 	return backend{model: m, secrets: []string{server.Key}, unreachable: "llama-server does not answer: run the same command again"}, nil
 }
@@ -199,27 +207,20 @@ func timed(next chat.Model, timeout time.Duration) chat.Model {
 	})
 }
 
-// metered counts and prices the replies of next. A content filter's refusal is
-// one of them, unless a client is waiting for its status.
-func (p *Pool) metered(next chat.Model, t target, keyAdvice string) chat.Model {
+// metered counts and prices the calls of next, with those that fail after the model has run.
+func metered(next chat.Model, t target, keyAdvice string) chat.Model {
 	return chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
 		reply, err := next.Complete(ctx, req)
-		switch f := fault.As(err); {
-		case err == nil:
-		case f != nil && f.Class == fault.Filtered && (f.Begun || !p.opts.Serving):
-			reply = chat.Reply{Finish: chat.Refused}
-			if !f.Begun { // the model never ran, so no tokens is the true count
-				reply.Usage.Metered = 1
-			}
-		case f != nil && f.Class == fault.Fatal && f.Advice == fault.CheckKey && keyAdvice != "":
-			return reply, f.With(fault.Fatal, keyAdvice)
-		default:
+		if f := fault.As(err); f != nil && f.Class == fault.Fatal && f.Advice == fault.CheckKey && keyAdvice != "" {
+			err = f.With(fault.Fatal, keyAdvice)
+		}
+		if err != nil && reply.Usage.Calls == 0 {
 			return reply, err
 		}
 		reply.Usage.Calls = 1
 		if t.Price != nil && (reply.Usage.Metered == 1 || t.Price.Free()) {
 			reply.Usage.Priced, reply.Usage.USD = 1, t.Price.Cost(reply.Usage)
 		}
-		return reply, nil
+		return reply, err
 	})
 }

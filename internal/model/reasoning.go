@@ -22,7 +22,8 @@ func watchReasoning(next chat.Model, warn func(string)) chat.Model {
 		if text, _ := ask.SplitReasoning(reply.Text); strings.TrimSpace(text) == "" {
 			once.Do(func() {
 				warn(fmt.Sprintf("used all %d tokens of a reply on reasoning, and gave no answer. "+
-					"Raise --max-tokens (reasoning models need 10000 or more), or lower its reasoning_effort", req.MaxTokens))
+					"Such replies are paid for: to have fewer, give a higher --max-tokens "+
+					"(reasoning models need 10000 or more), or lower its reasoning_effort", req.MaxTokens))
 			})
 		}
 		return reply, nil

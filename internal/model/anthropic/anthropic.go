@@ -61,11 +61,11 @@ func (c *client) Complete(ctx context.Context, req chat.Request) (chat.Reply, er
 	}
 	defer resp.Body.Close()
 	if wire.IsEventStream(resp) {
-		return readStream(resp, req.Stream)
+		return c.readStream(resp, req.Stream)
 	}
 	data, err := io.ReadAll(resp.Body)
 	if err != nil {
 		return chat.Reply{}, err
 	}
-	return readWhole(data, req.Stream)
+	return c.readWhole(data, req.Stream)
 }

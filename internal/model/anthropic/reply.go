@@ -33,14 +33,15 @@ type assembly struct {
 	calls           []chat.ToolCall
 	inCall          bool            // the last of calls is still open
 	arguments       strings.Builder // of that call, as streamed
+	layout          layout
 }
 
-func readWhole(data []byte, stream func(chat.Delta) error) (chat.Reply, error) {
+func (c *client) readWhole(data []byte, stream func(chat.Delta) error) (chat.Reply, error) {
 	var m sdk.Message
 	if err := decode(data, &m); err != nil {
 		return chat.Reply{}, err
 	}
-	if len(m.Content) == 0 && m.StopReason == "" {
+	if len(m.Content) == 0 && m.StopReason == "" && m.Usage.InputTokens == 0 {
 		return chat.Reply{}, fault.Garbled("the response holds no message", data)
 	}
 	a := assembly{stream: stream}
@@ -52,10 +53,10 @@ func readWhole(data []byte, stream func(chat.Delta) error) (chat.Reply, error) {
 			return chat.Reply{}, err
 		}
 	}
-	return a.done(m.StopReason, m.Usage)
+	return a.done(c.Config, m.StopReason, m.Usage)
 }
 
-func readStream(resp *http.Response, stream func(chat.Delta) error) (chat.Reply, error) {
+func (c *client) readStream(resp *http.Response, stream func(chat.Delta) error) (chat.Reply, error) {
 	a := assembly{stream: stream}
 	var total sdk.Usage
 	var reason sdk.StopReason
@@ -77,12 +78,13 @@ func readStream(resp *http.Response, stream func(chat.Delta) error) (chat.Reply,
 				err = a.begin(b)
 			}
 		case event.Type == "content_block_delta":
+			a.layout.add(event.Delta.Text, event.Delta.Thinking, event.Delta.Signature)
 			err = a.add(event.Delta.Text, event.Delta.Thinking, event.Delta.PartialJSON)
 		case event.Type == "message_delta":
 			reason, total = cmp.Or(event.Delta.StopReason, reason), recount(total, event.Usage)
 		case event.Type == "message_stop":
 			wire.Finish(resp)
-			return a.done(reason, total)
+			return a.done(c.Config, reason, total)
 		}
 		if err != nil {
 			return chat.Reply{}, err
@@ -104,6 +106,8 @@ func (a *assembly) begin(b sdk.ContentBlockUnion) error {
 	if err := a.endCall(); err != nil {
 		return err
 	}
+	a.layout.begin(b)
+	a.layout.add(b.Text, b.Thinking, b.Signature)
 	if a.inCall = b.Type == "tool_use"; !a.inCall {
 		return a.add(b.Text, b.Thinking, "")
 	}
@@ -141,24 +145,17 @@ func (a *assembly) emitCall(piece chat.ToolCall) error {
 	return wire.Emit(a.stream, chat.Delta{ToolCall: &piece, Index: len(a.calls) - 1})
 }
 
-var finishes = map[sdk.StopReason]chat.Finish{
-	"":                                       chat.Stopped,
-	sdk.StopReasonEndTurn:                    chat.Stopped,
-	sdk.StopReasonStopSequence:               chat.Stopped,
-	sdk.StopReasonMaxTokens:                  chat.CutOff,
-	sdk.StopReasonModelContextWindowExceeded: chat.CutOff,
-	sdk.StopReasonRefusal:                    chat.Refused,
-	sdk.StopReasonToolUse:                    chat.CalledTools,
-}
-
-func (a *assembly) done(reason sdk.StopReason, u sdk.Usage) (chat.Reply, error) {
+func (a *assembly) done(c wire.Config, reason sdk.StopReason, u sdk.Usage) (chat.Reply, error) {
 	if err := a.endCall(); err != nil {
 		return chat.Reply{}, err
 	}
 	read, written := int(u.CacheReadInputTokens), int(u.CacheCreationInputTokens) // neither is in InputTokens
-	return chat.Reply{
+	reply := chat.Reply{
 		Text: a.text.String(), Reasoning: a.reasoning.String(), ToolCalls: a.calls,
-		Finish: cmp.Or(finishes[reason], chat.Finish(reason)),
-		Usage:  wire.Metered(int(u.InputTokens)+read+written, read, written, int(u.OutputTokens)),
-	}, nil
+		Usage: wire.Metered(int(u.InputTokens)+read+written, read, written, int(u.OutputTokens)),
+	}
+	if blocks := a.layout.state(); blocks != nil {
+		reply.State = c.NewState(blocks, reply.Usage)
+	}
+	return wire.Conclude(reply, string(reason))
 }

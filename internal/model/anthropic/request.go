@@ -14,7 +14,7 @@ import (
 func (c *client) params(req chat.Request) (p sdk.MessageNewParams, err error) {
 	common := wire.CommonFields(req.Extra)
 	p = sdk.MessageNewParams{Model: sdk.Model(c.Name), MaxTokens: int64(req.MaxTokens), StopSequences: common.Stop}
-	if p.System, p.Messages, err = encodeMessages(req.Messages); err != nil {
+	if p.System, p.Messages, err = c.encodeMessages(req.Messages); err != nil {
 		return p, err
 	}
 	p.OutputConfig.Effort = sdk.OutputConfigEffort(c.ReasoningEffort)
@@ -108,10 +108,12 @@ func toolChoice(common wire.Common) (choice sdk.ToolChoiceUnionParam) {
 
 // encodeMessages lifts out the system messages, joins neighbours of one role,
 // and marks the end of the history for caching, so that the next turn rereads it cheaply.
-func encodeMessages(messages []chat.Message) (system []sdk.TextBlockParam, turns []sdk.MessageParam, _ error) {
+func (c *client) encodeMessages(messages []chat.Message) (
+	system []sdk.TextBlockParam, turns []sdk.MessageParam, _ error,
+) {
 	var last *[]sdk.ContentBlockParamUnion // the content of the last of turns
 	for _, m := range messages {
-		blocks, err := encodeBlocks(m)
+		blocks, err := c.encodeBlocks(m)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -144,7 +146,10 @@ func encodeMessages(messages []chat.Message) (system []sdk.TextBlockParam, turns
 	return system, turns, nil
 }
 
-func encodeBlocks(m chat.Message) (blocks []sdk.ContentBlockParamUnion, _ error) {
+func (c *client) encodeBlocks(m chat.Message) (blocks []sdk.ContentBlockParamUnion, _ error) {
+	if state := wire.StateOf[[]block](c.Config, m); state != nil {
+		return restore(m, state)
+	}
 	if m.Role == chat.Tool {
 		result := &sdk.ToolResultBlockParam{ToolUseID: m.ToolCallID}
 		if strings.TrimSpace(m.Content) != "" { // blank text is refused
@@ -165,7 +170,12 @@ func encodeBlocks(m chat.Message) (blocks []sdk.ContentBlockParamUnion, _ error)
 			blocks = append(blocks, sdk.NewTextBlock(p.Text))
 		}
 	}
-	for _, call := range m.ToolCalls {
+	calls, err := encodeCalls(m.ToolCalls)
+	return append(blocks, calls...), err
+}
+
+func encodeCalls(calls []chat.ToolCall) (blocks []sdk.ContentBlockParamUnion, _ error) {
+	for _, call := range calls {
 		input, err := wire.Arguments(call)
 		if err != nil {
 			return nil, err

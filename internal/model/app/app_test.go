@@ -183,7 +183,7 @@ func TestReadsReplies(t *testing.T) {
 		{Config{Reply: "$"}, jsonReply(`"hi"`), "hi"},
 		{Config{Reply: "#.text"}, jsonReply(`[{"text":"a"},{"image":1},{"text":"b"}]`), "a\n\nb"},
 		{Config{Reply: "a"}, jsonReply(`{"a":12.50}`), "12.5"},
-		{Config{Reply: "a"}, jsonReply("\uFEFF" + `{"a":null}`), ""},
+		{Config{Reply: "a"}, jsonReply("\uFEFF" + `{"a":""}`), ""},
 		{Config{}, stream(": hello\n\ndata: one\r\ndata: two\r\n\r\nevent: ping\ndata: 1\n\ndata:  three"), "one\ntwo three"},
 		{Config{Reply: "d"}, stream("data: {\"role\":1}\n\ndata: {\"d\":\"" + long + "\"}\n\ndata: {\"d\":\"!\"}\n\ndata: [DONE]\n\ndata: {\"d\":\"?\"}\n\n"), long + "!"},
 		{Config{Reply: "d", Event: "token", Done: "over"}, stream("event: thought\ndata: {\"d\":\"hm\"}\n\nevent: token\ndata: {\"d\":\"a\"}\n\n" +

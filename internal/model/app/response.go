@@ -21,6 +21,7 @@ const maxID = 4 << 10 // bytes in a conversation id
 type response struct {
 	text   strings.Builder
 	found  bool   // some text was there, if only an empty one
+	null   bool   // all that was there was null
 	sample []byte // a document, to show if none was
 
 	id, finish, input, output gjson.Result
@@ -28,7 +29,7 @@ type response struct {
 
 // add takes a piece of the reply.
 func (c *call) add(text string) error {
-	c.found = true
+	c.found, c.null = true, false
 	c.text.WriteString(text)
 	return wire.Emit(c.req.Stream, chat.Delta{Text: text})
 }
@@ -52,7 +53,9 @@ func (c *call) read(doc []byte, withText bool) error {
 	keep(&c.output, c.cfg.OutputTokens)
 	c.sample = doc
 	if v := lookup(doc, c.cfg.Reply); withText && v.Exists() {
-		if text, ok := textOf(v); ok {
+		if v.Type == gjson.Null {
+			c.found, c.null = true, c.null || !c.found
+		} else if text, ok := textOf(v); ok {
 			return c.add(text)
 		}
 	}
@@ -87,29 +90,40 @@ func textOf(v gjson.Result) (text string, ok bool) {
 
 // reply returns what was gathered, once the response is whole.
 func (c *call) reply() (chat.Reply, error) {
+	reply := chat.Reply{Text: c.text.String(), Usage: chat.Usage{Calls: 1}}
+	if c.input.Exists() && c.output.Exists() {
+		reply.Usage = wire.Metered(int(c.input.Int()), 0, 0, int(c.output.Int()))
+	}
+	if !c.found && !wire.Failed(c.finish.String()) {
+		return chat.Reply{Usage: reply.Usage}, c.missing("reply", c.cfg.Reply)
+	}
+	reply, err := c.conclude(reply)
 	id := c.id.String()
 	switch {
-	case !c.found:
-		return chat.Reply{Usage: chat.Usage{Calls: 1}}, c.missing("reply", c.cfg.Reply)
+	case err != nil:
+		return reply, err
 	case c.cfg.Conversation != "" && c.first && id == "",
 		c.id.Type == gjson.JSON, len(id) > maxID, strings.ContainsFunc(id, unicode.IsControl):
-		return chat.Reply{Usage: chat.Usage{Calls: 1}}, c.missing("conversation", c.cfg.Conversation)
+		return chat.Reply{Usage: reply.Usage}, c.missing("conversation", c.cfg.Conversation)
 	}
 	c.answers.Store(true)
 	if c.id.Type == gjson.Number {
 		c.numbersIDs.Store(true)
 	}
-	reply := chat.Reply{
-		Text:         c.text.String(),
-		Finish:       finishOf(c.finish.String()),
-		Usage:        chat.Usage{Calls: 1},
-		Conversation: id,
-		Dropped:      c.dropped(),
-	}
-	if c.input.Exists() && c.output.Exists() {
-		reply.Usage = wire.Metered(int(c.input.Int()), 0, 0, int(c.output.Int()))
-	}
+	reply.Conversation, reply.Dropped = id, c.dropped()
 	return reply, nil
+}
+
+// conclude is [wire.Conclude] for an app, which need not count its tokens. So
+// an empty text is its reply, unless it is null or the app counts none.
+func (c *call) conclude(reply chat.Reply) (chat.Reply, error) {
+	reason := c.finish.String()
+	wroteNothing := c.null || c.output.Exists() && c.output.Int() == 0
+	if !wroteNothing && (reason == "" || wire.FinishOf(reason) == chat.Stopped) {
+		reply.Finish = chat.Stopped
+		return reply, nil
+	}
+	return wire.Conclude(reply, reason)
 }
 
 // missing is the fault of a response with nothing at a path. If the path has
@@ -123,16 +137,4 @@ func (c *call) missing(key, path string) error {
 		return e.With(fault.Fatal, fmt.Sprintf("correct the app's %q path", key))
 	}
 	return e
-}
-
-func finishOf(reason string) chat.Finish {
-	switch strings.ToLower(reason) {
-	case "", "stop", "end_turn":
-		return chat.Stopped
-	case "length", "max_tokens":
-		return chat.CutOff
-	case "refusal", "content_filter":
-		return chat.Refused
-	}
-	return chat.Finish(reason)
 }

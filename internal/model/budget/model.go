@@ -7,6 +7,7 @@ import (
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model/fault"
 	"github.com/astray-eval/astray/internal/model/price"
+	"github.com/astray-eval/astray/internal/model/wire"
 )
 
 // DefaultMaxTokens limits a reply whose request sets no limit, since its
@@ -77,7 +78,7 @@ func (g *guard) Complete(ctx context.Context, req chat.Request) (chat.Reply, err
 	if reply.Usage.Priced == 0 && (err == nil || mayBeBilled(err)) {
 		reply.Usage.AtRiskUSD = reserved
 	}
-	if err == nil {
+	if err == nil || reply.Usage.Metered > 0 {
 		g.learn(input, req.MaxTokens, reply.Usage)
 	}
 	settle(reply.Usage.USD + reply.Usage.AtRiskUSD)
@@ -113,7 +114,7 @@ func mostInput(req chat.Request) int {
 		n += perMessage + max(len(t.Raw), len(t.Name)+len(t.Description)+len(t.Parameters))
 	}
 	for _, m := range req.Messages {
-		n += perMessage + len(m.ToolCallID) + size(m.Extra)
+		n += perMessage + len(m.ToolCallID) + size(m.Extra) + wire.StateTokens(m.State)
 		if len(m.Parts) == 0 {
 			n += len(m.Content)
 		}

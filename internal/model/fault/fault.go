@@ -22,7 +22,7 @@ type Class int
 const (
 	Rejected  Class = iota // this request will never do; others may
 	Overflow               // the conversation is too long for the model
-	Filtered               // a content filter refused the request
+	Filtered               // a content filter, and not the model, refused the request
 	Transient              // worth another try
 	Throttled              // worth another try, more slowly
 	Fatal                  // every later call would fail too
@@ -41,6 +41,7 @@ type Error struct {
 	Advice string // what the user can do about it
 	Unsent bool   // no connection was made, so nothing was billed
 	Begun  bool   // it came after a status of success, so the call may be billed
+	Redraw bool   // what the model wrote is to blame: see BadSample
 	Err    error  // the cause, where it was not the server's word
 }
 
@@ -78,11 +79,12 @@ func (e *Error) With(class Class, advice string) *Error {
 // TimedOut reports whether the server took the request and did not answer in time.
 func (e *Error) TimedOut() bool { return !e.Unsent && errors.Is(e.Err, context.DeadlineExceeded) }
 
-// BadSample reports whether llama-server could not parse what its own model wrote,
+// BadSample reports whether the server could not use what its own model wrote,
 // such as invalid UTF-8. The same seed would draw the same again.
 func (e *Error) BadSample() bool {
-	return e.Status == http.StatusInternalServerError && (strings.HasPrefix(e.Message, "Failed to parse input at pos") ||
-		strings.HasPrefix(e.Message, "The model produced output that does not match"))
+	return e.Redraw || e.Status == http.StatusInternalServerError && // in llama-server's words
+		(strings.HasPrefix(e.Message, "Failed to parse input at pos") ||
+			strings.HasPrefix(e.Message, "The model produced output that does not match"))
 }
 
 // As returns the *Error in err's chain, or nil.

@@ -49,7 +49,7 @@ func FromBody(body []byte) *Error {
 }
 
 var statusOfKind = map[string]int{
-	"invalid_request_error": 400, "context_length_exceeded": 400, "content_filter": 400,
+	"invalid_request_error": 400, "context_length_exceeded": 400, "content_filter": 400, "invalid_prompt": 400,
 	"authentication_error": 401, "invalid_api_key": 401, "billing_error": 402, "permission_error": 403,
 	"not_found_error": 404, "model_not_found": 404,
 	"rate_limit_error": 429, "rate_limit_exceeded": 429, "insufficient_quota": 429,
@@ -127,7 +127,7 @@ func (e *Error) classify() {
 		e.Class, e.Advice = Overflow, "the conversation does not fit the model's context"
 	case e.Status < 500 && e.is("content_filter", "content_policy_violation", "invalid_prompt", "ResponsibleAIPolicyViolation"),
 		invalid && e.Says("content filtering policy", "content management policy"):
-		e.Class = Filtered
+		e.Class, e.Advice = Filtered, "a content filter blocked this conversation"
 	case e.Status == http.StatusUnauthorized, e.Status == http.StatusForbidden, e.is("invalid_api_key", "API_KEY_INVALID"),
 		invalid && e.Says("api key not valid"):
 		e.Class, e.Advice = Fatal, CheckKey
@@ -163,6 +163,11 @@ func (e *Error) Says(phrases ...string) bool {
 func (e *Error) Unsupported(fields ...string) bool {
 	return e.Invalid() && e.Says(fields...) &&
 		e.Says("unsupported", "not support", "unknown", "unrecognized", "unexpected", "not permitted", "not allowed", "instead")
+}
+
+// ReachedLimit reports whether the model ran, and used up its output limit before it had a reply.
+func (e *Error) ReachedLimit() bool {
+	return e.Invalid() && e.Says("max_tokens or model output limit was reached", "because max_tokens was reached")
 }
 
 // RefusesRoles reports whether the model takes only user and assistant

@@ -58,10 +58,10 @@ func (c *client) Complete(ctx context.Context, req chat.Request) (chat.Reply, er
 			return chat.Reply{}, cause(ctx, err)
 		}
 		_ = a.add(resp) // only a stream can fail it
-		if a.reply.Finish == "" && a.text.Len()+len(a.reply.ToolCalls) == 0 {
-			return chat.Reply{}, fault.Garbled("the response holds no candidates", nil)
+		if a.reason == "" && len(resp.Candidates) == 0 {
+			return chat.Reply{Usage: a.reply.Usage}, fault.Garbled("the response holds no candidates", nil)
 		}
-		return a.done(), nil
+		return a.done(c.Config)
 	}
 	for resp, err := range sdk.Models.GenerateContentStream(ctx, c.Name, contents, config) {
 		if err != nil {
@@ -71,10 +71,10 @@ func (c *client) Complete(ctx context.Context, req chat.Request) (chat.Reply, er
 			return chat.Reply{}, err
 		}
 	}
-	if a.reply.Finish == "" {
+	if a.reason == "" {
 		return chat.Reply{}, wire.Unfinished()
 	}
-	return a.done(), nil
+	return a.done(c.Config)
 }
 
 // cause turns an error of the SDK into a fault.

@@ -16,12 +16,8 @@ type assembly struct {
 	stream          func(chat.Delta) error
 	reply           chat.Reply
 	text, reasoning strings.Builder
-}
-
-var finishes = map[genai.FinishReason]chat.Finish{
-	genai.FinishReasonStop: chat.Stopped, genai.FinishReasonMaxTokens: chat.CutOff,
-	"SAFETY": chat.Refused, "RECITATION": chat.Refused, "BLOCKLIST": chat.Refused, "PROHIBITED_CONTENT": chat.Refused,
-	"SPII": chat.Refused, "IMAGE_SAFETY": chat.Refused, "IMAGE_PROHIBITED_CONTENT": chat.Refused, "MODEL_ARMOR": chat.Refused,
+	layout          layout
+	reason          genai.FinishReason
 }
 
 func (a *assembly) add(resp *genai.GenerateContentResponse) error {
@@ -31,19 +27,22 @@ func (a *assembly) add(resp *genai.GenerateContentResponse) error {
 	}
 	if len(resp.Candidates) == 0 || resp.Candidates[0] == nil {
 		if resp.PromptFeedback != nil && (a.stream == nil || resp.PromptFeedback.BlockReason != "") {
-			a.reply.Finish = chat.Refused
+			a.reason = genai.FinishReasonSafety
 		}
 		return nil
 	}
 	c := resp.Candidates[0]
-	a.reply.Finish = cmp.Or(finishes[c.FinishReason], chat.Finish(c.FinishReason), a.reply.Finish)
+	a.reason = cmp.Or(c.FinishReason, a.reason)
 	if c.Content == nil {
 		return nil
 	}
 	for _, p := range c.Content.Parts {
+		if p == nil {
+			continue
+		}
+		a.layout.add(p)
 		var d chat.Delta
 		switch {
-		case p == nil:
 		case p.FunctionCall != nil:
 			d.ToolCall, d.Index = new(toolCall(p)), len(a.reply.ToolCalls)
 			a.reply.ToolCalls = append(a.reply.ToolCalls, *d.ToolCall)
@@ -76,11 +75,14 @@ func toolCall(p *genai.Part) chat.ToolCall {
 	return call
 }
 
-func (a *assembly) done() chat.Reply {
+func (a *assembly) done(c wire.Config) (chat.Reply, error) {
 	r := a.reply
 	r.Text, r.Reasoning, r.Usage.Calls = a.text.String(), a.reasoning.String(), 1
-	if r.Finish = cmp.Or(r.Finish, chat.Stopped); r.Finish == chat.Stopped && len(r.ToolCalls) > 0 {
-		r.Finish = chat.CalledTools
+	if a.layout.signed() {
+		r.State = c.NewState(a.layout, r.Usage)
 	}
-	return r
+	if a.reason == genai.FinishReasonStop && len(r.ToolCalls) > 0 {
+		return wire.Conclude(r, string(chat.CalledTools))
+	}
+	return wire.Conclude(r, string(a.reason))
 }

@@ -35,7 +35,7 @@ func (c *client) encode(req chat.Request) ([]*genai.Content, *genai.GenerateCont
 	}
 	var contents []*genai.Content
 	var err error
-	config.SystemInstruction, contents, err = encodeMessages(req.Messages)
+	config.SystemInstruction, contents, err = c.encodeMessages(req.Messages)
 	return contents, config, err
 }
 
@@ -80,10 +80,10 @@ func addTools(config *genai.GenerateContentConfig, tools []chat.ToolSpec, common
 }
 
 // encodeMessages lifts out the system messages, and joins neighbours of one role.
-func encodeMessages(messages []chat.Message) (system *genai.Content, contents []*genai.Content, _ error) {
+func (c *client) encodeMessages(messages []chat.Message) (system *genai.Content, contents []*genai.Content, _ error) {
 	names := wire.ToolNames(messages)
 	for _, m := range messages {
-		parts, err := encodeParts(m, names)
+		parts, err := c.encodeParts(m, names)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -109,7 +109,10 @@ func encodeMessages(messages []chat.Message) (system *genai.Content, contents []
 	return system, contents, nil
 }
 
-func encodeParts(m chat.Message, toolNames map[string]string) ([]*genai.Part, error) {
+func (c *client) encodeParts(m chat.Message, toolNames map[string]string) ([]*genai.Part, error) {
+	if state := wire.StateOf[layout](c.Config, m); state != nil {
+		return state.restore(m)
+	}
 	if m.Role == chat.Tool {
 		return []*genai.Part{{FunctionResponse: &genai.FunctionResponse{
 			ID: m.ToolCallID, Name: toolNames[m.ToolCallID], Response: map[string]any{"output": m.Content},
@@ -133,7 +136,12 @@ func encodeParts(m chat.Message, toolNames map[string]string) ([]*genai.Part, er
 			parts = append(parts, genai.NewPartFromText(p.Text))
 		}
 	}
-	for _, call := range m.ToolCalls {
+	calls, err := encodeCalls(m.ToolCalls)
+	return append(parts, calls...), err
+}
+
+func encodeCalls(calls []chat.ToolCall) (parts []*genai.Part, _ error) {
+	for _, call := range calls {
 		arguments, err := wire.Arguments(call)
 		if err != nil {
 			return nil, err

@@ -82,7 +82,7 @@ func tokensFor(req chat.Request, reply int) int {
 		n = min(n, req.MaxTokens)
 	}
 	for _, m := range req.Messages {
-		n += perMessage + len(m.Content)/bytesPerToken
+		n += perMessage + (len(m.Content)+len(m.State))/bytesPerToken
 	}
 	return n
 }

@@ -47,7 +47,7 @@ func (c client) Complete(ctx context.Context, req chat.Request) (chat.Reply, err
 		return chat.Reply{}, c.advise(wire.Cause(err))
 	}
 	defer resp.Body.Close()
-	reply, err := read(resp, req.Stream)
+	reply, err := c.read(resp, req.Stream)
 	return reply, c.advise(err)
 }
 
@@ -82,18 +82,19 @@ type chunk struct {
 	Error      json.RawMessage
 }
 
-func read(resp *http.Response, stream func(chat.Delta) error) (chat.Reply, error) {
+func (c client) read(resp *http.Response, stream func(chat.Delta) error) (chat.Reply, error) {
 	var reply chat.Reply
 	var text, reasoning strings.Builder
 	for lines := json.NewDecoder(resp.Body); ; {
-		c, err := next(lines)
+		piece, err := next(lines)
 		if err != nil {
 			return chat.Reply{}, err
 		}
-		text.WriteString(c.Message.Content)
-		reasoning.WriteString(c.Message.Thinking)
-		deltas := []chat.Delta{{Reasoning: c.Message.Thinking}, {Text: c.Message.Content}}
-		for _, said := range c.Message.ToolCalls {
+		m := piece.Message
+		text.WriteString(m.Content)
+		reasoning.WriteString(m.Thinking)
+		deltas := []chat.Delta{{Reasoning: m.Thinking}, {Text: m.Content}}
+		for _, said := range m.ToolCalls {
 			call := chat.ToolCall{ID: wire.CallID(said.ID), Name: said.Function.Name, Arguments: cmp.Or(string(said.Function.Arguments), "{}")}
 			deltas = append(deltas, chat.Delta{ToolCall: &call, Index: len(reply.ToolCalls)})
 			reply.ToolCalls = append(reply.ToolCalls, call)
@@ -101,15 +102,24 @@ func read(resp *http.Response, stream func(chat.Delta) error) (chat.Reply, error
 		if err := wire.Emit(stream, deltas...); err != nil {
 			return chat.Reply{}, err
 		}
-		if c.Done {
+		if piece.Done {
 			wire.Finish(resp)
-			reply.Text, reply.Reasoning, reply.Usage = text.String(), reasoning.String(), wire.Metered(c.Input, c.Cached, 0, c.Output)
-			if reply.Finish = cmp.Or(chat.Finish(c.DoneReason), chat.Stopped); reply.Finish == chat.Stopped && len(reply.ToolCalls) > 0 {
-				reply.Finish = chat.CalledTools
-			}
-			return reply, nil
+			reply.Text, reply.Reasoning = text.String(), reasoning.String()
+			return c.done(reply, piece)
 		}
 	}
+}
+
+// done adds to a reply what its last chunk says.
+func (c client) done(reply chat.Reply, last chunk) (chat.Reply, error) {
+	reply.Usage = wire.Metered(last.Input, last.Cached, 0, last.Output)
+	if reply.Reasoning != "" {
+		reply.State = c.NewState(reply.Reasoning, reply.Usage)
+	}
+	if last.DoneReason == "stop" && len(reply.ToolCalls) > 0 {
+		return wire.Conclude(reply, string(chat.CalledTools))
+	}
+	return wire.Conclude(reply, last.DoneReason)
 }
 
 func next(lines *json.Decoder) (c chunk, _ error) {

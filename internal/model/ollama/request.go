@@ -10,6 +10,7 @@ import (
 type message struct {
 	Role       chat.Role     `json:"role"`
 	Content    string        `json:"content"`
+	Thinking   string        `json:"thinking,omitempty"`
 	Images     []string      `json:"images,omitempty"`
 	ToolCalls  []wire.Object `json:"tool_calls,omitempty"`
 	ToolName   string        `json:"tool_name,omitempty"`
@@ -23,6 +24,7 @@ func (c client) body(req chat.Request) ([]byte, error) {
 		if messages[i], err = encodeMessage(m, names[m.ToolCallID]); err != nil {
 			return nil, err
 		}
+		messages[i].Thinking = wire.StateOf[string](c.Config, m)
 	}
 	common := wire.CommonFields(req.Extra)
 	body := wire.Object{

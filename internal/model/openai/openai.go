@@ -31,6 +31,7 @@ type client struct {
 // A dialect is what has been learnt of the fields that a server knows.
 type dialect struct {
 	limit       string // the name of the output limit
+	limitTaken  bool   // a request with that name has been served
 	streamUsage bool   // whether it takes stream_options
 }
 
@@ -93,32 +94,42 @@ func (c *client) Complete(ctx context.Context, req chat.Request) (chat.Reply, er
 	}
 	defer resp.Body.Close()
 	if wire.IsEventStream(resp) {
-		return readStream(resp, req.Stream)
+		return c.readStream(resp, req.Stream)
 	}
 	data, err := io.ReadAll(resp.Body)
 	if err != nil {
 		return chat.Reply{}, err
 	}
-	return readWhole(data, req.Stream)
+	return c.readWhole(data, req.Stream)
 }
 
-// negotiate sends req, in another dialect if the server asks for one.
+// negotiate sends req, in another dialect if the server asks for one. Only a
+// dialect that the server has taken is used again.
 func (c *client) negotiate(ctx context.Context, req chat.Request) (*http.Response, error) {
-	d := *c.dialect.Load()
-	for renamed := false; ; {
+	known := *c.dialect.Load()
+	for d := known; ; {
 		resp, err := c.send(ctx, req, d)
 		switch e := fault.As(err); {
+		case err == nil:
+			if d.limitTaken = d.limitTaken || req.MaxTokens > 0; d != known {
+				c.dialect.Store(new(d))
+			}
+			return resp, nil
 		case e == nil:
-			return resp, err
-		case !renamed && req.MaxTokens > 0 && e.Unsupported(d.limit):
-			d.limit, renamed = map[string]string{oldLimit: newLimit, newLimit: oldLimit}[d.limit], true
+			return nil, err
+		case d.limit == known.limit && !d.limitTaken && req.MaxTokens > 0 && refusesName(e, d.limit):
+			d.limit = map[string]string{oldLimit: newLimit, newLimit: oldLimit}[d.limit]
 		case d.streamUsage && req.Stream != nil && e.Unsupported("stream_options"):
 			d.streamUsage = false
 		default:
 			return nil, err
 		}
-		c.dialect.Store(new(d))
 	}
+}
+
+// refusesName reports whether the server refuses the limit's name, and not its size.
+func refusesName(e *fault.Error, limit string) bool {
+	return e.Unsupported(limit) && !e.Says("too large", "maximum", "at most", "exceed", "less than", "<=")
 }
 
 func (c *client) send(ctx context.Context, req chat.Request, d dialect) (*http.Response, error) {

@@ -44,29 +44,31 @@ type assembly struct {
 	reply           chat.Reply
 	text, reasoning strings.Builder
 	calls           toolCalls
+	thoughts        thoughts
+	reason          string // why it ended, in the server's words
 	refused, chosen bool
 	pieces          bool // of a stream
 }
 
-func readWhole(data []byte, stream func(chat.Delta) error) (chat.Reply, error) {
+func (c *client) readWhole(data []byte, stream func(chat.Delta) error) (chat.Reply, error) {
 	a := assembly{stream: stream}
 	if err := a.add(data); err != nil {
-		return chat.Reply{}, err
+		return chat.Reply{Usage: a.reply.Usage}, err
 	}
 	if !a.chosen {
-		return chat.Reply{}, fault.Garbled("the response holds no choices", data)
+		return chat.Reply{Usage: a.reply.Usage}, fault.Garbled("the response holds no choices", data)
 	}
-	return a.done(), nil
+	return a.done(c.Config)
 }
 
-func readStream(resp *http.Response, stream func(chat.Delta) error) (chat.Reply, error) {
+func (c *client) readStream(resp *http.Response, stream func(chat.Delta) error) (chat.Reply, error) {
 	a := assembly{stream: stream, pieces: true}
 	events := ssestream.NewDecoder(resp)
 	for events.Next() {
 		data := bytes.TrimSpace(events.Event().Data)
 		if string(data) == "[DONE]" && a.chosen {
 			wire.Finish(resp)
-			return a.done(), nil
+			return a.done(c.Config)
 		}
 		if len(data) == 0 {
 			continue
@@ -75,10 +77,10 @@ func readStream(resp *http.Response, stream func(chat.Delta) error) (chat.Reply,
 			return chat.Reply{}, err
 		}
 	}
-	if a.reply.Finish == "" { // with a reason given, only the marker is missing
+	if a.reason == "" { // with a reason given, only the marker is missing
 		return chat.Reply{}, cmp.Or(events.Err(), wire.Unfinished())
 	}
-	return a.done(), nil
+	return a.done(c.Config)
 }
 
 func (a *assembly) add(data []byte) error {
@@ -86,13 +88,13 @@ func (a *assembly) add(data []byte) error {
 	if err := wire.Decode(data, &c); err != nil {
 		return err
 	}
-	if wire.Present(c.Error) {
-		return fault.FromBody(data)
-	}
 	if u := c.Usage; u != nil && u.Completion != nil {
 		// Some servers count reasoning in the total alone.
 		output := max(*u.Completion, u.Total-u.Prompt)
 		a.reply.Usage = wire.Metered(u.Prompt, cmp.Or(u.Details.Cached, u.CacheHits), u.Details.Written, output)
+	}
+	if wire.Present(c.Error) {
+		return fault.FromBody(data)
 	}
 	if !a.chosen || c.Usage != nil {
 		a.addUnknown(data)
@@ -104,10 +106,9 @@ func (a *assembly) add(data []byte) error {
 		if wire.Present(choice.Error) {
 			return fault.FromBody(choice.Error)
 		}
-		if choice.FinishReason == "error" {
-			return fault.Garbled("the model failed in mid-reply", data)
+		if choice.FinishReason != "" && !wire.Failed(a.reason) { // a gateway may close any stream with "stop"
+			a.reason = choice.FinishReason
 		}
-		a.reply.Finish = cmp.Or(chat.Finish(choice.FinishReason), a.reply.Finish)
 		message := choice.Message
 		if choice.Delta != nil && (message == nil || a.chosen) {
 			message = choice.Delta
@@ -178,6 +179,7 @@ func (a *assembly) addMessage(m, extra chat.Fields) error {
 	thought = cmp.Or(str(m["reasoning_content"]), str(m["reasoning"]), str(m["thinking"]), thought)
 	a.text.WriteString(text)
 	a.reasoning.WriteString(thought)
+	a.thoughts.add(m, a.pieces)
 	deltas := []chat.Delta{{Reasoning: thought}, {Text: text, Extra: extra}}
 	if wire.Present(m["tool_calls"]) {
 		var pieces []chat.Fields
@@ -191,27 +193,23 @@ func (a *assembly) addMessage(m, extra chat.Fields) error {
 	return wire.Emit(a.stream, deltas...)
 }
 
-func (a *assembly) done() chat.Reply {
+func (a *assembly) done(c wire.Config) (chat.Reply, error) {
 	r := a.reply
 	r.Text, r.Reasoning, r.Usage.Calls = a.text.String(), a.reasoning.String(), 1
 	for _, call := range a.calls {
 		call.Arguments = call.arguments.String()
 		r.ToolCalls = append(r.ToolCalls, call.ToolCall)
 	}
-	switch {
-	case a.refused, r.Finish == "content_filter":
-		r.Finish = chat.Refused
-	case r.Finish == "max_tokens", r.Finish == "model_length":
-		r.Finish = chat.CutOff
-	case r.Finish == "" && len(r.ToolCalls) > 0:
-		r.Finish = chat.CalledTools
-	case r.Finish == "":
-		r.Finish = chat.Stopped
-	}
 	if len(r.Extra) == 0 {
 		r.Extra = nil
 	}
-	return r
+	if fields := a.thoughts.fields(len(r.ToolCalls) > 0); fields != nil {
+		r.State = c.NewState(fields, r.Usage)
+	}
+	if a.refused {
+		return wire.Conclude(r, string(chat.Refused))
+	}
+	return wire.Conclude(r, a.reason)
 }
 
 // content reads a message's content: null, a string, or a list of parts.

@@ -8,7 +8,7 @@ import (
 func (c *client) body(req chat.Request, d dialect) wire.Object {
 	messages := make([]any, len(req.Messages))
 	for i, m := range req.Messages {
-		messages[i] = encodeMessage(m)
+		messages[i] = encodeMessage(m, wire.StateOf[chat.Fields](c.Config, m))
 	}
 	body := wire.Object{"model": c.Name, "messages": messages}
 	if req.Temperature != nil {
@@ -59,8 +59,9 @@ type plainMessage struct {
 	Content string    `json:"content"`
 }
 
-func encodeMessage(m chat.Message) any {
-	if len(m.Parts)+len(m.ToolCalls)+len(m.ToolCallID)+len(m.Extra) == 0 {
+// encodeMessage encodes m, with the fields in which the server sent its reasoning.
+func encodeMessage(m chat.Message, reasoning chat.Fields) any {
+	if len(m.Parts)+len(m.ToolCalls)+len(m.ToolCallID)+len(m.Extra)+len(reasoning) == 0 {
 		return plainMessage{m.Role, m.Content}
 	}
 	o := wire.Object{"role": m.Role, "content": m.Content}
@@ -83,7 +84,7 @@ func encodeMessage(m chat.Message) any {
 	if calls != nil {
 		o["tool_calls"] = calls
 	}
-	return addUnknown(o, m.Extra)
+	return addUnknown(addUnknown(o, m.Extra), reasoning)
 }
 
 func encodeParts(parts []chat.Part) []any {

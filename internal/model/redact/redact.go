@@ -17,16 +17,16 @@ import (
 
 const mark = "[redacted]"
 
-// Keys shorter than these are stand-ins such as "x" or "none". To remove them
-// would garble errors, and change answers and so scores.
-const (
-	shortestInError = 4
-	shortestInReply = 7
-)
+// To remove a key shorter than this, such as "x", would garble errors.
+const shortest = 4
 
-// Wrap returns next, with secrets removed from its replies, streams and errors.
-func Wrap(next chat.Model, secrets []string) chat.Model {
-	inErrors, inReplies := newSet(secrets, shortestInError), newSet(secrets, shortestInReply)
+// Wrap returns next, with the secrets that its server is sent removed from its
+// replies, streams and errors.
+//
+// To change a reply changes its score. So stand-ins that are no secret, and keys
+// that the server is not sent and so cannot echo, are removed from errors alone.
+func Wrap(next chat.Model, sent, unsent []string) chat.Model {
+	inErrors, inReplies := newSet(slices.Concat(sent, unsent)), newSet(slices.DeleteFunc(slices.Clone(sent), isStandIn))
 	if len(inErrors) == 0 {
 		return next
 	}
@@ -49,7 +49,7 @@ func Wrap(next chat.Model, secrets []string) chat.Model {
 // A set holds secrets in each form that they may be echoed in, longest first.
 type set []string
 
-func newSet(secrets []string, shortest int) set {
+func newSet(secrets []string) set {
 	var s set
 	for _, secret := range secrets {
 		if len(secret) >= shortest {
@@ -69,11 +69,13 @@ func (s set) text(text string) string {
 }
 
 func (s set) reply(r chat.Reply) chat.Reply {
-	r.Text, r.Reasoning, r.Finish = s.text(r.Text), s.text(r.Reasoning), chat.Finish(s.text(string(r.Finish)))
-	s.fields(r.Extra)
-	if s.text(string(r.State)) != string(r.State) {
-		r.State = nil // it is of no use once it is changed
+	text, reasoning := s.text(r.Text), s.text(r.Reasoning)
+	// State is of no use once it is changed, and may hold in pieces what the reply holds whole.
+	if len(r.State) > 0 && (text != r.Text || reasoning != r.Reasoning || s.text(string(r.State)) != string(r.State)) {
+		r.State = nil
 	}
+	r.Text, r.Reasoning, r.Finish = text, reasoning, chat.Finish(s.text(string(r.Finish)))
+	s.fields(r.Extra)
 	for i, c := range r.ToolCalls {
 		r.ToolCalls[i] = s.call(c)
 	}

@@ -19,6 +19,7 @@ import (
 // Config is all that a client knows. No client reads the environment.
 type Config struct {
 	Name    string // of the model or deployment
+	Author  string // marks the State of its replies, which no other model may be sent
 	BaseURL string // without a final slash
 	Key     string // may be empty
 	Header  map[string]string

@@ -35,6 +35,8 @@ func upstreamFailure(err error) *failure {
 	switch e := fault.As(err); {
 	case e != nil && e.Status >= http.StatusBadRequest:
 		return &failure{status: e.Status, message: cmp.Or(e.Message, f.message), kind: cmp.Or(e.Type, f.kind), code: e.Code, param: e.Param, wait: e.Wait}
+	case e != nil && e.Begun:
+		f.code = e.Code // why the server ended the reply
 	case e != nil && e.Unsent:
 		f.quotesNothing = true
 	case errors.Is(err, context.DeadlineExceeded):

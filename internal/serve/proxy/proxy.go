@@ -147,6 +147,7 @@ func (p *proxy) read(w http.ResponseWriter, r *http.Request) (request, *failure)
 
 // answer calls the model and, unless that fails, sends its reply.
 func (p *proxy) answer(ctx context.Context, out *response, req request) (chat.Reply, *failure) {
+	out.functions = req.Extra["functions"] != nil
 	if req.stream {
 		req.Stream = out.piece
 	}

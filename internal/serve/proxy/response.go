@@ -23,6 +23,8 @@ type response struct {
 	opened  time.Time // when the stream began
 	err     error     // the first failure to write
 
+	functions bool // the client offers functions, as OpenAI's API did before tools
+
 	sentText, sentReasoning bool
 	sentCalls               int
 }
@@ -51,7 +53,7 @@ func (r *response) whole(reply chat.Reply) {
 	if reply.Reasoning != "" {
 		message["reasoning_content"] = reply.Reasoning
 	}
-	choice := object{"index": 0, "message": message, "finish_reason": finishReason(reply)}
+	choice := object{"index": 0, "message": message, "finish_reason": r.finishReason(reply)}
 	var upstream []chat.Fields
 	if json.Unmarshal(reply.Extra["choices"], &upstream) == nil && len(upstream) > 0 {
 		var said chat.Fields
@@ -90,10 +92,12 @@ func (r *response) ending(reply chat.Reply, choice object) object {
 	return body
 }
 
-func finishReason(reply chat.Reply) chat.Finish {
+func (r *response) finishReason(reply chat.Reply) chat.Finish {
 	switch {
 	case reply.Finish == chat.Refused:
 		return "content_filter"
+	case reply.Finish == chat.CalledTools && len(reply.ToolCalls) == 0 && r.functions:
+		return "function_call"
 	case reply.Finish == "" && len(reply.ToolCalls) > 0:
 		return chat.CalledTools
 	}

@@ -43,7 +43,7 @@ func (r *response) finish(reply chat.Reply, withUsage bool) {
 	for i := r.sentCalls; i < len(reply.ToolCalls); i++ {
 		r.delta(chat.Delta{ToolCall: &reply.ToolCalls[i], Index: i})
 	}
-	r.event(r.ending(reply, object{"index": 0, "delta": object{}, "finish_reason": finishReason(reply)}))
+	r.event(r.ending(reply, object{"index": 0, "delta": object{}, "finish_reason": r.finishReason(reply)}))
 	if withUsage && reply.Usage.Metered > 0 {
 		r.event(struct {
 			head
