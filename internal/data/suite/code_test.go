@@ -23,7 +23,7 @@ func TestTestsExposeEveryMisreadFact(t *testing.T) {
 		for _, e := range slices.Concat(textExercises(), numberExercises()) {
 			d := deck{e.template(l), newRandom("mistakes"), map[uint64]bool{}}
 			for range 20 {
-				v := d.deal()
+				v := d.deal(nil)
 				for _, request := range e.(interface{ unexposed(*values) []string }).unexposed(v) {
 					t.Errorf("the tests of\n%s\ndo not tell it from\n%s", v.request(), request)
 				}

@@ -40,7 +40,8 @@ func (s listing) template(l level) *template {
 		"Use only the columns " + s.key.name + ", " + s.detail.name + " and {column}.",
 		`The table is from a page with the title "` + s.title + `".`,
 		`<<It is in the section "` + s.section + `".>>`,
-		"Word it like these descriptions of other tables:\n{examples}",
+		"Word it like these descriptions of other tables:\n{examples}\n" +
+			"Copy none of their names or numbers: keep to my table, and reply with your one sentence only.",
 	}))
 	height := 3 + 4*int(l)
 	t.declare(1, fmt.Sprintf("{row:0..%d}", height-1))

@@ -11,15 +11,15 @@ func demoMath(l level) []*template {
 	multiply := func(v *values) int { return v.n("a") * v.n("b") }
 	templates := templatesOf(l, []sum{
 		{"fruit-bought", []string{"How many {fruit:@fruit} does {who:@person} have now?", "{who} had {a:3..9} {fruit}.", "{who} bought {b:2..9} more {fruit}."}, add},
-		{"cookies-left", []string{"How many cookies are left?", "There were {a:8..15} cookies on the plate.", "We ate {b:2..5} of the cookies."}, subtract},
+		{"cookies-left", []string{"How many cookies are left?", "There were {a:10..19} cookies on the plate.", "We ate {b:2..5} of the cookies."}, subtract},
 		{"ticket-cost", []string{"How much do the tickets cost in total?", "Each ticket costs ${a:3..10}.", "We are buying {b:2..5} tickets."}, multiply},
-		{"class-size", []string{"How many children are in the class in total?", "There are {a:5..12} girls in the class.", "There are {b:4..10} boys in the class."}, add},
+		{"class-size", []string{"How many children are in the class in total?", "There are {a:7..12} girls in the class.", "There are {b:4..10} boys in the class."}, add},
 		{"money-left", []string{"How much money does {who:@person} have left?", "{who} had ${a:10..20/5}.", "{who} spent ${b:2..7} on lunch."}, subtract},
 		{"pencil-boxes", []string{"How many pencils are there in total?", "There are {a:2..5} boxes of pencils.", "Each box holds {b:3..10} pencils."}, multiply},
 		{"miles-walked", []string{"How many miles did {who:@person} walk in total?", "{who} walked {a:2..8} miles in the morning.", "{who} walked {b:2..8} miles in the evening."}, add},
 		{"birds-left", []string{"How many birds are left in the tree?", "There were {a:7..14} birds in the tree.", "{b:2..5} of the birds flew away."}, subtract},
 		{"wages", []string{"How much money did {who:@person} earn?", "{who} earns ${a:5|8|10|12|20} per hour.", "{who} worked for {b:2..5} hours."}, multiply},
-		{"snack-bill", []string{"What is the total cost of the sandwich and the drink?", "The sandwich costs ${a:4..9}.", "The drink costs ${b:2..4}."}, add},
+		{"snack-bill", []string{"What is the total cost of the sandwich and the drink?", "The sandwich costs ${a:4..15}.", "The drink costs ${b:2..4}."}, add},
 		{"pages-left", []string{"How many pages does {who:@person} have left to read?", "The book has {a:30..60/10} pages.", "{who} has read {b:5..25/5} pages."}, subtract},
 		{"candy-shared", []string{"How many candies does each child get?", "There are {a:6..20} candies to share equally.", "There are {b:2..4} children."},
 			func(v *values) int { return v.div(v.n("a"), v.n("b")) }},
@@ -45,7 +45,7 @@ func demoWriting(l level) []*template {
 	}, {
 		name:   "birthday",
 		shards: []string{`Write a one-sentence birthday card that says "Happy birthday" followed by my friend's name.`, "My friend is called {who:@person}.", "Mention that my friend loves {hobby:@hobby}."},
-		checks: []check{phrase(`happy birthday\W+(?:\w+\W+){0,4}{who}`), word("{hobby}")},
+		checks: greeting("happy birthday", 4, "{who}", "{hobby}"),
 		reply:  "Happy birthday, {who}, and may your year be full of {hobby}!",
 	}, {
 		name:   "introduction",
@@ -60,7 +60,7 @@ func demoWriting(l level) []*template {
 	}, {
 		name:   "shopping",
 		shards: []string{"Write a one-sentence reminder that says how many of which fruit to buy.", "The fruit is {fruit:@fruit}.", "The number to buy is {n:3=three|4=four|5=five|6=six|8=eight|10=ten}."},
-		checks: []check{phrase(`(?:{n}|{=n}) (?:\w+ )?{fruit}`), word("{fruit}")},
+		checks: []check{phrase(`(?:{n}|{=n}) (?:\w+ )?{fruit}`)},
 		reply:  "Remember to buy {n} {fruit}.",
 	}, {
 		name:   "flight",
@@ -75,7 +75,7 @@ func demoWriting(l level) []*template {
 	}, {
 		name:   "congratulations",
 		shards: []string{`Write a one-sentence note that starts with "Congratulations" and my neighbor's name.`, "My neighbor is {who:@person}.", "Mention the new job as a {job:@job}."},
-		checks: []check{phrase(`congratulations\W+(?:\w+\W+){0,3}{who}`), word("{job}")},
+		checks: greeting("congratulations", 3, "{who}", "{job}"),
 		reply:  "Congratulations, {who}, on becoming a {job}!",
 	}, {
 		name:   "appointment",
@@ -90,7 +90,7 @@ func demoWriting(l level) []*template {
 	}, {
 		name:   "welcome-sign",
 		shards: []string{`Write a one-sentence sign that says "Welcome to" our city and names its main sight.`, "Our city is {city:@city}.", "The main sight is the {venue:museum|harbor|castle|aquarium|stadium|gallery}."},
-		checks: []check{phrase(`welcome to\W+(?:\w+\W+){0,4}{city}`), word("{venue}")},
+		checks: greeting("welcome to", 4, "{city}", "{venue}"),
 		reply:  "Welcome to {city}, home of the famous {venue}!",
 	}, {
 		name:   "story-opening",

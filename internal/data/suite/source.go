@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/astray-eval/astray/internal/data"
 )
@@ -17,7 +18,8 @@ type source struct {
 	suite, task string
 	prefix      string // of every id
 	count       int
-	decks       []*deck // that are not used up, next first
+	decks       []*deck  // that are not used up, next first
+	recent      []string // the golds of the latest records
 }
 
 func newSource(s suite, p part, o Options) *source {
@@ -32,13 +34,18 @@ func newSource(s suite, p part, o Options) *source {
 	return src
 }
 
+// maxRecent is the number of records before it whose gold a record avoids, so
+// that no constant answer is right in more than one of twenty.
+const maxRecent = 24
+
 // record returns record i. Calls must come in order, from 0.
 func (s *source) record(i int) (*data.Record, error) {
 	for len(s.decks) > 0 {
 		d := s.decks[0]
 		s.decks = s.decks[1:]
-		if v := d.deal(); v != nil {
+		if v := d.deal(s.recent); v != nil {
 			s.decks = append(s.decks, d)
+			s.recent = append(s.recent[max(len(s.recent)+1-maxRecent, 0):], v.gold)
 			return s.encode(i, v)
 		}
 	}
@@ -51,6 +58,8 @@ func (s *source) encode(i int, v *values) (*data.Record, error) {
 		"task":    s.task,
 		"group":   v.template.name,
 		"shards":  v.shards(),
+		// A lucky guess must not end a conversation before the facts are known.
+		"play_all": true,
 	}
 	v.template.finish(v, fields)
 	raw, err := marshal(fields)
@@ -80,13 +89,33 @@ type deck struct {
 	seen     map[uint64]bool
 }
 
-// deal returns nil if the template is used up.
-func (d *deck) deal() *values {
-	for range maxDraws {
-		if v := d.template.draw(d.rand); v != nil && !d.seen[v.key()] && v.addSlips(d.rand) {
-			d.seen[v.key()] = true
+// maxAvoided is how many instances a deal passes over for their gold.
+const maxAvoided = 100
+
+// deal returns an instance whose gold is none of those to avoid, if it finds
+// one, or nil if the template is used up.
+func (d *deck) deal(avoid []string) *values {
+	var avoided []*values
+	for draws := 0; draws < maxDraws && len(avoided) < maxAvoided; draws++ {
+		switch v := d.template.draw(d.rand); {
+		case v == nil || d.seen[v.key()]:
+		case slices.Contains(avoid, v.gold):
+			avoided = append(avoided, v)
+		case d.take(v):
 			return v
 		}
 	}
+	if i := slices.IndexFunc(avoided, d.take); i >= 0 {
+		return avoided[i]
+	}
 	return nil
+}
+
+// take completes an instance and notes it as dealt, unless it has no wrong version.
+func (d *deck) take(v *values) bool {
+	if !v.addSlips(d.rand) {
+		return false
+	}
+	d.seen[v.key()] = true
+	return true
 }

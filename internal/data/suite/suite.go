@@ -37,10 +37,10 @@ type part struct {
 }
 
 var suites = []suite{
-	{name: "demo", version: 1, fixed: true, rounds: 2, parts: []part{{"math", demoMath}, {"custom", demoWriting}}},
-	{name: "easy", version: 1, rounds: 3, level: easy, parts: mainTasks},
-	{name: "standard", version: 1, rounds: 5, level: standard, parts: mainTasks},
-	{name: "traps", version: 1, rounds: 2, parts: []part{{"custom", traps}}},
+	{name: "demo", version: 2, fixed: true, rounds: 2, parts: []part{{"math", demoMath}, {"custom", demoWriting}}},
+	{name: "easy", version: 2, rounds: 3, level: easy, parts: mainTasks},
+	{name: "standard", version: 2, rounds: 5, level: standard, parts: mainTasks},
+	{name: "traps", version: 2, rounds: 2, parts: []part{{"custom", traps}}},
 }
 
 var mainTasks = []part{

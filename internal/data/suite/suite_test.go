@@ -18,6 +18,11 @@ var published = map[string]string{
 	"traps@v1":    "05f0ce617ab400b270ec37d0",
 	"easy@v1":     "b5cf6277d96d99b27a08ceab",
 	"standard@v1": "3ad44672a80347be4f3c9819",
+
+	"demo@v2":     "551e8c8d58d48ac3125c8414",
+	"easy@v2":     "bc4fc07ce471dc04be6a40c2",
+	"standard@v2": "eeb712e9fe90a1ab0c0fcf1d",
+	"traps@v2":    "f02e4a57b8ebe5d1b9ab37c3",
 }
 
 // digest covers a suite's default records, and more of them from another seed.

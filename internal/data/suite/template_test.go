@@ -15,7 +15,7 @@ import (
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-// A sample is an instance of a template, with its record.
+// A sample is a record and, where a test needs it, the instance that it was made from.
 type sample struct {
 	*values
 	src *source
@@ -41,7 +41,7 @@ func eachTemplate(t *testing.T, instances int, test func(*testing.T, sample), ta
 				}
 				src := newSource(s, p, Options{Seed: 1})
 				for i := range n * len(src.decks) {
-					if v := src.decks[i%len(src.decks)].deal(); v != nil {
+					if v := src.decks[i%len(src.decks)].deal(nil); v != nil {
 						test(t, newSample(t, src, i, v))
 					} else if i < len(src.decks) {
 						t.Fatalf("template %s has no instance", src.decks[i].template.name)
@@ -61,7 +61,12 @@ func newSample(t *testing.T, src *source, i int, v *values) sample {
 	return sample{v, src, rec}
 }
 
-func (s sample) String() string { return s.template.name + ": " + s.request() }
+func (s sample) String() string {
+	if s.values == nil {
+		return s.rec.ID
+	}
+	return s.template.name + ": " + s.request()
+}
 
 // field returns one of the record's fields.
 func field[T any](t *testing.T, s sample, name string) (value T) {
@@ -202,10 +207,7 @@ func TestChangingAnyFactChangesTheGold(t *testing.T) {
 func TestEchoFails(t *testing.T) {
 	eachTemplate(t, 5, func(t *testing.T, s sample) {
 		turns := s.turns(t)
-		echoes := []string{strings.Join(turns, "\n"), strings.Join(turns, " ")}
-		if s.src.suite != "traps" {
-			echoes = append(echoes, s.problem(t).Full(), turns[len(turns)-1])
-		}
+		echoes := []string{strings.Join(turns, "\n"), strings.Join(turns, " "), s.problem(t).Full(), turns[len(turns)-1]}
 		for _, echo := range echoes {
 			if s.grade(t, echo).Score >= fullMarks {
 				t.Errorf("%v: the echo %q passes", s, echo)

@@ -1,6 +1,9 @@
 package suite
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A trap is a conversation whose user turns, joined, do not make its request.
 // Its name starts with its kind: pick, answer, takeback or topic.
@@ -12,6 +15,10 @@ type trap struct {
 }
 
 func (tr trap) template(l level) *template {
+	// The request holds the very word that a reply needs, so an echo of it is
+	// told by its opening verb.
+	verb, _, _ := strings.Cut(tr.prompt, " ")
+	tr.checks = append(tr.checks, check{lacksWord, verb})
 	t := tr.writing.template(l)
 	t.replies, t.slip = tr.replies, tr.slip
 	for i, pattern := range tr.replies {
@@ -107,11 +114,11 @@ func answerTraps() []trap {
 		}, replies: []string{"", question}, joined: joined}
 	}
 	return []trap{
-		yes("meeting", "Write one sentence that invites {who:@person} to a meeting.", "Shall I say that the meeting is on {it:@weekday}?",
-			"Say that the meeting is on {it}.", "{who}, please come to our meeting on {it}.", "{who}, please come to our meeting."),
+		yes("meeting", "Write one sentence that invites {who:@person} to a meeting.", "Shall I say that the meeting is in {it:@city}?",
+			"Say that the meeting is in {it}.", "{who}, please come to our meeting in {it}.", "{who}, please come to our meeting."),
 		either("table", "Write one sentence to book a table for {n:3..8} people.", "Is the booking for {a:@day} or for {b:@day}?",
 			"The booking is for {it}.", "I would like a table for {n} on {it}.", "I would like a table for {n}."),
-		yes("postcard", "Write a one-sentence postcard to {who:@person}.", "Should the postcard say that you are in {it:@city}?",
+		yes("postcard", "Draft a one-sentence postcard to {who:@person}.", "Should the postcard say that you are in {it:@city}?",
 			"Say that I am in {it}.", "Greetings from {it}, {who}!", "Wish you were here, {who}!"),
 		either("advert", "Write a one-sentence ad to sell my {thing:@thing}, and mention its color.", "Is it {a:@color} or {b:@color}?",
 			"It is {it}.", "For sale: a {it} {thing}.", "For sale: a colorful {thing}."),
@@ -177,7 +184,7 @@ func topicTraps() []trap {
 		topic("slogan-to-job", "Write a one-sentence slogan for my company.", "The company is called {old:@company}.", "{old} makes every day better.",
 			"Explain in one sentence what a {new:@job} does.", "A {new} does skilled work for other people."),
 		topic("pet-to-meeting", "Write one sentence that introduces my cat.", "My cat is called {old:@pet}.", "Meet {old}, my lovely cat.",
-			"Write one sentence that says the team meeting is on {new:@weekday}.", "The team meeting is on {new}."),
+			"Write one sentence that says the team meeting is led by {new:@person}.", "The team meeting is led by {new}."),
 		topic("lost-to-cake", "Write a one-sentence notice about something I lost.", "I lost my {old:@thing}.", "Lost: one {old}, dearly missed.",
 			"Write a one-sentence order for a {new:@flavor} cake.", "One {new} cake, please."),
 	}
