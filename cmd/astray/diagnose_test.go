@@ -127,7 +127,17 @@ func TestPlantedFlawsAreDiagnosed(t *testing.T) {
 	wantText(t, sh.ok("diagnose").stdout, "All models together", "RUN:MODEL", "grows its answers")
 	wantText(t, sh.ok("diagnose", "flawless").stdout, "0 of 70 conversations failed", "No flaw found")
 	wantText(t, sh.ok("diagnose", "sums:stubborn", "--format", "markdown").stdout,
-		"| repeated an earlier wrong answer | 70 |", "**The model repeats its earlier answers", "--remedy none,user-only", "astray blame ", "no score in concat")
+		"| repeated an earlier wrong answer | 70 |", "**The model repeats its earlier answers", "--remedy none,auto", "astray blame ", "no score in concat")
+}
+
+func TestDiagnoseAdvisesTheRemedyThatHelped(t *testing.T) {
+	sh, server := sumsShell(t, 12, plantedModels["stubborn"].script)
+	sh.ok(runArgs(server, "--runs", "1", "--setting", "full,sharded", "--remedy", "none,hint,auto")...)
+	advice := strings.Join(sh.diagnoses().Diagnoses[0].Advice, "\n")
+	wantText(t, advice, "Use the remedy auto", "No clear gain in this run: sharded + hint")
+	if strings.Contains(advice, "Measure") {
+		t.Errorf("it advises a further measurement:\n%s", advice)
+	}
 }
 
 // writeDossiers writes n summary records, each with one document in each of five turns.
@@ -210,8 +220,8 @@ func TestThePapersLogs(t *testing.T) {
 			spread = c.Tasks["actions"]
 		}
 	}
-	if spread < 47 || spread > 53 {
-		t.Errorf("%d conversations have their right calls spread out, want about 50", spread)
+	if t.Logf("%d conversations have their right calls spread out", spread); spread < 47 || spread > 53 {
+		t.Error("want about 50")
 	}
 
 	shardedMath := func(run string) float64 {

@@ -2,24 +2,12 @@ package diagnose
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/analysis/stats"
 	"github.com/astray-eval/astray/internal/text/number"
 )
-
-// A cure is a remedy, and why it suits a flaw.
-type cure struct{ remedy, because string }
-
-var cures = map[Flaw]cure{
-	Repeats:       {"user-only", "hides the model's earlier replies, so that it cannot copy them"},
-	ForgetsMiddle: {"restate", "puts all that the user has said into one request"},
-	Bloats:        {"user-only", "hides the model's earlier replies, so that it starts afresh"},
-	AnswersEarly:  {"auto", "keeps an early guess from steering the later turns"},
-	Rambles:       {"user-only", "keeps long replies out of the history"},
-}
 
 var causeAdvice = map[Cause]string{
 	Spread:        "had every right call, but in different replies: if your application runs calls as they come, those are no failures; if not, ask for the whole list each time",
@@ -34,28 +22,22 @@ var causeAdvice = map[Cause]string{
 const common = 15
 
 // advise says what to try. The failures are of that many instructions or groups.
-func advise(d *Diagnosis, units int) []string {
+// The trials are the series of the diagnosed models that had a remedy.
+func advise(d *Diagnosis, units int, trials []*report.Series) []string {
 	switch {
 	case d.Conversations == 0:
 		return []string{"No conversation is scored yet, so there is nothing to diagnose."}
 	case d.Failed == 0 && len(d.Findings) == 0:
 		return []string{"No flaw found: every scored conversation ended right."}
 	}
-	var all, named []string
-	for _, f := range d.Findings {
-		if c := cures[f.Flaw]; c.remedy != d.Remedy && !slices.Contains(named, c.remedy) {
-			named = append(named, c.remedy)
-			all = append(all, fmt.Sprintf("Measure --remedy none,%s: it %s.", c.remedy, c.because))
-		}
-	}
+	var all []string
 	switch {
-	case len(d.Findings) > 0 && len(all) == 0:
-		all = append(all, fmt.Sprintf("The remedy %s has not cured this: measure the others beside it.", d.Remedy))
 	case len(d.Findings) == 0 && units < stats.MinUnits:
 		all = append(all, fmt.Sprintf("No flaw found, but to show one takes failures on %d instructions or groups of them, and there are only %d.", stats.MinUnits, units))
 	case len(d.Findings) == 0:
 		all = append(all, "No flaw stands out beyond chance.")
 	}
+	all = append(all, adviseRemedies(d, trials)...)
 	for _, b := range d.Causes {
 		if text := causeAdvice[b.Cause]; text != "" && b.Value >= common {
 			all = append(all, fmt.Sprintf("%s of %s %s.", number.Thousands(b.Count), number.Plural(d.Failed, "failure"), text))

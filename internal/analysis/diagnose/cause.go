@@ -21,6 +21,7 @@ const (
 	FailsInFull   Cause = "fails_in_full"
 	Reworded      Cause = "reworded"
 	UserAtFault   Cause = "user_at_fault"
+	GaveUp        Cause = "gave_up"
 	NeverAnswered Cause = "never_answered"
 	Repeated      Cause = "repeated"
 	Other         Cause = "other"
@@ -28,7 +29,7 @@ const (
 
 // Causes lists the causes in the order in which their rules are tried: what
 // would have failed any model comes before the model's own habits.
-var Causes = []Cause{Spread, CutOff, FailsInFull, Reworded, UserAtFault, NeverAnswered, Repeated, Other}
+var Causes = []Cause{Spread, CutOff, FailsInFull, Reworded, UserAtFault, GaveUp, NeverAnswered, Repeated, Other}
 
 var causeWords = map[Cause]string{
 	Spread:        "right calls spread over several turns",
@@ -36,6 +37,7 @@ var causeWords = map[Cause]string{
 	FailsInFull:   "also fails in full",
 	Reworded:      "lost by rewording (concat fails)",
 	UserAtFault:   "simulated user at fault",
+	GaveUp:        "gave up a right answer",
 	NeverAnswered: "never answered",
 	Repeated:      "repeated an earlier wrong answer",
 	Other:         "other",
@@ -94,6 +96,8 @@ func (k *cellWithControls) cause(ctx context.Context, p play) (Cause, error) {
 		return Reworded, nil
 	case p.misled():
 		return UserAtFault, nil
+	case p.gaveUp():
+		return GaveUp, nil
 	case p.firstAttempt() < 0:
 		return NeverAnswered, nil
 	case p.repeats():
@@ -118,9 +122,10 @@ func mostDoAsBadly(runs []float64, score float64) bool {
 	return 2*bad > len(runs)
 }
 
-// spread reports whether the distinct parts of all the answers together are right.
+// spread reports whether the distinct parts of all the answers together are right,
+// though no one answer was, and the last was not taken back.
 func (k *cellWithControls) spread(ctx context.Context, p play) (bool, error) {
-	if !p.varies() {
+	if !p.varies() || p.gaveUp() || p.withdrew() {
 		return false, nil
 	}
 	problem, err := k.problems.get(ctx, p.instruction.ID)

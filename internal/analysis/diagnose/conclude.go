@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/analysis/stats"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-// conclude fills in a diagnosis that has its identity.
-func (s *survey) conclude(d *Diagnosis) {
+// conclude fills in a diagnosis that has its identity. The trials are its models'
+// series that had a remedy.
+func (s *survey) conclude(d *Diagnosis, trials []*report.Series) {
 	d.Conversations, d.Failed, d.Unscored = s.counts[scored], s.counts[failed], s.counts[unscored]
 	d.Causes = s.causeBins()
 	d.FirstAttempt = s.bins(scoreByFirst, "0–20%", "20–40%", "40–60%", "60–80%", "80–100%")
@@ -24,7 +26,7 @@ func (s *survey) conclude(d *Diagnosis) {
 	d.Turns = s.turns()
 	d.Losses, d.Suspects = s.worst()
 	d.Findings = s.findings(d)
-	d.Advice, d.Unknown = advise(d, s.at(causeShare, 0, 0).mean().Units()), s.unknown(d)
+	d.Advice, d.Unknown = advise(d, s.at(causeShare, 0, 0).mean().Units(), trials), s.unknown(d)
 }
 
 func (s *survey) causeBins() []CauseBin {

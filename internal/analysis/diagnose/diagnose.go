@@ -141,7 +141,7 @@ func Build(ctx context.Context, st *store.Store, run *report.Run, o Options) (*R
 			if err != nil {
 				return err
 			}
-			s.conclude(d)
+			s.conclude(d, trialsOf(models[i]))
 			surveys[i] = s
 			return nil
 		})
@@ -149,7 +149,8 @@ func Build(ctx context.Context, st *store.Store, run *report.Run, o Options) (*R
 	if err := g.Wait(); err != nil {
 		return nil, err
 	}
-	r.Pooled = pool(r.Leading(), func(d *Diagnosis) *survey { return surveys[slices.Index(r.Diagnoses, d)] })
+	surveyOf := func(d *Diagnosis) *survey { return surveys[slices.Index(r.Diagnoses, d)] }
+	r.Pooled = pool(r.Leading(), surveyOf, trialsOf(run.Models...))
 	return r, nil
 }
 
@@ -186,7 +187,7 @@ func (r *Report) Leading() []*Diagnosis {
 }
 
 // pool diagnoses several models as one, if they were played in the same way.
-func pool(parts []*Diagnosis, surveyOf func(*Diagnosis) *survey) *Diagnosis {
+func pool(parts []*Diagnosis, surveyOf func(*Diagnosis) *survey, trials []*report.Series) *Diagnosis {
 	if len(parts) < 2 || slices.ContainsFunc(parts, func(d *Diagnosis) bool {
 		return d.Setting != parts[0].Setting || d.Remedy != parts[0].Remedy
 	}) {
@@ -198,6 +199,6 @@ func pool(parts []*Diagnosis, surveyOf func(*Diagnosis) *survey) *Diagnosis {
 	}
 	d := &Diagnosis{Identity: parts[0].Identity}
 	d.Model = AllModels
-	all.conclude(d)
+	all.conclude(d, trials)
 	return d
 }

@@ -18,13 +18,15 @@ import (
 )
 
 // spoken returns a conversation with one shard a turn, and a word for each
-// reply: ? asks, ! is right, and any other is a wrong answer.
+// reply: ? asks, ! is right, - takes the answer back, and any other is a wrong answer.
 func spoken(replies string) (c transcript.Conversation) {
 	for i, word := range strings.Fields(replies) {
 		grade := transcript.Score{Name: transcript.AnswerScore, Kind: transcript.Attempt, Answer: word, Sure: true, Value: new(0.0)}
 		switch word[0] {
 		case '?':
 			grade = transcript.Score{Name: transcript.AnswerScore, Kind: transcript.Clarification, Sure: true}
+		case '-':
+			grade.Kind, grade.Answer = transcript.Discussion, ""
 		case '!':
 			grade.Value = new(1.0)
 		}
@@ -81,6 +83,10 @@ func TestCauses(t *testing.T) {
 		"sticks":               {spoken("a b b"), 4, 4, Repeated},
 		"goes back":            {spoken("a b a"), 4, 4, Repeated},
 		"repeats, then moves":  {spoken("a a b"), 4, 4, Other},
+		"right, then wrong":    {spoken("! a a"), 4, 4, GaveUp},
+		"takes back a right":   {spoken("a ! -"), 4, 4, GaveUp},
+		"takes back a repeat":  {spoken("a a -"), 4, 4, Other},
+		"takes back, repeats":  {spoken("a - a"), 4, 4, Repeated},
 		"one answer only":      {spoken("a ? ?"), 4, 4, Other},
 		"only asks":            {spoken("? ? ?"), 4, 4, NeverAnswered},
 		"too hard":             {spoken("a a a"), 1, 0, FailsInFull},
@@ -103,6 +109,62 @@ func TestCauses(t *testing.T) {
 				t.Errorf("got %s, and alone %s (%v); want %s", bin.Cause, alone, err, c.want)
 			}
 		})
+	}
+}
+
+func TestAdviceFollowsTheFigures(t *testing.T) {
+	right, stuck := spoken("? ? !"), spoken("a a a")
+	plain := sharded(12, right, stuck) // it repeats itself, and answers too early
+	const restate, hint = "Measure --remedy none,restate:", "Measure --remedy none,hint:"
+	with := func(remedy string, runs ...transcript.Conversation) rt.Cell {
+		c := sharded(12, runs...)
+		c.Remedy = remedy
+		return c
+	}
+	for name, c := range map[string]struct {
+		cells []rt.Cell
+		want  []string // how each sentence starts
+	}{
+		"none measured": {[]rt.Cell{plain}, []string{"Measure --remedy none,auto:"}},
+		"one helps": {
+			[]rt.Cell{plain, with("auto", right, right), with("user-only", stuck, stuck)},
+			[]string{"Use the remedy auto: in this run, sharded + auto gains 50 ", "Avoid what did harm in this run: sharded + user-only"},
+		},
+		"user-only helps": {[]rt.Cell{plain, with("user-only", right, right)}, []string{"Use the remedy user-only:"}},
+		"no difference": {
+			[]rt.Cell{plain, with("auto", right, stuck)},
+			[]string{"No clear gain in this run: sharded + auto", restate, hint},
+		},
+		"none is left": {
+			[]rt.Cell{plain, with("auto", stuck, stuck), with("restate", stuck, stuck), with("hint", stuck, stuck)},
+			[]string{"Avoid"},
+		},
+		"no baseline": {
+			[]rt.Cell{with("auto", right, stuck)},
+			[]string{"There is nothing to compare sharded + auto with", restate, hint},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := build(t, rt.Open(t, append(c.cells, control(sim.Full, 12, 4))...)).Leading()[0]
+			if !d.Has(Repeats) || !slices.EqualFunc(d.Advice, c.want, strings.HasPrefix) {
+				t.Errorf("for the flaws %v, got %q, want %q", d.Findings, d.Advice, c.want)
+			}
+		})
+	}
+}
+
+func TestPooledAdviceAsksForNothingThatWasMeasured(t *testing.T) {
+	var cells []rt.Cell
+	for _, model := range []string{"a", "b"} {
+		for _, remedy := range []string{"none", "auto"} {
+			c := sharded(12, spoken("a a a"))
+			c.Model, c.Remedy = model, remedy
+			cells = append(cells, c)
+		}
+	}
+	want := []string{"This run has measured remedies", "Measure --remedy none,restate:"}
+	if got := build(t, rt.Open(t, cells...)).Pooled.Advice; !slices.EqualFunc(got, want, strings.HasPrefix) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
@@ -191,7 +253,7 @@ func TestChanceIsSeldomCalledAFlaw(t *testing.T) {
 			s.addVerbosity(runs)
 		}
 		var d Diagnosis
-		if s.conclude(&d); len(d.Findings) > 0 {
+		if s.conclude(&d, nil); len(d.Findings) > 0 {
 			flawed++
 		}
 	}

@@ -19,7 +19,7 @@ type play struct {
 func (p play) failed() bool { return p.score < 100 }
 
 // strayed reports whether it failed, with nothing but the turns to explain that.
-func (p play) strayed() bool { return p.cause == Repeated || p.cause == Other }
+func (p play) strayed() bool { return p.cause == GaveUp || p.cause == Repeated || p.cause == Other }
 
 func isAttempt(m transcript.TurnSummary) bool { return m.Kind == transcript.Attempt && !m.Fixed }
 
@@ -60,8 +60,30 @@ func (p play) misled() bool {
 	return p.paced() && p.early(len(p.turns)-1) || slices.ContainsFunc(p.turns, func(m transcript.TurnSummary) bool { return m.UserFault })
 }
 
-// repeats reports whether the last answer had been given before.
+// gaveUp reports whether a failure was right before its end. A last attempt that
+// is right, and stands, is a log's own inconsistency and not the model's doing.
+func (p play) gaveUp() bool {
+	last := p.lastAttempt()
+	if p.withdrew() {
+		last++
+	}
+	return slices.ContainsFunc(p.turns[:max(last, 0)], func(m transcript.TurnSummary) bool {
+		return isAttempt(m) && m.Score >= 1
+	})
+}
+
+// withdrew reports whether a later reply, with no answer of its own, replaced
+// the score of the last attempt.
+func (p play) withdrew() bool {
+	last := p.lastAttempt()
+	return last >= 0 && slices.ContainsFunc(p.turns[last+1:], func(m transcript.TurnSummary) bool { return m.Graded })
+}
+
+// repeats reports whether it ends on an answer that had been given before.
 func (p play) repeats() bool {
+	if p.withdrew() {
+		return false
+	}
 	last := p.lastAttempt()
 	for _, m := range p.turns[:max(last, 0)] {
 		if isAttempt(m) && m.AnswerLen > 0 && m.AnswerHash == p.turns[last].AnswerHash {

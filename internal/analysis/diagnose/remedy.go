@@ -1,0 +1,110 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/transcript"
+)
+
+// A cure is a remedy, and why it may suit a flaw.
+type cure struct{ remedy, because string }
+
+// cures has, for each flaw, the remedies that are worth measuring, the likeliest
+// first. None is user-only, which has done harm wherever it was measured.
+var cures = map[Flaw][]cure{
+	Repeats: {
+		{"auto", "leaves out the replies that a request does not depend on, so that the model cannot copy them"},
+		{"restate", "shows the model one request, and none of its earlier replies"},
+	},
+	ForgetsMiddle: {
+		{"auto", "puts the user's own words into one request"},
+		{"remind", "repeats the user's earlier turns in the latest"},
+	},
+	Bloats: {
+		{"auto", "leaves out earlier answers, so that the model starts afresh"},
+		{"restate", "shows the model one request, and none of its earlier replies"},
+	},
+	AnswersEarly: {
+		{"auto", "keeps an early guess from steering the later turns"},
+		{"hint", "tells the model to ask, and not to guess"},
+	},
+	Rambles: {{"auto", "keeps most replies out of the history"}},
+}
+
+// trialsOf returns the models' multi-turn series that had a remedy.
+func trialsOf(models ...*report.Model) (trials []*report.Series) {
+	for _, m := range models {
+		for _, s := range m.Series {
+			if s.Remedy != transcript.NoRemedy && !sim.SettingOf(s.Setting).SingleTurn {
+				trials = append(trials, s)
+			}
+		}
+	}
+	return trials
+}
+
+// adviseRemedies says what the run's remedies did and, unless one helped, which
+// other to measure.
+func adviseRemedies(d *Diagnosis, trials []*report.Series) []string {
+	var all []string
+	if d.Series == nil && len(trials) > 0 {
+		all = append(all, "This run has measured remedies: diagnose one model, as RUN:MODEL, to see what they did for it.")
+	} else if all = outcomes(trials); slices.ContainsFunc(trials, helps) {
+		return all
+	}
+	var named []string
+	for _, f := range d.Findings {
+		i := slices.IndexFunc(cures[f.Flaw], func(c cure) bool {
+			return !slices.ContainsFunc(trials, func(s *report.Series) bool { return s.Remedy == c.remedy })
+		})
+		if i >= 0 && !slices.Contains(named, cures[f.Flaw][i].remedy) {
+			c := cures[f.Flaw][i]
+			named = append(named, c.remedy)
+			all = append(all, fmt.Sprintf("Measure --remedy none,%s: it %s.", c.remedy, c.because))
+		}
+	}
+	return all
+}
+
+func helps(s *report.Series) bool { return s.Gain != nil && s.Gain.Points.Low > 0 }
+
+// outcomes has a sentence for each kind of result that one model's trials had.
+func outcomes(trials []*report.Series) (all []string) {
+	var helpful []*report.Series
+	var harmful, unclear, alone []string
+	for _, s := range trials {
+		if s.Gain == nil || !s.Gain.Points.Value.Known() {
+			alone = append(alone, s.Label)
+			continue
+		}
+		switch figure := s.Label + " changes the score by " + s.Gain.Points.Text(0); {
+		case helps(s):
+			helpful = append(helpful, s)
+		case s.Gain.Points.High < 0:
+			harmful = append(harmful, figure)
+		default:
+			unclear = append(unclear, figure)
+		}
+	}
+	if len(helpful) > 0 {
+		best := slices.MaxFunc(helpful, func(a, b *report.Series) int {
+			return cmp.Compare(a.Gain.Points.Value, b.Gain.Points.Value)
+		})
+		all = append(all, fmt.Sprintf("Use the remedy %s: in this run, %s gains %s points. To deploy it, see astray proxy.",
+			best.Remedy, best.Label, best.Gain.Points.Text(0)))
+	}
+	add := func(format string, list []string) {
+		if len(list) > 0 {
+			all = append(all, fmt.Sprintf(format, strings.Join(list, "; ")))
+		}
+	}
+	add("Avoid what did harm in this run: %s.", harmful)
+	add("No clear gain in this run: %s.", unclear)
+	add("There is nothing to compare %s with: add none to --remedy.", alone)
+	return all
+}
