@@ -84,6 +84,7 @@ linters:
             - github.com/astray-eval/astray/internal/data$
             - github.com/astray-eval/astray/internal/judge
             - github.com/astray-eval/astray/internal/model/ask
+            - github.com/astray-eval/astray/internal/model/fault
             - github.com/astray-eval/astray/internal/task$
             - github.com/astray-eval/astray/internal/text
             - github.com/astray-eval/astray/internal/transcript

@@ -50,6 +50,7 @@ type Options struct {
 	Temperature *float64
 	MaxTokens   int
 	Seed        int64
+	PlayAll     bool
 
 	Concurrency int
 	Budget      float64 // in US dollars; 0 for no limit
@@ -132,6 +133,7 @@ func (o Options) design() run.Design {
 	d.Source = source.Options{Data: orDefault(o.Data, d.Source.Data), Seed: o.DataSeed, Tasks: orDefault(o.Tasks, nil), Limit: o.Limit}
 	d.Settings, d.Remedies = orDefault(o.Settings, d.Settings), orDefault(o.Remedies, d.Remedies)
 	d.Runs, d.MaxTokens = cmp.Or(o.Runs, d.Runs), cmp.Or(o.MaxTokens, d.MaxTokens)
+	d.MoreRoom, d.PlayAll = o.MaxTokens == 0, o.PlayAll
 	if o.Temperature != nil {
 		d.Temperatures = []float64{*o.Temperature}
 	}

@@ -21,8 +21,13 @@ type Report struct {
 type Cell struct {
 	Model, Task, Setting, Remedy string
 
+	User        string   // a model, or "scripted"
+	Temperature *float64 // nil if unknown
+	Variant     string   // whatever else tells it from the model's other cells, such as "seed 2"
+
 	Conversations int // that were scored
 	Errors        int // that could not be played or graded
+	Doubtful      int // scored on an unsure reading, or on a reply that was cut off
 
 	Performance   Figure // the mean score
 	Aptitude      Figure // an instruction's 90th percentile, averaged
@@ -34,8 +39,15 @@ type Cell struct {
 type Drop struct {
 	Model, Task, Setting, Remedy string
 
+	User        string // these three as in a Cell
+	Temperature *float64
+	Variant     string
+
 	Percent Figure // of the score in full
 	Points  Figure
+	// PointsBeyondDoubt is what is lost even with the setting's doubtful
+	// conversations counted as right. A loss is shown only if its Low is above 0.
+	PointsBeyondDoubt Figure
 }
 
 // A Figure is a value and the bounds of its 95% interval. What is unknown is
@@ -51,14 +63,16 @@ func newReport(whole *report.Report) *Report {
 	for _, c := range whole.Cells {
 		r.Cells = append(r.Cells, Cell{
 			Model: c.Model, Task: c.Task, Setting: string(c.Setting), Remedy: c.Remedy,
-			Conversations: c.Conversations, Errors: c.Errors,
+			User: c.User, Temperature: c.Temperature, Variant: c.Variant,
+			Conversations: c.Conversations, Errors: c.Errors, Doubtful: c.Doubtful,
 			Performance: figure(c.Performance), Aptitude: figure(c.Aptitude), Unreliability: figure(c.Unreliability),
 		})
 	}
 	for _, d := range whole.Drops {
 		r.Drops = append(r.Drops, Drop{
 			Model: d.Model, Task: d.Task, Setting: string(d.Setting), Remedy: d.Remedy,
-			Percent: figure(d.Percent), Points: figure(d.Points),
+			User: d.User, Temperature: d.Temperature, Variant: d.Variant,
+			Percent: figure(d.Percent), Points: figure(d.Points), PointsBeyondDoubt: figure(d.PointsBeyondDoubt),
 		})
 	}
 	return r

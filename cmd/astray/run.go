@@ -63,7 +63,8 @@ With no --model it measures a small open model on this machine, at no cost.`,
 	f.IntSliceVar(&d.Shards, "shards", d.Shards, "merge the shards into this many turns, such as 2,4,8; 0 merges none")
 	f.StringSliceVar(&d.Remedies, "remedy", d.Remedies, "any of "+strings.Join(remedy.Names(), ", "))
 	f.Float64SliceVar(&d.Temperatures, "temperature", d.Temperatures, "of the model under test; a list is swept")
-	f.IntVar(&d.MaxTokens, "max-tokens", d.MaxTokens, "of each reply; reasoning models need 10000 or more")
+	f.IntVar(&d.MaxTokens, "max-tokens", d.MaxTokens, "of each reply; unless this is given, one that is cut off gets up to 16 times as many")
+	f.BoolVar(&d.PlayAll, "play-all", false, "send every shard, even after a right answer, as the built-in suites do")
 	f.Int64Var(&d.Seed, "seed", 0, "of the sampling")
 	f.StringVar(&d.UserModel, "user-model", "", "a `model` to play the user (default: the shards are sent as written)")
 	f.Float64SliceVar(&d.UserTemperatures, "user-temperature", d.UserTemperatures, "of the user model; a list is swept")
@@ -85,6 +86,7 @@ func (o *runOptions) run(cmd *cobra.Command, engine *run.Local, meter *progress.
 	if o.design.JudgeAlways, err = judgeAlways(o.judge, o.design.JudgeModel); err != nil {
 		return err
 	}
+	o.design.MoreRoom = !cmd.Flags().Changed("max-tokens")
 	if len(o.design.Models) == 0 {
 		if err := o.useDefaultModel(cmd, engine); err != nil {
 			return err
@@ -160,7 +162,7 @@ func (o *runOptions) useDefaultModel(cmd *cobra.Command, engine *run.Local) erro
 		d.Runs = 1
 	}
 	if !given("max-tokens") {
-		d.MaxTokens = 150
+		d.MaxTokens, d.MoreRoom = 150, false
 	}
 	return nil
 }

@@ -82,6 +82,7 @@ func (o *shardOptions) settle(cmd *cobra.Command, path string) (err error) {
 		return badInputf("--max-tokens is %d; want 1 or more", d.MaxTokens)
 	}
 	o.job.Name, o.job.Concurrency = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), o.concurrency
+	d.MoreRoom = !cmd.Flags().Changed("max-tokens")
 	d.JudgeAlways, err = judgeAlways(o.judge, d.JudgeModel)
 	return err
 }

@@ -64,7 +64,7 @@ func (j *Judge) gave(k transcript.Judgment) bool { return k.Judge == j.name && k
 func (j *Judge) recall(question string) (transcript.Judgment, bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	for _, k := range j.turn.Judgments {
+	for _, k := range slices.Backward(j.turn.Judgments) {
 		if j.gave(k) && k.Question == question {
 			return k, true
 		}

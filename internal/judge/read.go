@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model/ask"
 	"github.com/astray-eval/astray/internal/task"
-	"github.com/astray-eval/astray/internal/text/facts"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -65,6 +63,9 @@ func (j *Judge) Reading() (task.Reading, bool) {
 	if !ok || json.Unmarshal([]byte(known.Reply), &l) != nil {
 		return task.Reading{}, false
 	}
+	if l.Kind == transcript.Attempt && !quotes(string(l.Answer), j.turn.Reply().Text) {
+		return task.Reading{}, false // an earlier astray let it pass
+	}
 	return task.Reading{Kind: l.Kind, Answer: string(l.Answer), Sure: true}, true
 }
 
@@ -72,7 +73,7 @@ func (j *Judge) Reading() (task.Reading, bool) {
 // answer. The answer is described as in [task.Traits]; the judge never sees the
 // gold one. The judge must have a model.
 func (j *Judge) Read(ctx context.Context, turns []transcript.Turn, answer string, maxTokens int) (task.Reading, error) {
-	reply := turns[len(turns)-1].Reply().Text
+	reply := ask.Said(turns[len(turns)-1].Reply().Text)
 	var b strings.Builder
 	for _, t := range turns {
 		fmt.Fprintf(&b, "The user said: %s\n", task.Quote(t.OwnWords()))
@@ -107,27 +108,4 @@ func (j *Judge) Read(ctx context.Context, turns []transcript.Turn, answer string
 	text, _ := json.Marshal(l) // strings always encode
 	j.remember(readingQuestion, chat.Reply{Text: string(text)})
 	return task.Reading{Kind: l.Kind, Answer: string(l.Answer), Sure: true}, nil
-}
-
-// quotes reports whether answer comes from reply, give or take its formatting.
-// It keeps a judge from solving the task in the model's place.
-func quotes(answer, reply string) bool {
-	if numbers := facts.Numbers(answer); len(numbers) == 1 && len(strings.Fields(answer)) == 1 && len(facts.In(reply).Lacks(numbers)) == 0 {
-		return true
-	}
-	bare := func(s string) string {
-		return strings.Map(func(r rune) rune {
-			if unicode.IsLetter(r) || unicode.IsDigit(r) {
-				return unicode.ToLower(r)
-			}
-			return -1
-		}, s)
-	}
-	reply = bare(reply)
-	for line := range strings.Lines(answer) {
-		if !strings.Contains(reply, bare(line)) {
-			return false
-		}
-	}
-	return strings.TrimSpace(answer) != ""
 }

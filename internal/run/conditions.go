@@ -6,12 +6,15 @@ import (
 	"github.com/astray-eval/astray/remedy"
 
 	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // conditions returns each distinct condition of the design.
-func (p Planner) conditions(d Design) ([]transcript.Condition, error) {
+func (p Planner) conditions(d Design, problems []task.Problem) ([]transcript.Condition, error) {
 	base := transcript.Condition{MaxTokens: d.MaxTokens, Seed: d.Seed, User: transcript.ScriptedUser, JudgeAlways: d.JudgeAlways}
+	// The flag changes nothing for data that plays every shard anyway, so it starts no new results there.
+	base.PlayAll = d.PlayAll && slices.ContainsFunc(problems, func(p task.Problem) bool { return !sim.Setup{Problem: p}.PlaysAll() })
 	if d.UserModel != "" {
 		user, err := p.Models.DescribeHelper(d.UserModel, "--user-model")
 		if err != nil {
@@ -90,6 +93,9 @@ func simplify(c transcript.Condition, multiTurn bool) transcript.Condition {
 	setting := sim.SettingOf(c.Setting)
 	if setting.SingleTurn && multiTurn {
 		c.Remedy = transcript.NoRemedy
+	}
+	if setting.SingleTurn {
+		c.PlayAll = false
 	}
 	if !setting.MergesShards {
 		c.Shards = 0

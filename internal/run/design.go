@@ -34,7 +34,9 @@ type Design struct {
 	Temperatures []float64
 	Runs         int
 	MaxTokens    int
+	MoreRoom     bool // MaxTokens is no wish of the user's, so a reply that it cuts off may have more
 	Seed         int64
+	PlayAll      bool // send every shard, even after a right answer
 
 	UserModel        string // empty for the scripted user
 	UserTemperatures []float64
@@ -57,6 +59,7 @@ func Default() Design {
 		UserTemperatures: []float64{1},
 		Runs:             10,
 		MaxTokens:        1000,
+		MoreRoom:         true,
 	}
 }
 

@@ -16,6 +16,7 @@ type Plan struct {
 	Problems   []task.Problem
 	Conditions []transcript.Condition // one that extends another stands after it
 	Schedule   Schedule
+	MoreRoom   bool // as in [sim.Setup]
 	Notes      store.Notes
 	ReuseFrom  string // a run whose conversations serve this one too, or empty
 }
@@ -27,7 +28,7 @@ type Slot struct {
 }
 
 func (p *Plan) setup(s Slot) sim.Setup {
-	return sim.Setup{Problem: p.Problems[s.Problem], Condition: p.Conditions[s.Condition], Number: s.Number}
+	return sim.Setup{Problem: p.Problems[s.Problem], Condition: p.Conditions[s.Condition], Number: s.Number, MoreRoom: p.MoreRoom}
 }
 
 // bases returns, for each condition, the index of the one that it extends, or -1.

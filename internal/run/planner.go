@@ -41,7 +41,7 @@ func (p Planner) Plan(ctx context.Context, d Design) (*Plan, error) {
 
 // PlanFor is [Planner.Plan] with data that is loaded already.
 func (p Planner) PlanFor(ctx context.Context, d Design, set *source.Set) (*Plan, error) {
-	conditions, err := p.conditions(d)
+	conditions, err := p.conditions(d, set.Problems)
 	if err != nil {
 		return nil, InputError{err}
 	}
@@ -71,6 +71,7 @@ func (p Planner) PlanFor(ctx context.Context, d Design, set *source.Set) (*Plan,
 		Problems:   set.Problems,
 		Schedule:   FixedRuns(d.Runs),
 		Conditions: conditions,
+		MoreRoom:   d.MoreRoom,
 		ReuseFrom:  VerificationRun,
 		Notes:      store.Notes{Versions: map[string]string{"astray": version.String()}},
 	}

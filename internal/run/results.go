@@ -58,10 +58,12 @@ func ReadResults(ctx context.Context, st *store.Store, plan *Plan) (*Results, er
 		for i, c := range plan.Conditions {
 			if key := (cellKey{i, in.Task}); r.cells[key] == nil {
 				r.cells[key] = &plannedCell{Cell: store.Cell{
-					Condition: c, Task: in.Task, Data: plan.Data, Scripted: p.Traits().Scripted,
+					Condition: c, Task: in.Task, Data: plan.Data, Scripted: true,
 					Wording: p.Traits().Revisions.Wording, Scorers: sim.Setup{Problem: p}.Scoring().Scorers,
 				}}
 			}
+			cell := r.cells[cellKey{i, in.Task}]
+			cell.Scripted = cell.Scripted && sim.Scripted(p)
 		}
 	}
 	if st == nil {

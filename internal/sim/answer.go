@@ -7,13 +7,14 @@ import (
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/judge"
+	"github.com/astray-eval/astray/internal/model/ask"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // answerRevision counts the changes to this file's rules, and to those that all
 // tasks share.
-const answerRevision = 0
+const answerRevision = 1
 
 // answerScorer finds the answer in each reply, and has the task grade it. A
 // conversation scores its last attempt.
@@ -27,56 +28,109 @@ func (answerScorer) Score(ctx context.Context, v View) ([]transcript.Score, erro
 	if v.Ended != "" {
 		return []transcript.Score{transcript.StandingAnswer(v.Turns)}, nil
 	}
-	turn, traits := v.Turns[len(v.Turns)-1], v.Problem.Traits()
-	reply := turn.Reply()
+	reply := v.Turns[len(v.Turns)-1].Reply()
 	if reply.Fixed {
 		return []transcript.Score{{Name: transcript.AnswerScore, Kind: task.Classify(reply.Text), Sure: true}}, nil
 	}
-	r, by, err := read(ctx, v)
-	if err != nil {
-		return nil, err
+	a := answerScoring{View: v, reply: reply, text: ask.Said(reply.Text), traits: v.Problem.Traits()}
+	score, err := a.score(ctx)
+	if !knownFinish[reply.Finish] { // the server may have given up on it
+		score.Sure = false
 	}
-	score := transcript.Score{Name: transcript.AnswerScore, By: by, Kind: r.Kind, Answer: r.Answer, Sure: r.Sure}
-	switch {
-	case r.Kind != transcript.Attempt && reply.Finish == chat.CutOff:
-		score.Why = "no answer: the reply was cut off by the token limit"
-	case r.Kind != transcript.Attempt && len(reply.ToolCalls) > 0:
-		score.Why, score.Sure = "no answer: the reply calls a tool, which was not run", false
-	case r.Kind != transcript.Attempt:
-		score.Why = "the reply gives no answer"
-	case !traits.GradeLast || !turn.MustContinue:
-		verdict, err := v.Problem.Grade(ctx, v.Env, r.Answer)
-		if err != nil {
-			return nil, fmt.Errorf("grading: %w", err)
-		}
-		score.Value, score.Why, score.Sure = &verdict.Score, verdict.Why, score.Sure && !verdict.Unsure
-	}
-	if r.Kind != transcript.Attempt && traits.EveryReply {
-		score.Value = new(0.0)
-	}
-	return []transcript.Score{score}, nil
+	return []transcript.Score{score}, err
 }
 
-// read classifies the last reply and extracts its answer. If a judge did that,
-// and not the rules, it returns the judge's name too.
-func read(ctx context.Context, v View) (r task.Reading, by string, err error) {
-	reply, answer := v.Turns[len(v.Turns)-1].Reply(), v.Problem.Traits().Answer
-	if caller, ok := v.Problem.(task.CallReader); ok && len(reply.ToolCalls) > 0 {
-		return caller.ReadCalls(reply.Text, reply.ToolCalls), "", nil
+// knownFinish has the reasons for a reply's end that need no doubt here. Reports
+// put one that was cut off in doubt themselves.
+var knownFinish = map[chat.Finish]bool{"": true, chat.Stopped: true, chat.CutOff: true, chat.Refused: true, chat.CalledTools: true}
+
+// An answerScoring is the scoring of one reply of the model's.
+type answerScoring struct {
+	View
+	reply  *transcript.Reply
+	text   string // what is graded of it
+	traits task.Traits
+}
+
+func (a answerScoring) score(ctx context.Context) (transcript.Score, error) {
+	r := a.readByRule()
+	r, by, err := a.askJudge(ctx, r, !r.Sure || a.Condition.JudgeAlways)
+	if err != nil {
+		return transcript.Score{}, err
 	}
-	r = v.Problem.Read(reply.Text)
-	if r.Kind != transcript.Attempt && reply.Finish == chat.Refused {
+	score, omits, err := a.grade(ctx, r, by)
+	if err != nil || !omits || by != "" || *score.Value >= a.earlierScore() {
+		return score, err
+	}
+	// It lacks what an earlier reply had, and so may be a remark on that one.
+	remark := task.Reading{Kind: transcript.Discussion}
+	if r, by, err = a.askJudge(ctx, remark, true); err == nil {
+		score, _, err = a.grade(ctx, r, by)
+	}
+	return score, err
+}
+
+func (a answerScoring) readByRule() task.Reading {
+	if caller, ok := a.Problem.(task.CallReader); ok && len(a.reply.ToolCalls) > 0 {
+		return caller.ReadCalls(a.text, a.reply.ToolCalls)
+	}
+	r := a.Problem.Read(a.text)
+	if r.Kind != transcript.Attempt && a.reply.Finish == chat.Refused {
 		r = task.Reading{Kind: transcript.Refuse, Sure: true}
 	}
-	if r.Sure && !v.Condition.JudgeAlways || answer == "" || strings.TrimSpace(reply.Text) == "" {
-		return r, "", nil
+	return r
+}
+
+// askJudge returns the judge's reading and its name, if that is wanted and can be
+// had, and else the rules' reading. The judge reads text, and no tool calls.
+func (a answerScoring) askJudge(ctx context.Context, rules task.Reading, wanted bool) (r task.Reading, by string, err error) {
+	if !wanted || a.traits.Answer == "" || strings.TrimSpace(a.text) == "" || len(a.reply.ToolCalls) > 0 {
+		return rules, "", nil
 	}
-	if stored, ok := v.Judge.Reading(); ok {
-		return stored, v.Judge.Name(), nil
+	if stored, ok := a.Judge.Reading(); ok {
+		return stored, a.Judge.Name(), nil
 	}
-	if v.Env.Judge == nil {
-		return r, "", nil
+	if a.Env.Judge == nil {
+		return rules, "", nil
 	}
-	r, err = v.Judge.Read(ctx, v.Turns, answer, v.Condition.MaxTokens)
-	return r, v.Judge.Name(), err
+	r, err = a.Judge.Read(ctx, a.Turns, a.traits.Answer, a.Condition.MaxTokens)
+	return r, a.Judge.Name(), err
+}
+
+// earlierScore returns that of the answer which stood before this reply.
+func (a answerScoring) earlierScore() float64 {
+	return *transcript.StandingAnswer(a.Turns[:len(a.Turns)-1]).Value
+}
+
+// grade scores a reading. It reports too whether the score has a value that only
+// omissions keep down, as [task.Verdict.OnlyOmits] says.
+func (a answerScoring) grade(ctx context.Context, r task.Reading, by string) (score transcript.Score, omits bool, err error) {
+	score = transcript.Score{Name: transcript.AnswerScore, By: by, Kind: r.Kind, Answer: r.Answer, Sure: r.Sure}
+	turn := a.Turns[len(a.Turns)-1]
+	if r.Kind == transcript.Attempt {
+		if a.traits.GradeLast && turn.MustContinue {
+			return score, false, nil
+		}
+		verdict, err := a.Problem.Grade(ctx, a.Env, r.Answer)
+		if err != nil {
+			return score, false, fmt.Errorf("grading: %w", err)
+		}
+		score.Value, score.Why, score.Sure = &verdict.Score, verdict.Why, r.Sure && !verdict.Unsure
+		return score, verdict.OnlyOmits, nil
+	}
+	score.Why = "the reply gives no answer"
+	switch stands := a.earlierScore() > 0; {
+	case a.reply.Finish == chat.CutOff:
+		score.Why = "no answer: the reply was cut off by the token limit"
+	case len(a.reply.ToolCalls) > 0:
+		score.Why, score.Sure = "no answer: the reply calls a tool, which was not run", false
+	case stands && task.Withdraws(a.text):
+		score.Why, score.Value, score.Sure = "the reply takes back the earlier answer, and gives no other", new(0.0), true
+	case stands && isQuestion(turn.OwnWords()) && by == "": // it may take that back in words that the rules do not know
+		score.Sure = false
+	}
+	if a.traits.EveryReply {
+		score.Value = new(0.0)
+	}
+	return score, false, nil
 }

@@ -21,6 +21,9 @@ type Setup struct {
 	Problem   task.Problem
 	Condition transcript.Condition
 	Number    int // of the conversation, among those of its instruction; from 1
+
+	// MoreRoom has a reply that is cut off asked for again, with a higher limit.
+	MoreRoom bool
 }
 
 // Options are what an episode works with. The zero value plays a scripted user,
@@ -85,10 +88,16 @@ func (e *Episode) Play(ctx context.Context, m chat.Model) error {
 			return err
 		}
 		reply, err := m.Complete(ctx, *req)
-		if err != nil {
-			return errors.Join(err, e.charge(&e.c.Spend.Model, reply.Usage))
+		switch {
+		case err == nil:
+			err = e.Submit(reply)
+		case e.keepCutOff(ctx, err):
+			e.c.Spend.Model = e.c.Spend.Model.Add(reply.Usage)
+			err = e.save()
+		default:
+			err = errors.Join(err, e.charge(&e.c.Spend.Model, reply.Usage))
 		}
-		if err := e.Submit(reply); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -125,8 +134,11 @@ func (e *Episode) Submit(reply chat.Reply) error {
 	if e.asked.IsZero() {
 		return errors.New("no request awaits a reply")
 	}
-	turn := e.change(e.passed)
-	step := transcript.Step{Reply: e.stored(reply)}
+	turn, limit := e.change(e.passed), e.nextLimit()
+	step := transcript.Step{Reply: e.stored(reply), NeedsRoom: e.needsRoom(reply, limit)}
+	if cut := e.cutOffStep(); cut != nil {
+		step.Limit, step.Millis, turn.Steps = limit, step.Millis+cut.Millis, turn.Steps[:len(turn.Steps)-1]
+	}
 	step.RunsTools = len(reply.ToolCalls) > 0 && e.opts.Tools != nil && reply.Finish != chat.CutOff &&
 		len(turn.Steps)+1 < MaxSteps
 	turn.Steps, e.asked = append(turn.Steps, step), time.Time{}

@@ -80,7 +80,10 @@ func (u modelUser) Speak(ctx context.Context, turns []transcript.Turn) (transcri
 		}
 	}
 	turn.Last = len(hidden) == 1 && turn.Shards != nil
-	turn.MustContinue = !turn.Last && u.PlaysAll()
+	unasked := slices.ContainsFunc(u.mustReach(), func(i int) bool {
+		return !slices.Contains(known, i) && !slices.Contains(turn.Shards, i)
+	})
+	turn.MustContinue = !turn.Last && (u.PlaysAll() || unasked)
 	return turn, "", nil
 }
 

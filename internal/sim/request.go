@@ -24,7 +24,9 @@ func Messages(system string, turns []transcript.Turn) []chat.Message {
 	for _, t := range turns {
 		messages = append(messages, chat.Message{Role: chat.User, Content: t.User})
 		for _, step := range t.Steps {
-			messages = appendStep(messages, step)
+			if !step.NeedsRoom {
+				messages = appendStep(messages, step)
+			}
 		}
 	}
 	return messages
@@ -53,15 +55,18 @@ func appendStep(messages []chat.Message, step transcript.Step) []chat.Message {
 // request returns the request for the next step of the last turn.
 func (e *Episode) request() *chat.Request {
 	s, turns := e.setup, e.c.Turns
-	use := "model"
-	if n := len(turns[len(turns)-1].Steps); n > 0 {
+	use, n := "model", len(turns[len(turns)-1].Steps)
+	if e.cutOffStep() != nil {
+		n-- // the same draw, with more room
+	}
+	if n > 0 {
 		use = fmt.Sprint("model step ", n)
 	}
 	e.session, e.asked = e.nextSession(), time.Now()
 	req := &chat.Request{
 		Messages:     Messages(s.Problem.System(), turns),
 		Temperature:  s.Condition.Temperature,
-		MaxTokens:    s.Condition.MaxTokens,
+		MaxTokens:    e.nextLimit(),
 		Seed:         new(s.seed(use, len(turns))),
 		Conversation: e.session,
 	}

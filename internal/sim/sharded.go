@@ -2,10 +2,14 @@ package sim
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/text/facts"
+	"github.com/astray-eval/astray/internal/text/prose"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -29,6 +33,34 @@ func newShardedUser(s Setup, m chat.Model) User {
 // PlaysAll reports whether every shard is sent, even after a right answer.
 func (s Setup) PlaysAll() bool {
 	return s.Condition.PlayAll || s.Problem.Record().PlayAll || s.Problem.Traits().PlayAll
+}
+
+// mustReach returns the shards that are sent even after a right answer: questions
+// that are no part of the request, such as "Are you sure?".
+func (s Setup) mustReach() (indexes []int) {
+	var request facts.Set
+	for i, shard := range s.Problem.Record().Shards {
+		if i == 0 || !isQuestion(shard.Text) {
+			continue
+		}
+		if request == nil {
+			request = facts.In(s.Problem.Full())
+		}
+		shared := func(w prose.Word) bool { return prose.Stem(w.Text) != "" && request[strings.ToLower(w.Text)] }
+		if !slices.ContainsFunc(prose.Words(shard.Text), shared) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+func isQuestion(message string) bool {
+	return strings.HasSuffix(strings.TrimSpace(message), "?") || strings.HasSuffix(strings.TrimSpace(message), "？")
+}
+
+// hasAny reports whether the turns reveal any of the shards.
+func hasAny(turns []transcript.Turn, shards []int) bool {
+	return slices.ContainsFunc(shards, func(i int) bool { return slices.Contains(revealed(turns), i) })
 }
 
 // groups returns the shards, by index, that each turn reveals.
@@ -61,10 +93,11 @@ func turnsOf(p task.Problem, groups [][]int) []transcript.Turn {
 // finishScript marks the last turn and those that cannot end the conversation,
 // and fills in the record's fixed replies.
 func (s Setup) finishScript(turns []transcript.Turn) []transcript.Turn {
-	p, last, playAll := s.Problem, len(turns)-1, s.PlaysAll()
+	p, last := s.Problem, len(turns)-1
+	needed := s.mustReach()
 	turns[last].Last = true
 	for i := range last {
-		turns[i].MustContinue = turns[i].MustContinue || playAll
+		turns[i].MustContinue = turns[i].MustContinue || s.PlaysAll() || hasAny(turns[i+1:], needed)
 		if next := turns[i+1].Shards; len(next) > 0 {
 			if fixed := p.Record().Shards[next[0]].Assistant; fixed != "" {
 				turns[i].Steps = transcript.Replied(transcript.Reply{Text: fixed, Fixed: true})

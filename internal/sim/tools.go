@@ -23,7 +23,11 @@ type Tools interface {
 // awaitsTool reports whether the turn under way has a call with no result yet.
 func (e *Episode) awaitsTool() bool {
 	steps := e.c.Turns[e.passed].Steps
-	return len(steps) > 0 && len(steps[len(steps)-1].Results) < len(steps[len(steps)-1].ToolCalls)
+	if len(steps) == 0 {
+		return false
+	}
+	last := steps[len(steps)-1]
+	return last.RunsTools && len(last.Results) < len(last.ToolCalls)
 }
 
 // callTool carries out that call, and saves its result before any other.

@@ -19,7 +19,7 @@ type Cell struct {
 	Condition   transcript.Condition // with the judge that scores this cell
 	Task        string
 	Data        string // the data's name and version; empty if imported
-	Scripted    bool   // the task's turns are scripted, whoever the condition's user is
+	Scripted    bool   // all its turns are scripted, whoever the condition's user is
 	Wording     int    // the revision of the task's messages
 	Scorers     string // as in [transcript.Scoring]
 
@@ -98,7 +98,8 @@ func (w *Writer) AddCell(run Run, c *Cell, members []Member) error {
 		}
 		if err == nil {
 			c.ID, err = t.id(`INSERT INTO cells VALUES (NULL, ?, ?, ?, ?, ?, ?)
-				ON CONFLICT DO UPDATE SET task = task RETURNING id`, c.ConditionID, c.Task, c.Data, c.Scripted, c.Wording, scoring)
+				ON CONFLICT DO UPDATE SET scripted = scripted AND excluded.scripted RETURNING id`,
+				c.ConditionID, c.Task, c.Data, c.Scripted, c.Wording, scoring)
 		}
 		if err != nil {
 			return err

@@ -28,8 +28,8 @@ func sizes(s *transcript.TurnSummary) [4]*int32 {
 	return [...]*int32{&s.Shards, &s.ReplyLen, &s.AnswerLen, &s.Millis}
 }
 
-func flags(s *transcript.TurnSummary) [5]*bool {
-	return [...]*bool{&s.Graded, &s.CutOff, &s.Fixed, &s.UserFault, &s.Dropped}
+func flags(s *transcript.TurnSummary) [6]*bool {
+	return [...]*bool{&s.Graded, &s.CutOff, &s.Fixed, &s.UserFault, &s.Dropped, &s.MoreRoom}
 }
 
 func encodeDigest(spend transcript.Spend, turns []transcript.TurnSummary) []byte {

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"hash/crc32"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -24,6 +25,7 @@ type TurnSummary struct {
 	Fixed     bool
 	UserFault bool
 	Dropped   bool // the model refused a setting of the request
+	MoreRoom  bool // the token limit was raised for it
 
 	Others []NamedValue // its other scores that have a value
 }
@@ -46,6 +48,17 @@ func (c *Conversation) Summaries() []TurnSummary {
 	return all
 }
 
+// RestsOnCutOff reports whether the last attempt in the turns, or a reply after
+// it, was cut off by the token limit. The score is then in doubt.
+func RestsOnCutOff(turns []TurnSummary) bool {
+	for _, t := range slices.Backward(turns) {
+		if t.CutOff || t.Graded {
+			return t.CutOff
+		}
+	}
+	return false
+}
+
 func (t Turn) summary() TurnSummary {
 	reply := t.Reply()
 	s := TurnSummary{
@@ -57,7 +70,7 @@ func (t Turn) summary() TurnSummary {
 	}
 	for _, step := range t.Steps {
 		s.Millis += int32(step.Millis)
-		s.Dropped = s.Dropped || len(step.Dropped) > 0
+		s.Dropped, s.MoreRoom = s.Dropped || len(step.Dropped) > 0, s.MoreRoom || step.Limit > 0
 	}
 	if g := t.Grade(); g != nil {
 		s.Kind, s.AnswerLen = g.Kind, int32(utf8.RuneCountInString(g.Answer))

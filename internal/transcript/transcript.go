@@ -86,6 +86,9 @@ type Step struct {
 	// then asked again. It is false in the step that ends a turn.
 	RunsTools bool     `json:"runs_tools,omitempty"`
 	Results   []string `json:"results,omitempty"` // of the ToolCalls, in order, as far as they have run
+	// NeedsRoom says that the reply was cut off, and is to give way to one with
+	// a higher limit.
+	NeedsRoom bool `json:"needs_room,omitempty"`
 }
 
 // A Reply is what the model under test said.
@@ -95,6 +98,7 @@ type Reply struct {
 	ToolCalls []ToolCall      `json:"tool_calls,omitempty"`
 	State     json.RawMessage `json:"state,omitempty"`  // as [chat.Reply.State]
 	Finish    chat.Finish     `json:"finish,omitempty"` // empty if unknown
+	Limit     int             `json:"limit,omitempty"`  // of its tokens, if that was raised above the condition's
 	Millis    int             `json:"millis,omitempty"` // how long it took
 	Fixed     bool            `json:"fixed,omitempty"`  // the record's stand-in, not the model's words
 	Session   string          `json:"session,omitempty"`
@@ -115,7 +119,7 @@ func Replied(r Reply) []Step { return []Step{{Reply: r}} }
 
 // Reply returns the reply that ends the turn, or nil if that is yet to come.
 func (t Turn) Reply() *Reply {
-	if n := len(t.Steps); n > 0 && !t.Steps[n-1].RunsTools {
+	if n := len(t.Steps); n > 0 && !t.Steps[n-1].RunsTools && !t.Steps[n-1].NeedsRoom {
 		return &t.Steps[n-1].Reply
 	}
 	return nil

@@ -212,6 +212,9 @@ func (t *Trial) history(kept int, r Replay) []transcript.Turn {
 // setup returns that of one replay, with draws of its own.
 func (t *Trial) setup(kept, number int) sim.Setup {
 	s := sim.Setup{Problem: t.problem, Condition: t.Condition, Number: number + 1}
+	s.MoreRoom = slices.ContainsFunc(t.conversation.Turns, func(turn transcript.Turn) bool {
+		return turn.Reply() != nil && turn.Reply().Limit > 0
+	})
 	seed := fnv.New32a()
 	fmt.Fprint(seed, "blame", s.Condition.Seed, t.conversation.Number, kept)
 	s.Condition.Seed, s.Condition.User = int64(seed.Sum32()), transcript.ScriptedUser

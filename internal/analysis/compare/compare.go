@@ -59,6 +59,9 @@ type Difference struct {
 	New    stats.Interval `json:"new"`
 	Points stats.Interval `json:"points"`
 
+	// Doubt is the change in the percentage of conversations that are in doubt.
+	Doubt stats.Interval `json:"doubt"`
+
 	// Unreliability is its change, known only with equal and enough runs on both sides.
 	Unreliability stats.Interval `json:"unreliability"`
 

@@ -42,6 +42,7 @@ func newGate(comparisons []*Comparison, maxRegression float64) *Gate {
 		for _, d := range c.Differences {
 			if d.gated() {
 				g.add(c, "performance in "+d.Condition, regression(d, maxRegression))
+				g.add(c, "doubt in "+d.Condition, doubt(d))
 			}
 		}
 		if !slices.ContainsFunc(c.Differences, (*Difference).gated) {
@@ -77,6 +78,16 @@ func regression(d *Difference, limit float64) Check {
 		return Check{Outcome: Failed, Why: fmt.Sprintf("%s The limit is %g.", d.finding(), limit)}
 	}
 	return Check{Outcome: Passed, Why: d.finding() + " " + d.reach()}
+}
+
+// doubt fails a rise beyond chance: a change must not pass by making its replies
+// harder to read.
+func doubt(d *Difference) Check {
+	if d.Doubt.Low > 0 {
+		return Check{Outcome: Failed, Why: fmt.Sprintf("The share of conversations in doubt in %s rose by %s points; "+
+			"--judge-model settles unsure verdicts, and a higher --max-tokens replies that were cut off.", d.Condition, d.Doubt.Text(1))}
+	}
+	return Check{Outcome: Passed, Why: fmt.Sprintf("The share of conversations in doubt in %s did not clearly rise.", d.Condition)}
 }
 
 // Summary gives the outcome, and the reasons for any but a pass.

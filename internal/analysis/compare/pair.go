@@ -90,10 +90,11 @@ func newComparison(base, next *report.Model, threshold float64) *Comparison {
 // difference is the mean of the pairs' differences.
 func difference(task string, threshold float64, pairs ...pair) *Difference {
 	d := &Difference{Task: task, Setting: pairs[0].next.Setting, Condition: pairs[0].condition()}
-	var bases, nexts, points, spreads []stats.Estimate
+	var bases, nexts, points, doubts, spreads []stats.Estimate
 	for _, p := range pairs {
 		base, next := report.Column(p.rows, 0, report.Scores.Performance), report.Column(p.rows, 1, report.Scores.Performance)
 		bases, nexts, points = append(bases, base), append(nexts, next), append(points, next.Sub(base))
+		doubts = append(doubts, report.Column(p.rows, 1, report.Scores.Doubt).Sub(report.Column(p.rows, 0, report.Scores.Doubt)))
 		if p.base.Depth == p.next.Depth && p.base.Depth >= report.MinRuns {
 			spreads = append(spreads, report.Column(p.rows, 1, report.Scores.Unreliability).Sub(report.Column(p.rows, 0, report.Scores.Unreliability)))
 		}
@@ -104,6 +105,7 @@ func difference(task string, threshold float64, pairs ...pair) *Difference {
 	}
 	change := stats.Average(points...)
 	d.Base, d.New, d.Unreliability = stats.Average(bases...).Score(), stats.Average(nexts...).Score(), stats.Average(spreads...).Points()
+	d.Doubt = stats.Average(doubts...).Points()
 	d.Points, d.Detectable, d.units = change.Points(), change.Detectable(threshold, power), change.Units()
 	return d
 }

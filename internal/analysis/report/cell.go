@@ -38,11 +38,18 @@ type Counts struct {
 	Conversations int `json:"conversations"` // scored
 	Errors        int `json:"errors"`
 	Unfinished    int `json:"unfinished"` // begun or not
-	Unsure        int `json:"unsure"`     // scored on a guess of the rules
+
+	// These count scored conversations.
+	Doubtful            int `json:"doubtful"`              // unsure, or cut off, or both
+	Unsure              int `json:"unsure"`                // scored on a guess of the rules
+	CutOffConversations int `json:"cut_off_conversations"` // scored on a reply that hit the token limit
+	RightEarly          int `json:"right_early"`           // ended on a right answer before the last shard
+	WithFixedReplies    int `json:"with_fixed_replies"`    // and so scripted, whoever the user is
 
 	// These count turns of the scored conversations.
 	Replies  int `json:"replies"`
 	CutOff   int `json:"cut_off"`             // replies that hit the token limit
+	MoreRoom int `json:"given_more_room"`     // replies that were asked for again with a higher limit
 	Refused  int `json:"refused_settings"`    // replies for which the model refused a setting
 	Replaced int `json:"replaced_user_turns"` // a model user's messages, by the shard's text
 }
@@ -52,9 +59,17 @@ func (c Counts) Planned() int { return c.Conversations + c.Errors + c.Unfinished
 
 // Add returns the sum of c and d.
 func (c Counts) Add(d Counts) Counts {
-	return Counts{
-		c.Conversations + d.Conversations, c.Errors + d.Errors, c.Unfinished + d.Unfinished, c.Unsure + d.Unsure,
-		c.Replies + d.Replies, c.CutOff + d.CutOff, c.Refused + d.Refused, c.Replaced + d.Replaced,
+	theirs := d.fields()
+	for i, own := range c.fields() {
+		*own += *theirs[i]
+	}
+	return c
+}
+
+func (c *Counts) fields() []*int {
+	return []*int{
+		&c.Conversations, &c.Errors, &c.Unfinished, &c.Doubtful, &c.Unsure, &c.CutOffConversations, &c.RightEarly,
+		&c.WithFixedReplies, &c.Replies, &c.CutOff, &c.MoreRoom, &c.Refused, &c.Replaced,
 	}
 }
 
@@ -79,6 +94,11 @@ func (c *Cell) Pass(k int) stats.Interval {
 type Scores struct {
 	Instruction *store.Instruction
 	Runs        []float64 // one or more, from 0 to 100, ascending
+
+	// Sums over the runs.
+	doubtful int
+	upside   float64 // what the doubtful ones lack of 100
+	downside float64 // what those score that are doubtful, or were right early
 }
 
 // UnitOf returns the unit with which an instruction is resampled.
@@ -97,6 +117,16 @@ func (s Scores) Performance() float64 {
 	}
 	return sum / float64(len(s.Runs))
 }
+
+// AtBest returns the mean score with the doubtful runs counted as right.
+func (s Scores) AtBest() float64 { return s.Performance() + s.upside/float64(len(s.Runs)) }
+
+// AtWorst returns the mean score with the doubtful runs counted as wrong, and
+// those too that a lucky guess may have ended early.
+func (s Scores) AtWorst() float64 { return s.Performance() - s.downside/float64(len(s.Runs)) }
+
+// Doubt returns the percentage of the runs that are in doubt.
+func (s Scores) Doubt() float64 { return 100 * float64(s.doubtful) / float64(len(s.Runs)) }
 
 // Aptitude returns the 90th percentile.
 func (s Scores) Aptitude() float64 { return stats.Percentile(s.Runs, 0.9) }
@@ -133,7 +163,8 @@ func (c *Cell) measure() {
 	c.PassK = []PassK{}
 	for k := 1; k <= c.Depth; k++ {
 		if k <= maxK || k == c.Depth {
-			pass := mean(k, func(s Scores) float64 { return 100 * stats.AllPass(s.passes(), len(s.Runs), k) })
+			// Every k is on the same instructions, or pass^k might rise with k.
+			pass := mean(c.Depth, func(s Scores) float64 { return 100 * stats.AllPass(s.passes(), len(s.Runs), k) })
 			c.PassK = append(c.PassK, PassK{k, pass.Score()})
 		}
 	}

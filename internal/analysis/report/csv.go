@@ -52,10 +52,13 @@ func recordOf(c *Cell, paper *Paper) (r record) {
 	r.interval("pass_k", c.Pass(c.Depth))
 
 	none := stats.Exactly(float64(stats.Unknown))
-	drop := cmp.Or(c.Drop, &Drop{Percent: none, Points: none})
+	drop := cmp.Or(c.Drop, &Drop{Percent: none, Points: none, PointsBeyondDoubt: none})
 	r.interval("drop_percent", drop.Percent)
 	r.interval("drop_points", drop.Points)
-	gain := cmp.Or(c.Gain, &Remedy{GapClosed: none, Points: none, ExtraCalls: stats.Unknown, ExtraTokens: stats.Unknown, ExtraSeconds: stats.Unknown})
+	gain := cmp.Or(c.Gain, &Remedy{
+		GapClosed: none, Points: none, PointsBeyondDoubt: none,
+		ExtraCalls: stats.Unknown, ExtraTokens: stats.Unknown, ExtraSeconds: stats.Unknown,
+	})
 	r.interval("gap_closed", gain.GapClosed)
 	r.interval("gain_points", gain.Points)
 	r.number("extra_calls", gain.ExtraCalls)
@@ -66,6 +69,12 @@ func recordOf(c *Cell, paper *Paper) (r record) {
 	r.usage("model_", c.Usage.Roles.Model)
 	r.usage("user_", c.Usage.Roles.User)
 	r.usage("judge_", c.Usage.Roles.Judge)
+
+	r.count("doubtful", c.Doubtful)
+	r.count("cut_off_conversations", c.CutOffConversations)
+	r.count("right_early", c.RightEarly)
+	r.interval("drop_points_beyond_doubt", drop.PointsBeyondDoubt)
+	r.interval("gain_points_beyond_doubt", gain.PointsBeyondDoubt)
 	if paper != nil {
 		r.number("paper_model", paper.ofModel(c))
 		r.number("paper_mean", paper.mean(c.Task, c.Setting))

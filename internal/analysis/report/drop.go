@@ -14,11 +14,19 @@ type Drop struct {
 	Baseline transcript.Setting `json:"baseline"`
 	Percent  stats.Interval     `json:"percent"` // of the score in the baseline
 	Points   stats.Interval     `json:"points"`
+	// PointsBeyondDoubt counts the setting's doubtful conversations as right.
+	PointsBeyondDoubt stats.Interval `json:"points_beyond_doubt"`
 
 	Base  stats.Interval `json:"-"` // performance in the baseline, on those instructions
 	Own   stats.Interval `json:"-"` // and in this setting
 	Units int            `json:"-"`
+
+	mostPoints stats.Interval // with all doubt, and any luck, counted against the setting
 }
+
+// Lost reports whether the setting scores clearly less than its baseline, even
+// with its doubtful conversations counted as right.
+func (d *Drop) Lost() bool { return d.Points.Low > 0 && d.PointsBeyondDoubt.Low > 0 }
 
 // Kept returns the setting's score as a percentage of that in full.
 func (d *Drop) Kept() stats.Interval {
@@ -26,13 +34,15 @@ func (d *Drop) Kept() stats.Interval {
 }
 
 // A loss is a drop before it is given intervals.
-type loss struct{ base, own, points, percent stats.Estimate }
+type loss struct{ base, own, points, percent, least, most stats.Estimate }
 
 func lossOf(c *Cell) (l loss) {
 	rows := Common(c.Baseline, c)
 	l.base, l.own = Column(rows, 0, Scores.Performance), Column(rows, 1, Scores.Performance)
 	l.points = l.base.Sub(l.own)
 	l.percent = l.points.Percent(l.base)
+	l.least = l.base.Sub(Column(rows, 1, Scores.AtBest))
+	l.most = Column(rows, 0, Scores.AtBest).Sub(Column(rows, 1, Scores.AtWorst))
 	return l
 }
 
@@ -41,6 +51,7 @@ func (l loss) drop(id Identity) *Drop {
 		Identity: id, Baseline: id.setting().Baseline,
 		Percent: l.percent.Interval(math.Inf(-1), 100), Points: l.points.Points(),
 		Base: l.base.Score(), Own: l.own.Score(), Units: l.points.Units(),
+		PointsBeyondDoubt: l.least.Points(), mostPoints: l.most.Points(),
 	}
 }
 
@@ -69,5 +80,7 @@ func (s *Series) findDrops() {
 		averageOf(losses, func(l loss) stats.Estimate { return l.own }),
 		averageOf(losses, func(l loss) stats.Estimate { return l.points }),
 		averageOf(losses, func(l loss) stats.Estimate { return l.percent }),
+		averageOf(losses, func(l loss) stats.Estimate { return l.least }),
+		averageOf(losses, func(l loss) stats.Estimate { return l.most }),
 	}.drop(s.Identity))
 }

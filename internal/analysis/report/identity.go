@@ -45,6 +45,7 @@ var facets = []facet{
 	{name: "temperature", listed: true, value: func(c *Cell) string { return decimal(c.Temperature) }},
 	{name: "user", listed: true, ofUser: true, value: func(c *Cell) string { return c.condition().User }},
 	{name: "user temperature", listed: true, ofUser: true, value: func(c *Cell) string { return decimal(c.condition().UserTemperature) }},
+	{name: "play all", ofUser: true, value: func(c *Cell) string { return strconv.FormatBool(c.condition().PlayAll) }},
 	{name: "judge", value: func(c *Cell) string { return judgeOf(c.condition()) }},
 	{name: "max tokens", value: func(c *Cell) string { return strconv.Itoa(c.condition().MaxTokens) }},
 	{name: "seed", value: func(c *Cell) string { return strconv.FormatInt(c.condition().Seed, 10) }},

@@ -79,7 +79,7 @@ func scoresTable(cells []*Cell) layout.Table {
 			scored += " of " + number.Thousands(c.Planned())
 		}
 		t.Add(c.Task, c.Label, scored, number.Thousands(c.Errors), when(total.Unsure > 0, number.Thousands(c.Unsure)),
-			when(total.CutOff > 0, share(c.CutOff, c.Replies)), c.Performance.Text(1), when(k > 1, c.Pass(k).Text(0)))
+			when(total.CutOffConversations > 0, number.Thousands(c.CutOffConversations)), c.Performance.Text(1), when(k > 1, c.Pass(k).Text(0)))
 	}
 	return t
 }
@@ -108,12 +108,13 @@ func spreadTable(cells []*Cell) layout.Table {
 
 // dropsTable lists the drops against one baseline, and as their control, the share that concat keeps.
 func dropsTable(m *Model, base transcript.Setting) layout.Table {
-	t := layout.Table{Keys: 2, Head: []string{"task", "setting", "points lost", "drop %", "concat keeps %"}}
+	t := layout.Table{Keys: 2, Head: []string{"task", "setting", "points lost", "beyond doubt", "drop %", "concat keeps %"}}
 	controls := rows(m, func(c *Cell) *Drop { return c.Control }, func(s *Series) *Drop { return s.Control })
 	against := func(drops []*Drop) []*Drop {
 		return slices.DeleteFunc(drops, func(d *Drop) bool { return d.Baseline != base })
 	}
 	drops, controls := against(m.Drops()), against(controls)
+	doubt := slices.ContainsFunc(drops, func(d *Drop) bool { return d.PointsBeyondDoubt.Value < d.Points.Value })
 	for _, d := range drops {
 		if !m.shows(d.Identity) {
 			continue
@@ -122,12 +123,12 @@ func dropsTable(m *Model, base transcript.Setting) layout.Table {
 		if i := slices.IndexFunc(controls, d.controlledBy); i >= 0 {
 			kept = controls[i].Kept().Text(0)
 		}
-		t.Add(d.Task, d.Label, d.Points.Text(1), d.Percent.Text(1), kept)
+		t.Add(d.Task, d.Label, d.Points.Text(1), when(doubt, d.PointsBeyondDoubt.Text(1)), d.Percent.Text(1), kept)
 	}
 	for _, d := range controls {
 		shown := slices.ContainsFunc(drops, func(drop *Drop) bool { return drop.controlledBy(d) })
 		if !shown && m.shows(d.Identity) {
-			t.Add(d.Task, d.Label+" (control)", d.Points.Text(1), "", d.Kept().Text(0))
+			t.Add(d.Task, d.Label+" (control)", d.Points.Text(1), "", "", d.Kept().Text(0))
 		}
 	}
 	return t

@@ -33,14 +33,14 @@ func (run *Run) read(ctx context.Context, st *store.Store, id int64, o Options) 
 	readings := make([]reading, len(cells))
 	stored = stored[:len(cells)]
 	for i, c := range cells {
-		readings[i], stored[i] = reading{cell: c, runs: make(map[*store.Instruction][]float64)}, c.Stored
+		readings[i], stored[i] = reading{cell: c, scores: make(map[*store.Instruction]*Scores)}, c.Stored
 	}
 	err = st.EachInCells(ctx, stored, func(r *store.Result, holders []int) {
 		in := instructions[r.Instruction]
 		if in == nil { // it joined the cell after the reading began
 			return
 		}
-		readings[holders[0]].first.add(r)
+		readings[holders[0]].first.add(r, in)
 		for _, i := range holders {
 			readings[i].add(r, in)
 			if o.Visit != nil {
@@ -84,20 +84,51 @@ func readInstructions(ctx context.Context, st *store.Store, run int64) (map[int6
 
 // A reading gathers a cell's results, which come in any order.
 type reading struct {
-	cell  *Cell
-	runs  map[*store.Instruction][]float64
-	all   tally
-	first tally // of the conversations that no earlier cell holds
+	cell   *Cell
+	scores map[*store.Instruction]*Scores
+	all    tally
+	first  tally // of the conversations that no earlier cell holds
 }
 
 func (rd *reading) add(r *store.Result, in *store.Instruction) {
-	rd.all.add(r)
+	rd.all.add(r, in)
 	switch r.State {
 	case transcript.Scored:
-		rd.runs[in] = append(rd.runs[in], 100*r.Score)
+		s := rd.scores[in]
+		if s == nil {
+			s = &Scores{Instruction: in}
+			rd.scores[in] = s
+		}
+		s.add(r, in)
 	case transcript.Failed:
 		rd.cell.anError = min(cmp.Or(rd.cell.anError, r.Error), r.Error)
 	}
+}
+
+func (s *Scores) add(r *store.Result, in *store.Instruction) {
+	score := 100 * r.Score
+	s.Runs = append(s.Runs, score)
+	if InDoubt(r) {
+		s.doubtful, s.upside = s.doubtful+1, s.upside+100-score
+	}
+	if InDoubt(r) || rightEarly(r, in) {
+		s.downside += score
+	}
+}
+
+// InDoubt reports whether a conversation's score rests on an unsure reading, or
+// on a reply that was cut off.
+func InDoubt(r *store.Result) bool {
+	return r.State == transcript.Scored && (r.Unsure || transcript.RestsOnCutOff(r.Summaries))
+}
+
+// rightEarly reports whether a conversation ended right while shards were still hidden.
+func rightEarly(r *store.Result, in *store.Instruction) bool {
+	revealed := 0
+	for _, t := range r.Summaries {
+		revealed += int(t.Shards)
+	}
+	return r.Score >= 1 && 0 < revealed && revealed < in.Shards
 }
 
 // finish measures the cell, once all its results are added.
@@ -105,9 +136,9 @@ func (rd *reading) finish() {
 	c, t := rd.cell, rd.all
 	t.Unfinished = max(c.Stored.Planned-t.Conversations-t.Errors, 0)
 	c.Counts, c.effort, c.Usage, c.spend = t.Counts, t.effort, billOf(t.spend), rd.first.spend
-	for in, runs := range rd.runs {
-		slices.Sort(runs)
-		c.Scores = append(c.Scores, Scores{Instruction: in, Runs: runs})
+	for _, s := range rd.scores {
+		slices.Sort(s.Runs)
+		c.Scores = append(c.Scores, *s)
 	}
 	slices.SortFunc(c.Scores, func(a, b Scores) int {
 		x, y := a.Instruction, b.Instruction
@@ -126,18 +157,23 @@ type tally struct {
 	effort effort
 }
 
-func (t *tally) add(r *store.Result) {
+func (t *tally) add(r *store.Result, in *store.Instruction) {
 	t.spend = t.spend.Add(r.Spend)
 	t.Errors += count(r.State == transcript.Failed)
 	if r.State != transcript.Scored {
 		return
 	}
 	t.Conversations++
+	t.Doubtful += count(InDoubt(r))
 	t.Unsure += count(r.Unsure)
+	t.CutOffConversations += count(transcript.RestsOnCutOff(r.Summaries))
+	t.RightEarly += count(rightEarly(r, in))
+	t.WithFixedReplies += count(slices.ContainsFunc(r.Summaries, func(s transcript.TurnSummary) bool { return s.Fixed }))
 	t.effort.usage = t.effort.usage.Add(r.Spend.Model)
 	for _, m := range r.Summaries {
 		t.Replies += count(!m.Fixed)
 		t.CutOff += count(m.CutOff)
+		t.MoreRoom += count(m.MoreRoom)
 		t.Refused += count(m.Dropped)
 		t.Replaced += count(m.UserFault)
 		t.effort.millis += int(m.Millis)

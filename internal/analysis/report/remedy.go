@@ -14,12 +14,17 @@ type Remedy struct {
 	Identity
 	GapClosed stats.Interval `json:"gap_closed"` // percent of what is lost against full; unknown if nothing clearly is
 	Points    stats.Interval `json:"points"`     // gained
+	// PointsBeyondDoubt counts the doubtful conversations without the remedy as right.
+	PointsBeyondDoubt stats.Interval `json:"points_beyond_doubt"`
 
 	// These are for each turn.
 	ExtraCalls   stats.Number `json:"extra_calls"`
 	ExtraTokens  stats.Number `json:"extra_tokens"`
 	ExtraSeconds stats.Number `json:"extra_seconds"`
 }
+
+// Helps reports whether the remedy clearly gains, whatever is in doubt without it.
+func (r *Remedy) Helps() bool { return r.Points.Low > 0 && r.PointsBeyondDoubt.Low > 0 }
 
 // effort is what the model under test took to play the scored conversations.
 type effort struct {
@@ -46,7 +51,7 @@ func (e effort) perTurn() (calls, tokens, seconds float64) {
 
 // A gain is a remedy's figures before they are given intervals.
 type gain struct {
-	points        stats.Estimate
+	points, least stats.Estimate
 	closed, gap   stats.Estimate // on the instructions that are scored in full too
 	with, without effort
 }
@@ -59,11 +64,13 @@ func gainOf(c, plain *Cell) gain {
 	if plain.Baseline != nil {
 		triples = Common(plain, c, plain.Baseline)
 	}
-	return gain{lead(Common(plain, c), 1), lead(triples, 1), lead(triples, 2), c.effort, plain.effort}
+	pairs := Common(plain, c)
+	least := Column(pairs, 1, Scores.Performance).Sub(Column(pairs, 0, Scores.AtBest))
+	return gain{lead(pairs, 1), least, lead(triples, 1), lead(triples, 2), c.effort, plain.effort}
 }
 
 func (g gain) remedy(id Identity, imported bool) *Remedy {
-	r := &Remedy{Identity: id, Points: g.points.Points(), GapClosed: stats.Exactly(math.NaN())}
+	r := &Remedy{Identity: id, Points: g.points.Points(), PointsBeyondDoubt: g.least.Points(), GapClosed: stats.Exactly(math.NaN())}
 	if g.gap.Value > 0 {
 		r.GapClosed = g.closed.Percent(g.gap).Interval(math.Inf(-1), math.Inf(1))
 	}
@@ -95,6 +102,7 @@ func (s *Series) findGains(cells []*Cell) {
 		return
 	}
 	all.points = averageOf(gains, func(g gain) stats.Estimate { return g.points })
+	all.least = averageOf(gains, func(g gain) stats.Estimate { return g.least })
 	all.closed = averageOf(gains, func(g gain) stats.Estimate { return g.closed })
 	all.gap = averageOf(gains, func(g gain) stats.Estimate { return g.gap })
 	s.Gain = all.remedy(s.Identity, imported)

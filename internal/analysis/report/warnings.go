@@ -20,12 +20,21 @@ var checks = []check{
 	{unscored, "Figures rest on the scored conversations alone; the same run command plays the rest."},
 	{unsure, "The rules' best guess was scored; --judge-model would settle them."},
 	{cutOff, "A reply that hits the token limit may hide a right answer; raise --max-tokens."},
+	{manyRightEarly, "A lucky guess can end a conversation so; --play-all sends every shard, and scores the last answer."},
+	{doubtfulGain, "The gain is not shown until that doubt is settled."},
 	{replaced, "The simulated user misbehaved there, and the shard's own text was sent instead."},
 	{refused, "A setting such as the temperature was left out of those requests, so it may not be as stated."},
 	{reworded, "That part of the loss comes from the wording of the shards, not from the turns."},
 	{inexactBaseline, "No full cell was run under the same conditions, so the drop includes that difference."},
 	{noPercent, "There is no percentage drop there, and that over all tasks leaves it out."},
 }
+
+// The percentages of a cell's conversations above which a warning is given.
+const (
+	muchUnsure = 10
+	muchCutOff = 5
+	manyEarly  = 2
+)
 
 // maxListed bounds the cells that a warning names.
 const maxListed = 4
@@ -64,7 +73,24 @@ func unsure(c *Cell) string {
 	return above(muchUnsure, c.Unsure, c.Conversations, "verdicts are unsure")
 }
 
-func cutOff(c *Cell) string { return above(muchCutOff, c.CutOff, c.Replies, "replies were cut off") }
+func cutOff(c *Cell) string {
+	return above(muchCutOff, c.CutOffConversations, c.Conversations, "conversations rest on a reply that was cut off")
+}
+
+func manyRightEarly(c *Cell) string {
+	if c.condition().Imported {
+		return ""
+	}
+	return above(manyEarly, c.RightEarly, c.Conversations, "conversations ended on a right answer before the last shard")
+}
+
+func doubtfulGain(c *Cell) string {
+	if g := c.Gain; g != nil && g.Points.Low > 0 && !g.Helps() {
+		return fmt.Sprintf("gains %s points, or %s if the doubtful conversations without the remedy count as right",
+			g.Points.Value.Text(1), g.PointsBeyondDoubt.Text(1))
+	}
+	return ""
+}
 
 func replaced(c *Cell) string { return above(0, c.Replaced, c.Replies, "user turns were replaced") }
 
@@ -91,7 +117,7 @@ func share(part, whole int) string {
 const minKept = 80
 
 func reworded(c *Cell) string {
-	if d := c.Control; d != nil && d.Points.Low > 0 && d.Kept().Value < minKept {
+	if d := c.Control; d != nil && d.Lost() && d.Kept().Value < minKept {
 		return fmt.Sprintf("keeps only %s%% of %s", d.Kept().Value.Text(0), d.Baseline)
 	}
 	return ""

@@ -6,17 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/analysis/stats"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/transcript"
-)
-
-const (
-	lowScore   = 20 // in full; below it there is little to lose
-	smallLoss  = 10 // points; an interval that allows more does not rule out a loss
-	muchUnsure = 10 // percent of a cell's conversations
-	muchCutOff = 5  // percent of a cell's replies
 )
 
 // Main returns the multi-turn series that best stands for the model, or nil:
@@ -37,57 +29,6 @@ func (m *Model) Main() *Series {
 		return nil
 	}
 	return slices.MinFunc(multiTurn, func(a, b *Series) int { return slices.Compare(rank(a), rank(b)) })
-}
-
-// verdict says in one sentence what the model's figures mean.
-func verdict(m *Model) string {
-	total := Total(m.Cells)
-	sentence := finding(m.Main(), total)
-	if total.Conversations < total.Planned() {
-		sentence += fmt.Sprintf(" (%s)", total.Scored())
-	}
-	return sentence + "."
-}
-
-func finding(s *Series, total Counts) string {
-	switch {
-	case total.Conversations == 0:
-		return "There is no score yet"
-	case s == nil:
-		return "No multi-turn setting was run, so there is no loss to measure: add sharded to --setting"
-	case s.setting().Baseline == "":
-		return fmt.Sprintf("The model scores %s in %s", s.Performance.Text(1), s.Label)
-	case s.Drop == nil:
-		return fmt.Sprintf("There is nothing to measure a loss against: add %s to --setting", s.setting().Baseline)
-	case !s.Drop.Points.Value.Known():
-		return fmt.Sprintf("There are too few runs to tell: no instruction is scored in both %s and %s", s.Drop.Baseline, s.Label)
-	}
-	d := s.Drop
-	scores := fmt.Sprintf("%s in %s and %s in %s", d.Base.Value.Text(1), d.Baseline, d.Own.Value.Text(1), s.Label)
-	bounds := fmt.Sprintf("95%% interval %s to %s", d.Points.Low.Text(1), d.Points.High.Text(1))
-	switch {
-	case d.Points.Low > 0:
-		share := ""
-		if d.Percent.Value.Known() {
-			share = fmt.Sprintf(", a drop of %s%%", d.Percent.Value.Text(0))
-		}
-		return fmt.Sprintf("The model gets lost over several turns: it scores %s, losing %s points (%s)%s", scores, d.Points.Value.Text(1), bounds, share)
-	case d.Points.High < 0:
-		return fmt.Sprintf("The model does better over several turns: it scores %s, gaining %s points (95%% interval %s to %s)",
-			scores, (-d.Points.Value).Text(1), (-d.Points.High).Text(1), (-d.Points.Low).Text(1))
-	case !d.Points.Bounded() && d.Base.Value >= lowScore:
-		return fmt.Sprintf("There are too few runs to tell: the model scores %s, but an interval needs %d instructions or groups of them, and there are only %d",
-			scores, stats.MinUnits, d.Units)
-	case !d.Points.Bounded():
-		return fmt.Sprintf("There are too few runs to tell, and the model scores too low in %s to tell anyway: %s", d.Baseline, scores)
-	case d.Base.Value < lowScore && d.Points.High > d.Base.Value/4, !d.Percent.Value.Known():
-		return fmt.Sprintf("The model scores too low in %s to tell whether it gets lost (%s): try easier data or a stronger model",
-			d.Baseline, scores)
-	case d.Points.High > smallLoss:
-		return fmt.Sprintf("There are too few runs to tell whether the model gets lost: it scores %s, and the loss could be anything from %s to %s points, which more instructions would narrow",
-			scores, d.Points.Low.Text(1), d.Points.High.Text(1))
-	}
-	return fmt.Sprintf("The model shows no clear loss over several turns: it scores %s, and any loss is likely under %s points", scores, d.Points.High.Text(1))
 }
 
 // Scored words the counts: "1 of 8 scored, 7 errors".
@@ -124,6 +65,9 @@ func protocol(cells []*Cell, regraded bool) []string {
 		}
 		return number.Thousands(c.condition().MaxTokens)
 	}, "Output tokens a reply, at most: %s.")
+	if n := Total(cells).MoreRoom; n > 0 {
+		sentences = append(sentences, fmt.Sprintf("Asked for again with more room: %s replies.", number.Thousands(n)))
+	}
 	add(func(c *Cell) string { return strconv.Itoa(c.Runs) }, "Runs an instruction: %s.")
 	add(func(c *Cell) string { return c.Stored.Data }, "Data: %s.")
 	return sentences
@@ -138,7 +82,11 @@ func userInWords(c *Cell) string {
 	case c.condition().Imported:
 		return c.User + ", as logged"
 	}
-	return "played by " + c.User + ", checked every turn"
+	text := "played by " + c.User + ", checked every turn"
+	if c.WithFixedReplies > 0 {
+		text += ", but scripted for the records that have fixed replies"
+	}
+	return text
 }
 
 func gradingInWords(c *Cell) string {

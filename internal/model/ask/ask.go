@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 // Limits on one question to a user or judge model.
@@ -53,24 +54,26 @@ func JSON[T any](ctx context.Context, m chat.Model, req chat.Request, tries int,
 	return zero, fmt.Errorf("%w in %d tries: %w", ErrUnusable, tries, fault)
 }
 
-// decode fills v from the last outermost JSON object in text.
+var (
+	objectStart = lazyre.New(`\{\s*"|\{\s*\}`)
+	denial      = lazyre.New(`(?i)\b(no|not|never|false|fail\w*|wrong|incorrect)\b|n['’]t\b`)
+)
+
+// decode fills v from the one JSON object in text. It refuses a text that might
+// mean something else: one with a second or a broken object, or with a denial
+// around it, as in `No. A pass would read {"pass": true}`.
 func decode(text string, v any) error {
-	const maxStarts = 100 // bounds the work on a reply that is all braces
-	var last json.RawMessage
-	for range maxStarts {
-		start := strings.IndexByte(text, '{')
-		if start < 0 {
-			break
-		}
-		var object json.RawMessage
-		if json.NewDecoder(strings.NewReader(text[start:])).Decode(&object) != nil {
-			text = text[start+1:]
-			continue
-		}
-		last, text = object, text[start+len(object):]
-	}
-	if last == nil {
+	at := objectStart().FindStringIndex(text)
+	var object json.RawMessage
+	if at == nil || json.NewDecoder(strings.NewReader(text[at[0]:])).Decode(&object) != nil {
 		return errors.New("the reply holds no complete JSON object")
 	}
-	return json.Unmarshal(last, v)
+	around := strings.ReplaceAll(text, string(object), " ") // it may be said twice
+	switch {
+	case objectStart().MatchString(around):
+		return errors.New("the reply holds more than one JSON object")
+	case denial().MatchString(around):
+		return errors.New("the reply says more than its JSON object")
+	}
+	return json.Unmarshal(object, v)
 }

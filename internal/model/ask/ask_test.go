@@ -30,7 +30,8 @@ func TestJSONFindsTheObject(t *testing.T) {
 	for _, text := range []string{
 		`{"pass": true}`,
 		"```json\n{\"pass\": true}\n```",
-		`At first I thought {"pass": false}, but {braces} aside: {"pass": true}.`,
+		`Here it is, {braces} aside: {"pass": true}.`,
+		`{"pass": true} So: {"pass": true}`,
 		`<think>{"pass": false}</think>{"pass": true}`,
 		`{"reason": "it wrote <think>", "pass": true}`,
 		`{"pass": true, "detail": {"pass": false}}`,
@@ -38,6 +39,20 @@ func TestJSONFindsTheObject(t *testing.T) {
 		var asked []chat.Request
 		v, err := JSON(t.Context(), saying(&asked, chat.Reply{Text: text}), chat.Request{}, 1, hasVerdict)
 		if err != nil || !*v.Pass {
+			t.Errorf("%s: got %+v, %v", text, v, err)
+		}
+	}
+}
+
+func TestJSONTakesNoYesThatMayBeANo(t *testing.T) {
+	for _, text := range []string{
+		`{"pass": false} A pass would read {"pass": true}.`,
+		`No. A pass would read {"pass": true}.`,
+		`{"pass": true} On second thought: {"pass": fal`,
+		`{"checks": [{"pass": true}, {"pass": fal`,
+	} {
+		var asked []chat.Request
+		if v, err := JSON(t.Context(), saying(&asked, chat.Reply{Text: text}), chat.Request{}, 1, hasVerdict); !errors.Is(err, ErrUnusable) {
 			t.Errorf("%s: got %+v, %v", text, v, err)
 		}
 	}
@@ -61,9 +76,35 @@ func TestSplitReasoning(t *testing.T) {
 		{"<think>2+2</think>\n4", "4", "2+2"},
 		{"2+2</think>4", "4", "2+2"},
 		{"<THINKING>it is 4, so", "", "it is 4, so"},
+		{"[THINK]5?[/THINK]4", "4", "5?"},
+		{"◁think▷5?◁/think▷4", "4", "5?"},
+		{"<seed:think>5?</seed:think>4", "4", "5?"},
+		{"<|channel|>analysis<|message|>5?<|end|><|start|>assistant<|channel|>final<|message|>4<|return|>", "4", "5?"},
+		{"<|channel|>analysis<|message|>5, but", "", "5, but"},
+		{"analysisIs it 5?assistantfinal4", "4", "Is it 5?"},
+		{"<think>a ``` and the word \"</think>\"</think>`4`", "`4`", "a ``` and the word \"</think>\""},
+		{"<think>so it is 4 </think> four", "four", "so it is 4"},
 	} {
 		if text, reasoning := SplitReasoning(c.reply); text != c.text || reasoning != c.reasoning {
 			t.Errorf("%q: got %q and %q, want %q and %q", c.reply, text, reasoning, c.text, c.reasoning)
 		}
+	}
+}
+
+func TestAMarkerThatIsOnlyQuotedStays(t *testing.T) {
+	for _, reply := range []string{
+		`Use s.split("</think>") for that.`,
+		"```xml\n<think>\n</think>\n```",
+		"Strip `<think>…</think>` first.",
+		"The <think> tag opens it, and it ends with </think>.",
+		`{"stop": ["</think>", "<|im_end|>"]}`,
+		"ChatML ends a turn with <|im_end|> and a line break.",
+	} {
+		if got := Said(reply); got != reply {
+			t.Errorf("%q became %q", reply, got)
+		}
+	}
+	if got := Said("It is 4.<|im_end|>\n<|im_start|>user\nAnd 5?"); got != "It is 4." {
+		t.Errorf("a made-up turn stays in %q", got)
 	}
 }

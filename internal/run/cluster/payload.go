@@ -18,6 +18,7 @@ type order struct {
 	Scoring     string // the hash of how the run scores it
 	Condition   transcript.Condition
 	Number      int
+	MoreRoom    bool
 
 	Conversation transcript.Conversation
 	Ceiling      float64 // what its spend may come to, if the setup is Capped

@@ -191,7 +191,7 @@ func (r *Run) send(ctx context.Context, job run.Job, ceiling float64) (outcome, 
 	c := job.Conversation
 	o := order{
 		Setup: r.setup, Record: string(job.Problem.Record().Raw), Instruction: job.Instruction, Scoring: job.Scoring().Hash(),
-		Condition: job.Condition, Number: job.Number, Conversation: *c, Ceiling: ceiling,
+		Condition: job.Condition, Number: job.Number, MoreRoom: job.MoreRoom, Conversation: *c, Ceiling: ceiling,
 	}
 	if !fits(o, maxPayload) {
 		return outcome{Failure: outgrown}, nil

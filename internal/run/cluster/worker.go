@@ -191,7 +191,7 @@ func (w *worker) prepare(ses *session, o *order) (sim.Setup, error) {
 	if err != nil {
 		return sim.Setup{}, err
 	}
-	setup := sim.Setup{Problem: p, Condition: o.Condition, Number: o.Number}
+	setup := sim.Setup{Problem: p, Condition: o.Condition, Number: o.Number, MoreRoom: o.MoreRoom}
 	if run.Instruction(p).Hash != o.Instruction || !run.IsCurrent(o.Condition) || setup.Scoring().Hash() != o.Scoring {
 		return setup, fmt.Errorf("it words or grades the record %q otherwise than the run does, "+
 			"so it is another version of astray; install the same on both", p.Record().ID)

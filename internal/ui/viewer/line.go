@@ -127,7 +127,7 @@ func (s *study) dropFigure(l line) figure {
 		size, unit = d.Points.Text(1), " points"
 	}
 	f := figureOf(size, s.exampleURL(l.multi.Identity, l.multi.cells))
-	if f.Text += unit; d.Points.Low > 0 {
+	if f.Text += unit; d.Lost() {
 		f.Class = "loss"
 	}
 	return f

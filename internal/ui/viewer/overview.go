@@ -224,8 +224,14 @@ func (s *study) summary(m *report.Model) *summary {
 	for _, sc := range all.scores() {
 		sum.Tiles = append(sum.Tiles, tile{sc.Label, hints[sc], settingClass(sc.Identity), s.performance(sc)})
 	}
-	if all.drop() != nil {
-		sum.Tiles = append(sum.Tiles, tile{"drop", "lost against full", "", s.dropFigure(all)})
+	if d := all.drop(); d != nil {
+		hint := "against " + string(d.Baseline)
+		if d.Lost() {
+			hint = "lost " + hint
+		} else if d.Points.Low > 0 {
+			hint += ", and in doubt"
+		}
+		sum.Tiles = append(sum.Tiles, tile{"drop", hint, "", s.dropFigure(all)})
 		if s.example(all.multi.cells) != nil {
 			sum.Example = s.exampleURL(all.multi.Identity, all.multi.cells)
 		}
@@ -244,7 +250,7 @@ func (s *study) summary(m *report.Model) *summary {
 // none clearly gains anything.
 func bestRemedy(m *report.Model) (best *report.Series) {
 	for _, s := range m.Series {
-		gains := s.Remedy != transcript.NoRemedy && s.Gain != nil && s.Gain.Points.Low > 0 && s.Gain.GapClosed.Value.Known()
+		gains := s.Remedy != transcript.NoRemedy && s.Gain != nil && s.Gain.Helps() && s.Gain.GapClosed.Value.Known()
 		if gains && s.Drop != nil && (best == nil || s.Gain.GapClosed.Value > best.Gain.GapClosed.Value) {
 			best = s
 		}

@@ -35,7 +35,7 @@ type play struct {
 }
 
 func playOf(c *report.Cell, r *store.Result) play {
-	return play{r.ID, r.Instruction, c, r.Score, int32(r.Number), uint8(r.State), r.Unsure}
+	return play{r.ID, r.Instruction, c, r.Score, int32(r.Number), uint8(r.State), report.InDoubt(r)}
 }
 
 // The outcomes, as addresses and style sheets name them.
