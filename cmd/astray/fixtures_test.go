@@ -86,7 +86,10 @@ type cellJSON struct {
 	Shards          *int
 
 	Runs, Instructions, Conversations, Errors, Unfinished, Unsure int
+	Doubtful                                                      int
 	CutOff                                                        int `json:"cut_off"`
+	MoreRoom                                                      int `json:"given_more_room"`
+	RightEarly                                                    int `json:"right_early"`
 	Replaced                                                      int `json:"replaced_user_turns"`
 
 	Performance, Aptitude, Unreliability figureJSON
@@ -94,6 +97,7 @@ type cellJSON struct {
 
 // reportJSON is the report as a script would read it.
 type reportJSON struct {
+	Runs  []struct{ Models []struct{ Verdict string } }
 	Cells []cellJSON
 	Drops []struct {
 		Task, Setting   string

@@ -3,7 +3,9 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -130,13 +132,18 @@ func TestStoresOfEveryFormatOpenWhole(t *testing.T) {
 			}
 			wantAsThen()
 
+			// A newer grader may have new questions for the judge of a rubric. Nothing else is paid for.
 			for _, args := range study {
-				sh.ok(args...)
+				if sh.ok(args...); slices.Contains(args, "--name=rubrics") {
+					wantSame(t, "calls for rubrics", callsOf(server)["judge"], len(server.Calls()))
+					server = sh.serveAtFixedURL(studyScript)
+					maps.DeleteFunc(then, func(command string, _ []any) bool { return strings.HasSuffix(command, " rubrics") })
+				}
+				wantSame(t, "calls to repeat a command", len(server.Calls()), 0)
 			}
-			wantSame(t, "calls to repeat every command", len(server.Calls()), 0)
 			wantAsThen()
 
-			for _, run := range []string{"plain", "helped", "rejudged", "imported"} {
+			for _, run := range []string{"plain", "helped", "rubrics", "rejudged", "imported"} {
 				wantText(t, sh.ok("regrade", run).stdout, " 0 changed score, 0 are now unfinished")
 			}
 			wantSame(t, "calls to regrade", len(server.Calls()), 0)

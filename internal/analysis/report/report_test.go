@@ -195,27 +195,60 @@ func TestErrorsStayBesideTheScore(t *testing.T) {
 func TestWeaknessesAreCounted(t *testing.T) {
 	r := build(t, cell("sharded", 5, editing(func(c *transcript.Conversation) {
 		c.Unsure = c.Score == 0
-		c.Turns[0].Reply().Finish, c.Turns[1].UserFault, c.Turns[2].Reply().Dropped = chat.CutOff, "empty", []string{"temperature"}
+		c.Turns[2].Reply().Finish, c.Turns[1].UserFault, c.Turns[2].Reply().Dropped = chat.CutOff, "empty", []string{"temperature"}
 	})))
-	wantText(t, write(t, r, "table"), "100 of 200 verdicts are unsure (50%)", "200 of 600 replies were cut off (33%)",
+	wantText(t, write(t, r, "table"), "100 of 200 verdicts are unsure (50%)", "200 of 200 conversations rest on a reply that was cut off",
 		"200 of 600 user turns were replaced", "200 of 600 requests had a setting refused")
 }
 
 func TestVerdicts(t *testing.T) {
 	noisy := scoring(rt.Passes(func(i int) int { return 10 * (i / 2 % 2) }))
+	doubtful := func(n int) func(*rt.Cell) { // the first so many wrong conversations
+		return editing(func(c *transcript.Conversation) {
+			if c.Unsure = c.Score == 0 && n > 0; c.Unsure {
+				n--
+			}
+		})
+	}
 	for want, cells := range map[string][]rt.Cell{
-		"gets lost over several turns: it scores 80.0 in full and 40.0 in sharded": {cell("full", 8), cell("sharded", 4)},
-		"does better over several turns":                                           {cell("full", 4), cell("sharded", 8)},
-		"no clear loss":                                                            {cell("full", 8, size(60, 10)), cell("sharded", 8, size(60, 10))},
-		"too few runs to tell: the model scores":                                   {cell("full", 8, size(4, 10)), cell("sharded", 1, size(4, 10))},
-		"too few runs to tell whether":                                             {cell("full", 6), cell("sharded", 0, noisy)},
-		"too low in full to tell":                                                  {cell("full", 1), cell("sharded", 1)},
-		"add full":                                                                 {cell("sharded", 4)},
-		"add sharded":                                                              {cell("full", 4), cell("concat", 4)},
-		"no score yet (0 of 200 scored, 200 unfinished)":                           {cell("full", 0, scoring(rt.Always(rt.NotBegun)))},
+		"gets lost over several turns: it scores 90.0":                              {cell("full", 9), cell("sharded", 2, doubtful(20))},
+		"80 doubtful conversations counted as right; --judge-model would settle it": {cell("full", 8), cell("sharded", 4, doubtful(80))},
+		"may come from doubtful verdicts":                                           {cell("full", 4, doubtful(80)), cell("sharded", 8)},
+		"100.0 in full and 100.0 in sharded, and the loss could be anything from":   {cell("full", 10, size(30, 10)), cell("sharded", 10, size(30, 10))},
+		"gets lost over several turns: it scores 80.0 in full and 40.0 in sharded":  {cell("full", 8), cell("sharded", 4)},
+		"does better over several turns":                                            {cell("full", 4), cell("sharded", 8)},
+		"no clear loss":                                                             {cell("full", 8, size(60, 10)), cell("sharded", 8, size(60, 10))},
+		"too few runs to tell: the model scores":                                    {cell("full", 8, size(4, 10)), cell("sharded", 1, size(4, 10))},
+		"which more instructions would narrow":                                      {cell("full", 6), cell("sharded", 0, noisy)},
+		"too low in full to tell":                                                   {cell("full", 1), cell("sharded", 1)},
+		"add full":                                                                  {cell("sharded", 4)},
+		"add sharded":                                                               {cell("full", 4), cell("concat", 4)},
+		"no score yet (0 of 200 scored, 200 unfinished)":                            {cell("full", 0, scoring(rt.Always(rt.NotBegun)))},
 	} {
 		wantText(t, build(t, cells...).Runs[0].Models[0].Verdict, want)
 	}
+}
+
+func TestPassKNeverRisesWithK(t *testing.T) {
+	// The instructions that fail have fewer runs.
+	unequal := scoring(func(i, run int) float64 {
+		if i%2 == 1 && run >= 6 {
+			return rt.Failed
+		}
+		return float64(1 - i%2)
+	})
+	passes := build(t, cell("sharded", 0, unequal)).Cells[0].PassK
+	if len(passes) < 6 || !slices.IsSortedFunc(passes, func(a, b report.PassK) int { return int(b.Value - a.Value) }) {
+		t.Errorf("pass^k is %v", passes)
+	}
+}
+
+func TestAGainMustHoldBeyondDoubt(t *testing.T) {
+	unsure := editing(func(c *transcript.Conversation) { c.Unsure = c.Score == 0 })
+	r := build(t, cell("full", 9), cell("sharded", 3, unsure), cell("sharded", 8, remedy("restate")))
+	wantEqual(t, r.Remedies[0].Helps(), false)
+	wantText(t, write(t, r, "table"), "The gain is not shown")
+	wantEqual(t, build(t, cell("full", 9), cell("sharded", 3), cell("sharded", 8, remedy("restate"), unsure)).Remedies[0].Helps(), true)
 }
 
 func TestUsageCountsAConversationOnce(t *testing.T) {
