@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -121,7 +120,7 @@ func TestAnAnswerStandsUntilItIsTakenBack(t *testing.T) {
 		for _, record := range []string{`"task": "math", "question": %q, "answer": "#### 340"`, `"prompt": %q, "answer": "$340"`} {
 			t.Run(tc.reply+record[:8], func(t *testing.T) {
 				sh := newShell(t)
-				sh.write("sums.jsonl", fmt.Sprintf(`{`+record+`, "shards": [%q, %q]}`, ask, ask, tc.followUp))
+				sh.write("sums.jsonl", fmt.Sprintf(`{"task_id": "a", `+record+`, "shards": [%q, %q]}`, ask, ask, tc.followUp))
 				server := testkit.NewServer(t, func(c testkit.Call) testkit.Answer {
 					return testkit.Answer{Text: []string{answer, tc.reply}[len(c.Said("assistant"))]}
 				})
@@ -154,17 +153,16 @@ func TestALuckyGuessIsNoGain(t *testing.T) {
 	sh.ok(runArgs(server, "--runs=1", "--setting=full,sharded", "--play-all", "--name=all")...)
 	c := sh.onlyCell("sharded")
 	wantSame(t, "performance and early answers", []int{int(*c.Performance.Value), c.RightEarly}, []int{0, 0})
-	wantSame(t, "calls, with full paid for once", len(server.Calls()), 12*(1+1+4))
+	wantSame(t, "calls", len(server.Calls()), 12*(1+1)+12*(1+4))
 }
 
 func TestFixedRepliesAreReportedAsScripted(t *testing.T) {
+	const fixed = `{"task_id": "a", "prompt": "Add 1 and 2.", "answer": "3",
+		"shards": ["Add two numbers.", {"shard": "They are 1 and 2.", "assistant": "It is 7."}]}`
 	sh := newShell(t)
+	sh.write("sums.jsonl", strings.ReplaceAll(fixed, "\n", ""))
 	server := testkit.NewServer(t, studyScript)
-	sh.ok("run", "--model", server.Model("m"), "--user-model", server.Model("user"), "--data=traps", "--setting=sharded", "--runs=1", "--limit=4")
-	if slices.ContainsFunc(server.Calls(), func(c testkit.Call) bool { return c.Model == "user" }) {
-		t.Error("the user model was called")
-	}
-	for _, c := range sh.readReport().Cells {
-		wantSame(t, "the user", c.User, "scripted")
-	}
+	sh.ok(runArgs(server, "--user-model", server.Model("user"), "--setting=sharded", "--runs=1")...)
+	wantSame(t, "calls", callsOf(server), map[string]int{"m": 1})
+	wantSame(t, "the user", sh.onlyCell("sharded").User, "scripted")
 }

@@ -15,12 +15,18 @@ import (
 
 func TestAnEquallyAbleModelIsNotSaidToGetLost(t *testing.T) {
 	const studies = 60
-	r := playStudies(t, studies, 24, 2, func(rng *rand.Rand) subject {
-		some := func(most float64) float64 { return most * rng.Float64() * float64(rng.IntN(2)) }
-		return subject{aborts: some(0.2), blocked: some(0.1), thinksLong: some(0.4), neverEnds: some(0.4), oddEnd: some(0.3), remarks: some(1)}
+	r := playStudies(t, studies, 40, 2, func(rng *rand.Rand) subject {
+		some := func(most float64) float64 { // in one study of three, or each would hide behind the doubt of another
+			return most * (1 + rng.Float64()) / 2 * float64(rng.IntN(3)/2)
+		}
+		return subject{
+			aborts: some(0.4), blocked: some(0.3), thinksLong: some(0.5), neverEnds: some(0.4), oddEnd: some(0.4), remarks: some(1),
+		}
 	})
-	if lost := r.said("gets lost"); lost > studies*5/100 {
-		t.Errorf("%d of %d studies say that the model gets lost", lost, studies)
+	lost := r.said("gets lost")
+	t.Logf("%d of %d studies say that the model gets lost", lost, studies)
+	if lost > studies*5/100 {
+		t.Error("that is more than 5%")
 	}
 	if r.said("The loss is in doubt") == 0 {
 		t.Error("the faults never look like a loss, so they test nothing")
@@ -33,8 +39,10 @@ func TestAPlantedLossIsNamedDespiteDoubt(t *testing.T) {
 		doubt, share := 0.2*min(1, 1.5*rng.Float64()), rng.Float64()
 		return subject{loss: 0.2, neverEnds: doubt * share, oddEnd: doubt * (1 - share)}
 	})
-	if lost := r.said("gets lost"); lost < studies*90/100 {
-		t.Errorf("only %d of %d studies say that the model gets lost", lost, studies)
+	lost := r.said("gets lost")
+	t.Logf("%d of %d studies say that the model gets lost", lost, studies)
+	if lost < studies*90/100 {
+		t.Error("that is less than 90%")
 	}
 }
 

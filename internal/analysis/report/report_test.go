@@ -214,7 +214,7 @@ func TestVerdicts(t *testing.T) {
 		"gets lost over several turns: it scores 90.0":                              {cell("full", 9), cell("sharded", 2, doubtful(20))},
 		"80 doubtful conversations counted as right; --judge-model would settle it": {cell("full", 8), cell("sharded", 4, doubtful(80))},
 		"may come from doubtful verdicts":                                           {cell("full", 4, doubtful(80)), cell("sharded", 8)},
-		"100.0 in full and 100.0 in sharded, and the loss could be anything from":   {cell("full", 10, size(30, 10)), cell("sharded", 10, size(30, 10))},
+		"100.0 in full and 100.0 in sharded, and the loss could be anything from":   {cell("full", 11, size(30, 10)), cell("sharded", 11, size(30, 10))},
 		"gets lost over several turns: it scores 80.0 in full and 40.0 in sharded":  {cell("full", 8), cell("sharded", 4)},
 		"does better over several turns":                                            {cell("full", 4), cell("sharded", 8)},
 		"no clear loss":                                                             {cell("full", 8, size(60, 10)), cell("sharded", 8, size(60, 10))},
