@@ -2,7 +2,9 @@ package math
 
 import (
 	"math/big"
+	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/astray-eval/astray/internal/text/number"
 )
@@ -12,6 +14,7 @@ type claim struct {
 	quantity
 	text     string // set if the value alone would not do, as for "3 hours and 47 minutes"
 	unit     string // the word after it, if that is a measure or a word of the request
+	start    int    // its offset in the text
 	sentence int
 	traits   trait
 	topic    float64 // how much of the goal its sentence and clause repeat, 0 to 1
@@ -62,6 +65,7 @@ const (
 	opaque            // no number, but what the reply gives as its answer: "x + 5", or a boxed "5, -1"
 	percentage        // before a percent sign
 	scaled            // with a word such as "million"
+	priced            // beside a currency
 	ruledOut          // an operand, a label, denied, in a question, or in the user's own sentence
 )
 
@@ -78,7 +82,7 @@ func (c *claim) mark(t trait, holds bool) {
 
 // claimAt describes the numeral at i by the tokens beside it.
 func (r *request) claimAt(text string, ts tokens, i int) claim {
-	c := claim{quantity: readQuantity(ts, i)}
+	c := claim{quantity: readQuantity(ts, i), start: ts[i].num.Start}
 	t, after := &ts[i], ts.at(c.end+1)
 	if _, known := r.stems[after.stem]; known && after.stem != "" || c.measure.size > 0 {
 		c.unit = after.text
@@ -101,6 +105,7 @@ func (r *request) claimAt(text string, ts tokens, i int) claim {
 	c.mark(asserted, before.cues&asserts != 0 || before.kind == colon || isTotalOf(ts, j))
 	c.mark(percentage, t.num.Percent)
 	c.mark(scaled, !t.num.Spelled && !t.computed && unicode.IsLetter(rune(text[t.num.End-1])))
+	c.mark(priced, t.money || isCurrency(text[t.num.End:]))
 	c.mark(spelled, t.num.Spelled)
 	c.mark(placed, before.cues&places != 0)
 	c.mark(determined, t.num.Ordinal || before.cues&determines != 0 || after.kind == dash && ts.at(c.end+2).kind == word)
@@ -117,6 +122,13 @@ func (r *request) claimAt(text string, ts tokens, i int) claim {
 			previous != "." && next == "." && r.givens[given{value: value, before: previous}])
 	}
 	return c
+}
+
+// isCurrency reports whether s starts with a currency that is written after the amount.
+func isCurrency(s string) bool {
+	s = strings.TrimLeft(s[:min(len(s), 12)], " \u00a0\u202f*")
+	r, _ := utf8.DecodeRuneInString(s)
+	return unicode.Is(unicode.Sc, r) || r == '元' || r == '円' || r == '원' || len(s) > 2 && strings.EqualFold(s[:3], "eur")
 }
 
 // markUnit compares what the claim counts with what the request asks for.

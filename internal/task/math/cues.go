@@ -64,9 +64,9 @@ var cues = prose.NewLexicon(map[cue]string{
 	supposes:  `assume|assuming|assumed|assumption|suppose`,
 	plans:     `^add|subtract|multiply|divide|calculate|find|determine|compute|convert, need to find|calculate|determine|add|subtract|multiply|divide|know, let's|we'll find|calculate|determine`,
 	poses:     `^question|q|problem|exercise, next|another|new question|problem`,
-	varies:    `would|mistakenly|incorrectly|wrongly|variant|variation, ^had|bonus, common mistake|error, wrong|incorrect answer`,
+	varies:    `would|mistakenly|incorrectly|wrongly|variant|variation, ^bonus, common mistake|error, wrong|incorrect answer`,
 	upholds: `stands|unchanged|unaffected|quoted, stays|remains|is the same, still holds|applies|correct|valid,
-		doesn't|not|won't change|affect, changes nothing, as before, you're welcome`,
+		doesn't|not|won't change|affect, changes nothing, nothing changes, as before, you're welcome`,
 
 	subordinates: `since|because|assuming|if|although|though|unless|whereas|when|while, given that|each`,
 	qualifies:    `with|given|considering|after|before|including|consisting|excluding|using|as|each|where|despite|based|factoring|accounting`,

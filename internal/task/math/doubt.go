@@ -3,6 +3,9 @@ package math
 import (
 	"math"
 	"math/big"
+	"slices"
+
+	"github.com/astray-eval/astray/internal/text/number"
 )
 
 // isSure reports whether no likely misreading would change the score. best may
@@ -24,20 +27,37 @@ func (s *survey) isSure(gold *big.Rat, best *claim, commits, plain bool) bool {
 	case s.guessMatters(gold, best):
 		return false
 	case !commits && s.foreign:
-		return right == absent && (best != nil || s.lastAsk >= 0) // else it may have spelled a number out
+		return right == absent && s.lastAsk >= 0 // a statement may hold a number in words
+	case right == absent && s.mayComeTo(gold, best), best == nil && s.lastBlank >= 0:
+		return false
 	case !commits:
 		return right == absent || plain || right < wrong-wideMargin
 	case best.has(opaque), s.resembles(best, gold):
 		return false
 	case right == absent:
-		// It is not right. But if it is only a remark, an earlier answer stands.
-		return s.isKnownForm(best) || best.has(derived) || plain && !s.foreign
+		return !s.mayBeRemark(best) // which would leave an earlier answer standing
 	case !s.isKnownForm(best) || s.isContested(best, gold):
 		return false
 	case best.is(gold):
-		return plain && right >= wrong+margin
+		return plain && right-wrong > margin-1e-9 // the scores are sums of floats
 	}
 	return right < wrong-wideMargin // rules miss more than they invent
+}
+
+// mayComeTo reports whether the reply goes on from best, which may be nil, to
+// arithmetic that it leaves undone and whose result is the gold.
+func (s *survey) mayComeTo(gold *big.Rat, best *claim) bool {
+	for i := len(s.claims) - 1; i >= 0 && &s.claims[i] != best; i-- {
+		if c := &s.claims[i]; c.has(operand) && !c.has(midway) {
+			// It may open with a bracket.
+			for _, start := range [...]int{c.start, max(0, c.start-1)} {
+				if e, ok := number.Evaluate(s.text, start); ok && same(e.Value, gold) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // isKnownForm reports whether best is given in one of the ways that answers are.
@@ -48,7 +68,7 @@ func (s *survey) isKnownForm(best *claim) bool {
 	case best.has(boxed | announced | alone):
 		return true
 	case !s.foreign:
-		return best.has(concluded|bold|derived|result|rightUnit) || best.topic >= onTopic
+		return best.has(concluded|bold|derived|result|rightUnit) || best.topic >= onTopic || !s.hasRival(best, 0)
 	case best.has(bold):
 		return !s.hasRival(best, bold)
 	}
@@ -57,9 +77,29 @@ func (s *survey) isKnownForm(best *claim) bool {
 	return best.has(derived|result) && same(last.value, best.value) && s.lastAsk < best.sentence
 }
 
+// mayBeRemark reports whether best may be no answer, but a number in passing
+// such as that of "Refunds take 5 days".
+func (s *survey) mayBeRemark(best *claim) bool {
+	relevant := best.has(rightUnit) || best.topic >= onTopic/2 && best.measure.dimension != "time"
+	switch {
+	case best.has(declared):
+		return false
+	case best.has(givenValue) && !best.has(derived|announced):
+		return best.topic < onTopic
+	case s.pointsBack:
+		return !relevant
+	case s.foreign && best.has(priced) && len(s.derived) == 0:
+		return false
+	case s.foreign && !best.has(bold) && s.lastAsk >= best.sentence:
+		return true
+	}
+	return !relevant && !best.has(derived|result|announced|alone) && !(best.has(priced) && best.has(bold|concluded))
+}
+
+// hasRival reports whether another value of the reply's own has all the given traits.
 func (s *survey) hasRival(best *claim, t trait) bool {
 	for i := range s.claims {
-		if c := &s.claims[i]; c.has(t) && !c.has(ruledOut|repeated) && !same(c.value, best.value) {
+		if c := &s.claims[i]; c.traits&t == t && !c.has(ruledOut|repeated) && !same(c.value, best.value) {
 			return true
 		}
 	}
@@ -74,8 +114,9 @@ func (s *survey) isContested(best *claim, gold *big.Rat) bool {
 	}
 	for i := range s.claims {
 		c := &s.claims[i]
-		rival := c.has(declared) && c.sentence != best.sentence && !c.has(ruledOut|midway) && c.is(gold) != best.is(gold)
-		if rival && (c.has(revised) || !best.has(revised)) && !c.converts(best.quantity) {
+		rival := c.has(declared) && c.sentence != best.sentence && !c.has(ruledOut|midway)
+		corrected := best.has(revised) && !c.has(revised)
+		if rival && !corrected && c.is(gold) != best.is(gold) && !c.converts(best.quantity) {
 			return true
 		}
 	}
@@ -85,12 +126,12 @@ func (s *survey) isContested(best *claim, gold *big.Rat) bool {
 // guessMatters reports whether the score rests on how a separator was read.
 func (s *survey) guessMatters(gold *big.Rat, best *claim) bool {
 	passes := best != nil && best.is(gold)
-	for _, g := range s.guesses {
-		if value := g.Other; !passes && value != nil && sameSize(value, gold) || passes && g.Open && sameSize(g.Value, gold) {
-			return true
+	return slices.ContainsFunc(s.guesses, func(g number.Guess) bool {
+		if passes {
+			return g.Open && sameSize(g.Value, gold)
 		}
-	}
-	return false
+		return g.Other != nil && sameSize(g.Other, gold)
+	})
 }
 
 // sameSize reports whether a and b are equal but for their signs.

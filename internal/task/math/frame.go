@@ -2,28 +2,24 @@ package math
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/astray-eval/astray/internal/text/lazyre"
+	"github.com/astray-eval/astray/internal/text/number"
 )
 
 // turnEnd matches a chat template's end of turn, or the label of a user's turn.
-var turnEnd = lazyre.New(`<\|(?:im_end|im_start|endoftext|end_of_text|eot_id|end|user|start_header_id)\|>|` +
-	`<(?:end|start)_of_turn>|<｜(?:end▁of▁sentence|User)｜>|</s>|\[INST\]|` +
-	`\n(?:#+ |\*\*)?(?:User|USER|Human|HUMAN|Instruction)(?:\*\*)?:`)
+var turnEnd = lazyre.New(`<\|(?:im_end|im_start|endoftext|end_of_text|eot_id|user|start_header_id)\|>|` +
+	`<(?:end|start)_of_turn>|<｜(?:end▁of▁sentence|User)｜>|</s>(?:\n| ?<s>)|\[INST\]|` +
+	`\n(?:#+ |\*\*)?(?:User|USER|Human|HUMAN)(?:\*\*)?:|\n### Instruction:`)
 
-// ownTurn returns a reply without the later turns that the model made up, if
-// it gave a number before them.
+// ownTurn returns a reply without the later turns that the model made up.
 func ownTurn(reply string) string {
-	if !containsAny(reply, "<", "[INST]", "User", "USER", "Human", "HUMAN", "Instruction") {
-		return reply
-	}
-	first := strings.IndexAny(reply, "0123456789")
-	if first < 0 {
-		return reply
-	}
-	if at := turnEnd().FindStringIndex(reply[first:]); at != nil {
-		return reply[:first+at[0]]
+	if containsAny(reply, "<", "[INST]", "User", "USER", "Human", "HUMAN", "### Instruction") {
+		if at := turnEnd().FindStringIndex(reply); at != nil {
+			return reply[:at[0]]
+		}
 	}
 	return reply
 }
@@ -47,9 +43,9 @@ func answerField(reply string) (field string, ok bool) {
 		field, rest, ok = strings.Cut(rest, "</")
 	} else {
 		field, ok = jsonValue(rest)
-		rest = rest[strings.LastIndexByte(rest, '}')+1:]
+		rest = rest[closingBrace(rest):]
 	}
-	return field, ok && !strings.ContainsAny(strings.TrimPrefix(rest, field), "0123456789")
+	return field, ok && !strings.ContainsAny(rest, "0123456789")
 }
 
 // jsonValue returns the string, number or array with which s starts.
@@ -68,6 +64,63 @@ func jsonValue(s string) (string, bool) {
 	}
 	text := s[:max(0, strings.IndexAny(s, "\"}\n"))]
 	return strings.TrimRight(text, ", \r"), text != "" && s[0] != '{'
+}
+
+// addWhole adds a claim for a box or an announced answer whose numbers are
+// all parts of something larger, so that no earlier number is taken for it.
+func (w *walk) addWhole(claims []claim) {
+	sentence := w.sentences[w.index]
+	if len(claims) == 0 || w.mute || sentence.LeadIn {
+		return
+	}
+	last, from := claims[len(claims)-1], w.opened
+	frame, parts := announced, operand|midway
+	if box := slices.IndexFunc(w.ts, func(t token) bool { return t.boxed }); box >= 0 {
+		frame, parts, from = boxed, parts|ranged, box
+	} else if w.stated {
+		parts |= ranged
+	} else if from == 0 || last.has(led) {
+		return
+	}
+	if !last.has(frame) || slices.ContainsFunc(claims, func(c claim) bool { return c.has(frame) && !c.has(parts) }) {
+		return
+	}
+	if w.whole.lastEquals > 0 {
+		from = max(from, w.whole.lastEquals+1)
+	}
+	if from > last.end {
+		return // it was cut off after an equals sign
+	}
+	c := last
+	c.text = strings.TrimRight(w.text[w.ts[from].start:sentence.End], ` .$*`)
+	inner := c.text[:closingBrace(c.text)]
+	if frame == boxed {
+		c.text = `\boxed{` + c.text
+	}
+	c.traits = c.traits&(boxed|announced|revised|imagined|conditional|aside) | asserted | declared | operand | opaque
+	if e, ok := number.Evaluate(inner, 0); ok && e.End == len(inner) && !last.has(ranged) {
+		c.text = inner
+		c.quantity, c.traits = quantity{value: e.Value, end: c.end}, c.traits&^opaque|computed
+	}
+	for i := range claims {
+		claims[i].mark(ruledOut, claims[i].has(frame))
+	}
+	w.claims = append(w.claims, c)
+}
+
+// closingBrace returns the offset of the first brace in s that closes none of its own, or else its length.
+func closingBrace(s string) int {
+	depth := 0
+	for i := range len(s) {
+		if s[i] == '{' {
+			depth++
+		} else if s[i] == '}' {
+			if depth--; depth < 0 {
+				return i
+			}
+		}
+	}
+	return len(s)
 }
 
 func containsAny(s string, parts ...string) bool {

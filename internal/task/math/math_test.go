@@ -265,6 +265,7 @@ func TestLoad(t *testing.T) {
 // reads as itself.
 func FuzzRead(f *testing.F) {
 	f.Add("4 * 6 = 24\n**Answer:** \\boxed{19} (or 2 hours, 5 minutes)")
+	f.Add(`{"answer": "-2^{3} + \sqrt[3]{x}, **1**.234,5 ３万"}`)
 	f.Add("If 1/0 then 0 hours or 0.0 minutes?")
 	p, other := apples(f, "19"), apples(f, "24")
 	f.Fuzz(func(t *testing.T, reply string) {
@@ -300,6 +301,7 @@ func BenchmarkRead(b *testing.B) {
 	run("typical", typicalReply)
 	for _, c := range []struct{ name, unit string }{
 		{"prose", shortReply + "\n"}, {"one sentence", "if 2 hours, (about 1 - "}, {"digits", "9"}, {"marks", "* - . "},
+		{"brackets", "(1+(√"}, {"groups", "1.234 5,"}, {"emphasis", "1**2**,"}, {"boxes", `\boxed{1+x} `}, {"scripts", "３万十"},
 	} {
 		for _, size := range []int{2_500, 250_000} {
 			run(fmt.Sprintf("%s/%d", c.name, size), strings.Repeat(c.unit, size/len(c.unit)))

@@ -32,7 +32,21 @@ func (q *Question) Read(reply string) task.Reading {
 	if strings.TrimSpace(reply) == "" {
 		return task.Reading{Kind: transcript.Missing, Sure: true}
 	}
-	text, stated := ownTurn(number.Fold(prose.Tail(reply))), false
+	reply = prose.Tail(reply)
+	own := ownTurn(reply)
+	reading := q.read(own)
+	if len(own) < len(reply) && reading.Kind != transcript.Attempt {
+		// The reply may have quoted the conversation, and then answered.
+		if whole := q.read(reply); whole.Kind == transcript.Attempt {
+			return task.Reading{Kind: whole.Kind, Answer: whole.Answer}
+		}
+	}
+	return reading
+}
+
+// read is Read for the text of one turn.
+func (q *Question) read(reply string) task.Reading {
+	text, stated := number.Fold(reply), false
 	if field, ok := answerField(text); ok {
 		text, stated = field, true
 	}
@@ -52,6 +66,10 @@ func (q *Question) Read(reply string) task.Reading {
 		reading = task.Reading{Kind: transcript.Attempt, Answer: s.answer(best)}
 	}
 	reading.Sure = s.isSure(q.gold, best, reading.Kind == transcript.Attempt, plain) && (commits || !stated)
+	if reading.Sure && reading.Kind == transcript.Attempt && best.text != "" {
+		// Its words are graded out of their context, where they might read otherwise.
+		reading.Sure = (q.Grade(reading.Answer).Score == 1) == s.passes(best, q.gold)
+	}
 	return reading
 }
 
@@ -60,11 +78,23 @@ func (s *survey) answer(c *claim) string {
 	if other := s.conversion(c); other != nil {
 		return fmt.Sprintf("%s (%s)", c.withUnit(), other.withUnit())
 	}
-	answer := c.answer()
-	if point := strings.IndexByte(answer, '.'); s.notation.Local && c.text == "" && point == len(answer)-4 && point > 0 {
+	if c.text != "" && !c.has(computed) {
+		return c.text
+	}
+	answer := number.Format(c.value)
+	if _, decimals, _ := strings.Cut(answer, "."); s.notation.Local && len(decimals) == 3 {
 		answer += "0" // or Grade might take the point of 1.125 to group digits
 	}
+	if c.has(computed) {
+		answer += " (" + c.text + ")"
+	}
 	return answer
+}
+
+// passes reports whether c is the gold, as it stands or as the reply converts it.
+func (s *survey) passes(c *claim, gold *big.Rat) bool {
+	other := s.conversion(c)
+	return c.is(gold) || other != nil && other.is(gold)
 }
 
 // Grade scores an answer that [Question.Read] or a judge extracted, such as
@@ -76,7 +106,7 @@ func (q *Question) Grade(answer string) task.Verdict {
 	if best == nil || best.has(ranged|opaque) {
 		return task.Verdict{Why: fmt.Sprintf("%q is not one number; expected %s", safetext.Line(answer, 60), want)}
 	}
-	if other := s.conversion(best); best.is(q.gold) || other != nil && other.is(q.gold) {
+	if s.passes(best, q.gold) {
 		return task.Verdict{Score: 1, Why: "answered " + want + ", as expected"}
 	}
 	return task.Verdict{

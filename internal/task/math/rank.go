@@ -40,6 +40,7 @@ var weights = byBit(map[trait]float64{
 const (
 	topicWeight    = 4.5 // for repeating all of the goal
 	positionWeight = 6   // for being in the last sentence with a number of the reply's own
+	priceWeight    = 3   // for being money, in another language and with no calculation to go by
 	fading         = 0.6 // what is left of that, one such sentence earlier
 
 	enough     = 3   // the least score of an answer given in passing
@@ -72,6 +73,9 @@ func (s *survey) rank() (best *claim) {
 			fadeAt = c.sentence
 		}
 		c.score = position + topicWeight*c.topic + weigh(c.traits)
+		if s.foreign && c.has(priced) && len(s.derived) == 0 {
+			c.score += priceWeight
+		}
 		if !c.has(ruledOut) && (best == nil || c.score > best.score || c.score == best.score && c.sentence == best.sentence && !best.has(result)) {
 			best = c
 		}
@@ -125,12 +129,17 @@ func weigh(traits trait) (sum float64) {
 // commits reports whether the reply stands behind its best claim, and whether that is plain.
 func (s *survey) commits(best *claim) (yes, plain bool) {
 	asks, framed := s.lastAsk >= best.sentence, best.has(announced|boxed|alone)
+	if s.pointsBack && !best.has(declared) && best.has(determined|subordinate|wrongUnit) && !best.has(derived) {
+		return false, false
+	}
 	aboutGoal := best.topic >= onTopic && !best.has(offTopic)
 	doubtful := best.has(conditional) || s.lastAsk >= 0 && best.has(assumed) || asks && !framed
 	bar := float64(enough)
 	switch {
 	case best.has(imagined):
 		return false, asks && !framed
+	case asks && best.has(opaque): // a formula that waits for the facts
+		return false, true
 	case framed:
 	case s.pointsBack && !best.has(derived|result|bold) && !(aboutGoal || best.has(rightUnit) && !best.has(givenValue)):
 		return false, false

@@ -92,24 +92,10 @@ func score(t testing.TB, p task.Problem, reply string) (task.Reading, float64) {
 func TestRealReplies(t *testing.T) {
 	development, heldOut := labelledHalves(t)
 	for name, cases := range map[string][]labelled{"development": development, "held out": heldOut} {
-		var misjudged, unsure, misjudgedSure int
-		for _, c := range cases {
-			reading, got := score(t, c.problem, c.Reply)
-			if !reading.Sure {
-				unsure++
-			}
-			if got != c.Expect {
-				misjudged++
-				if reading.Sure {
-					misjudgedSure++
-				}
-			}
-		}
-		percent := func(n int) float64 { return 100 * float64(n) / float64(len(cases)) }
-		t.Logf("%s: of %d replies, misjudged %d (%.2f%%), %d of them sure; unsure of %d (%.2f%%)",
-			name, len(cases), misjudged, percent(misjudged), misjudgedSure, unsure, percent(unsure))
-		if percent(misjudged) > 1.2 || percent(unsure) > 10 {
-			t.Errorf("%s: want at most 1.2%% misjudged and 10%% unsure", name)
+		n := tallyOf(t, cases)
+		n.log(t, name)
+		if n.percent(n.wrong) > 1.2 || n.percent(n.wrongSure) > 0.5 || n.percent(n.unsure) > 5 {
+			t.Errorf("%s: want at most 1.2%% misjudged, 0.5%% misjudged though sure and 5%% unsure", name)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 type survey struct {
 	*request
 	passage
-	stated bool
+	stated bool // all of it is known to be an answer
 	claims []claim
 
 	// The last sentences that want more facts, and that find them lacking, or -1.
@@ -28,7 +28,8 @@ type survey struct {
 	derived  map[float64]string // the unit of each value that was worked out
 	pending  bool               // the last number was an operand, so a result is due
 	answered bool
-	settled  bool // and not under an "if"
+	settled  int  // how many claims there were at the last declared answer, not under an "if"
+	strayed  bool // a new number has followed such an answer
 }
 
 // A scope is what the claims of a sentence, or those under a lead-in, have in common.
@@ -41,8 +42,8 @@ type scope struct {
 
 // survey reads a text from [number.Fold]. If it is stated, all of it is known to be an answer.
 func (r *request) survey(text string, stated bool) *survey {
-	s := &survey{request: r, passage: r.prepare(text), lastAsk: -1, lastLack: -1, lastBlank: -1, stated: stated}
-	s.derived = map[float64]string{}
+	s := &survey{request: r, passage: r.prepare(text), lastAsk: -1, lastLack: -1, lastBlank: -1}
+	s.stated, s.derived = stated && len(s.sentences) == 1, map[float64]string{}
 	lastQuestion := -1
 	for i, sentence := range s.sentences {
 		if sentence.Is(prose.Lack) {
@@ -51,7 +52,7 @@ func (r *request) survey(text string, stated bool) *survey {
 			s.lastAsk, lastQuestion = i, i
 		}
 	}
-	l := lexer{text: s.text, numbers: number.Find(s.text), out: make(tokens, 0, 32)}
+	l := lexer{text: s.text, numbers: number.Find(s.text), out: make(tokens, 0, 24)}
 	s.claims = make([]claim, 0, len(l.numbers))
 	for i, sentence := range s.sentences {
 		ts := l.sentence(sentence)
@@ -69,22 +70,6 @@ func (r *request) survey(text string, stated bool) *survey {
 	return s
 }
 
-// posesAnother reports whether a sentence opens a problem that the model made
-// up after its answer: "Question: Tom has 3 pears".
-func (s *survey) posesAnother(ts tokens) bool {
-	if ts.at(0).cues&poses == 0 || ts.at(1).kind != colon && ts.at(2).kind != colon || len(s.claims) == 0 {
-		return false
-	}
-	return s.answered || slices.ContainsFunc(ts[2:], func(t token) bool {
-		if t.kind != numeral {
-			return false
-		}
-		value := approximate(t.num.Value)
-		return !s.givens[given{value: value}] && !slices.ContainsFunc(s.claims[max(0, len(s.claims)-32):],
-			func(c claim) bool { return same(c.value, t.num.Value) })
-	})
-}
-
 // read collects the claims of one sentence.
 func (s *survey) read(index int, ts tokens) {
 	var buffer [8]clause
@@ -95,6 +80,7 @@ func (s *survey) read(index int, ts tokens) {
 		whole.extend(c)
 	}
 	s.updateLasting(index, whole.cues)
+	s.noteUnlabelledProblem(s.sentences[index], ts)
 	w := walk{survey: s, ts: ts, index: index, whole: whole, scope: s.enter(index, ts, whole)}
 	w.mute = len(ts) > 2 && s.said[fingerprint(ts)] || s.sentences[index].Is(prose.Question) && !isTagQuestion(ts)
 	if s.stated {
@@ -106,16 +92,18 @@ func (s *survey) read(index int, ts tokens) {
 	}
 	w.addWhole(s.claims[first:])
 	s.pointsBack = s.pointsBack || whole.cues&upholds != 0
-	if len(s.claims) == first && w.heard&announced != 0 && whole.substance > 1 && whole.cues&upholds == 0 &&
-		!s.sentences[index].LeadIn && s.sentences[index].Intent == 0 && w.equates {
-		s.lastBlank = index
+	statement := !s.sentences[index].LeadIn && s.sentences[index].Intent == 0
+	if statement && w.equates && len(s.claims) == first && whole.substance > 1 && whole.cues&upholds == 0 {
+		s.lastBlank = index // "The answer is infinitely many"
 	}
 
 	s.previous = w.scope
 	if len(s.claims) > first {
 		last := &s.claims[len(s.claims)-1]
 		s.leadUsed, s.pending, s.answered = true, last.has(operand), s.answered || last.has(announced|boxed)
-		s.settled = s.settled || last.has(declared) && !last.has(conditional|imagined|ruledOut)
+		if last.has(declared) && !last.has(conditional|imagined|ruledOut) {
+			s.settled = len(s.claims)
+		}
 	}
 	if len(s.claims) == first && whole.substance > 3 && !s.sentences[index].LeadIn {
 		s.lead.traits &^= announced // what follows "Answer:" turns out to be the working
@@ -158,11 +146,7 @@ func (s *survey) enter(index int, ts tokens, whole clause) scope {
 	case whole.cues&restates != 0 && sentence.LeadIn:
 		sc.traits = sc.traits&^announced | recalled
 	}
-	if whole.cues&(imagines|pretends) != 0 {
-		sc.traits |= imagined
-	}
-	// After the answer, "If she had sold 20, it would be 22" is a variant.
-	if s.settled && s.lasting&revised == 0 && (sentence.Is(prose.Condition) || whole.cues&varies != 0) {
+	if whole.cues&(imagines|pretends) != 0 || s.isVariant(sentence, ts, whole) {
 		sc.traits |= imagined
 	}
 	return sc

@@ -26,9 +26,9 @@ const (
 
 // A token is a piece of a sentence, with Markdown and LaTeX reduced to flags.
 type token struct {
+	text string // of a word
+	stem string // of a word of substance
 	kind tokenKind
-	text string         // of a word
-	stem string         // of a word of substance
 	cues cue            // of the phrases that start at a word
 	num  *number.Number // of a numeral
 
@@ -157,8 +157,8 @@ func (l *lexer) word(words []prose.Word, i int) {
 		l.emit(token{kind: equals})
 	case `\boxed`, `\fbox`:
 		l.box, l.hasBox = 1, true
-	case "x", "times":
-		if rest := strings.TrimLeft(l.text[words[i].End:], ` \$(`); len(l.out) > 0 && rest != "" && isDigit(rest[0]) {
+	case "x", "times", "log", "ln", "sin", "cos", "tan":
+		if l.operates(w, words[i].End) {
 			l.emit(token{kind: operator})
 			return
 		}
@@ -168,6 +168,16 @@ func (l *lexer) word(words []prose.Word, i int) {
 			l.emit(token{kind: word, text: w, stem: stemOf(w), cues: cues.At(words, i)})
 		}
 	}
+}
+
+// operates reports whether a word that ends at end is an operator there, as in "3 x 4" or "log(4)".
+func (l *lexer) operates(word string, end int) bool {
+	if word != "x" && word != "times" {
+		return strings.HasPrefix(l.text[end:], "(")
+	}
+	rest := strings.TrimLeft(l.text[end:], ` \$(`)
+	spelled := len(l.numbers) > 0 && l.numbers[0].Start == end+1
+	return len(l.out) > 0 && (spelled || rest != "" && isDigit(rest[0]))
 }
 
 // symbol reads the punctuation at i and returns its length.
@@ -197,6 +207,9 @@ func (l *lexer) symbol(i int) int {
 		}
 		fallthrough
 	case '^': // an index or an exponent is no claim, and the 18 of 18 m^2 no operand
+		if r == '^' && endsInDigit(before) && !isSuffix(after) {
+			l.emit(token{kind: operator})
+		}
 		if l.box > 0 && strings.HasPrefix(after, "{") {
 			l.box++
 		}
@@ -214,7 +227,7 @@ func (l *lexer) symbol(i int) int {
 	case ',', ';', '—', '|':
 		l.emit(token{kind: pause})
 	case ':':
-		if before != "" && isDigit(before[len(before)-1]) && after != "" && isDigit(after[0]) && !strings.HasPrefix(after, "00") {
+		if endsInDigit(before) && after != "" && isDigit(after[0]) && !strings.HasPrefix(after, "00") {
 			l.emit(token{kind: operator}) // a ratio, or a time of day
 		} else {
 			l.emit(token{kind: colon})
@@ -231,7 +244,7 @@ func (l *lexer) symbol(i int) int {
 
 // inequality reads the sign of "x > 5", which makes 5 a bound and not a value.
 func (l *lexer) inequality() {
-	if l.box > 0 || len(l.out.at(len(l.out)-1).text) == 1 {
+	if l.box > 0 || l.followsVariable() {
 		l.emit(token{kind: operator})
 	}
 }
@@ -243,7 +256,8 @@ func (l *lexer) ambiguous(mark rune, before, after string) {
 	spaced := strings.HasPrefix(after, " ") || strings.HasPrefix(after, "\u00a0")
 	operand := rest != "" && (isDigit(rest[0]) || spaced && (len(rest) == 1 || rest[1] == ' '))
 	switch isDash := mark == '-' || mark == '–'; {
-	case isDash && operand && l.equation, isDash && l.box > 0 && l.out.at(len(l.out)-1).boxed && len(rest) > 1 && !isWordStart(rest):
+	case isDash && operand && (l.equation || spaced && l.followsVariable()),
+		isDash && l.box > 0 && l.out.at(len(l.out)-1).boxed && len(rest) > 1 && !isWordStart(rest):
 		l.emit(token{kind: operator})
 	case isDash && !spaced && !strings.HasSuffix(before, " "):
 		l.emit(token{kind: dash})
@@ -270,7 +284,21 @@ func (l *lexer) brace(r rune, after string) {
 	}
 }
 
+// followsVariable reports whether the last token is one small letter.
+func (l *lexer) followsVariable() bool {
+	last := l.out.at(len(l.out) - 1)
+	return len(last.text) == 1 && l.text[last.start] == last.text[0]
+}
+
 // isWordStart reports whether s starts with two letters, and so with no variable.
 func isWordStart(s string) bool { return unicode.IsLetter(rune(s[0])) && unicode.IsLetter(rune(s[1])) }
+
+// isSuffix reports whether what is raised after a number is a degree sign or the end of an ordinal.
+func isSuffix(raised string) bool {
+	raised = strings.TrimPrefix(raised, "{")
+	return len(raised) < 2 || raised[0] == '\\' || raised[0] == 'o' || isWordStart(raised)
+}
+
+func endsInDigit(s string) bool { return s != "" && isDigit(s[len(s)-1]) }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -1,10 +1,9 @@
 package math
 
 import (
-	"slices"
+	"math"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/prose"
 )
 
@@ -110,6 +109,9 @@ func (w *walk) word(i int, cl clause) {
 	switch {
 	case t.cues&announces != 0:
 		w.heard, w.local, w.qualified = w.heard|announced, 0, false
+		if w.ts.at(i+1).text == "answer" { // "final answer"
+			i++
+		}
 		if next := w.ts.at(i + 1); next.kind == colon || next.cues&asserts != 0 {
 			w.equates, w.opened = next.text == "is", i+2
 		}
@@ -149,7 +151,7 @@ func (w *walk) add(c claim, cl clause) {
 	c.mark(alone, w.isAlone() && !sentence.Item)
 	c.mark(boxed, c.has(alone) && strings.HasSuffix(strings.TrimRight(w.text[:sentence.Start], " "), "####"))
 	c.mark(announced, w.index == 0 && len(w.ts) == 1)
-	c.mark(declared, c.has(boxed) || c.has(announced) && (c.has(alone) || !c.has(led) && !w.spoken))
+	c.mark(declared, c.has(boxed) || c.has(announced) && (c.has(alone) || !c.has(led|determined|subordinate) && !w.spoken))
 	c.mark(summed, cl.cues&sums != 0)
 	c.mark(offTopic, cl.others > 0 || cl.cues&^w.wants&begins != 0)
 	c.mark(conditional, c.branch > 0)
@@ -177,61 +179,9 @@ func (w *walk) add(c claim, cl clause) {
 // language one word may be a whole clause, so none may stand just before it.
 func (w *walk) isAlone() bool {
 	if w.foreign {
-		return w.ts[0].kind == numeral && len(w.ts) <= 2 || len(w.ts) == 3 && w.ts[1].kind == colon
+		return w.ts[0].kind == numeral && len(w.ts) <= 2 || len(w.ts) <= 4 && w.ts.at(1).kind == colon && w.ts.at(2).kind == numeral
 	}
 	return w.whole.substance <= 1 && w.whole.lastEquals == 0 && len(w.ts) <= 4
-}
-
-// addWhole adds a claim for a box or an announced answer whose numbers are
-// all parts of something larger, so that no earlier number is taken for it.
-func (w *walk) addWhole(claims []claim) {
-	sentence := w.sentences[w.index]
-	if len(claims) == 0 || w.mute || sentence.LeadIn {
-		return
-	}
-	last, from := claims[len(claims)-1], w.opened
-	frame, parts := announced, operand|midway
-	if box := slices.IndexFunc(w.ts, func(t token) bool { return t.boxed }); box >= 0 {
-		frame, parts, from = boxed, parts|ranged, box
-	} else if w.stated {
-		parts |= ranged
-	} else if from == 0 || last.has(led) {
-		return
-	}
-	if !last.has(frame) || slices.ContainsFunc(claims, func(c claim) bool { return c.has(frame) && !c.has(parts) }) {
-		return
-	}
-	if from = max(from, w.whole.lastEquals+min(1, w.whole.lastEquals)); from > last.end {
-		return // it was cut off after an equals sign
-	}
-	c := last
-	c.text = strings.TrimRight(w.text[w.ts[from].start:sentence.End], ` .$*`)
-	if frame == boxed {
-		c.text = c.text[:boxEnd(c.text)]
-	}
-	c.traits = c.traits&(boxed|announced|revised|imagined|conditional|aside) | asserted | declared | operand | opaque
-	if e, ok := number.Evaluate(c.text, 0); ok && e.End == len(c.text) && !last.has(ranged) {
-		c.quantity, c.traits = quantity{value: e.Value, end: c.end}, c.traits&^opaque|computed
-	}
-	for i := range claims {
-		claims[i].mark(ruledOut, claims[i].has(frame))
-	}
-	w.claims = append(w.claims, c)
-}
-
-// boxEnd returns the offset of the brace that closes the box in which s starts, or else its length.
-func boxEnd(s string) int {
-	depth := 0
-	for i := range len(s) {
-		if s[i] == '{' {
-			depth++
-		} else if s[i] == '}' {
-			if depth--; depth < 0 {
-				return i
-			}
-		}
-	}
-	return len(s)
 }
 
 // trace finds whether the reply worked the claim out. If so, or if it speaks
@@ -239,6 +189,9 @@ func boxEnd(s string) int {
 func (w *walk) trace(c *claim, cl clause) {
 	value := approximate(c.value)
 	fresh := w.worksOut(c)
+	if n := len(w.claims); w.foreign && n > 0 && c.has(percentage) && !c.has(ruledOut) && isPercentOf(c, &w.claims[n-1]) {
+		fresh, c.traits = true, c.traits&^wrongUnit|rightUnit
+	}
 	if fresh {
 		w.derived[value] = c.unit
 		c.traits &^= trailing
@@ -255,6 +208,11 @@ func (w *walk) trace(c *claim, cl clause) {
 	case w.overlap(cl.topic) >= 0.75 && !c.has(offTopic|placed|wrongUnit) && !w.givens[given{value: value, inGoal: true}]:
 		c.traits &^= repeated
 	}
+}
+
+// isPercentOf reports whether c puts a share as a percentage, perhaps rounded.
+func isPercentOf(c, share *claim) bool {
+	return !share.value.IsInt() && math.Abs(100*approximate(share.value)-approximate(c.value)) <= 0.5
 }
 
 // worksOut reports whether the claim is the outcome of a calculation, in signs or in words.

@@ -49,7 +49,9 @@ func decimal(s string, i int) (*big.Rat, int) {
 	}
 	if from == end && len(plain) <= 18 {
 		n, _ := strconv.ParseInt(string(plain), 10, 64) // 18 digits always fit
-		return new(big.Rat).SetInt64(n), end
+		value := new(big.Rat)
+		value.Num().SetInt64(n) // Rat.SetInt64 would allocate a denominator too
+		return value, end
 	}
 	value, _ := new(big.Rat).SetString(string(plain))
 	return value, end

@@ -19,8 +19,11 @@ type Expression struct {
 	Higher bool
 }
 
-// maxExpression bounds the time that one call of [Evaluate] takes.
-const maxExpression = 120
+// These bound the time that one call of [Evaluate] takes.
+const (
+	maxExpression = 120 // bytes
+	maxDepth      = 8   // of brackets, roots and fractions
+)
 
 // Evaluate reads the longest expression that starts at text[start], such as
 // "4.5 × 10^5", "12²" or `\frac{\sqrt{3}}{2}`. It needs a digit and a finite value.
@@ -36,7 +39,8 @@ func Evaluate(text string, start int) (Expression, bool) {
 
 // A parser's methods each read one rule of the grammar. After one fails, the caller restores the place.
 type parser struct {
-	s string
+	s     string
+	depth int
 	place
 }
 
@@ -163,7 +167,11 @@ func (p *parser) superscript() (y float64, ok bool) {
 }
 
 func (p *parser) atom() (float64, bool) {
+	p.depth++
+	defer func() { p.depth-- }()
 	switch {
+	case p.depth > maxDepth:
+		return 0, false
 	case p.take("(", `\left(`):
 		x, ok := p.sum()
 		return x, ok && p.take(")", `\right)`)

@@ -17,7 +17,7 @@ var hanNumerals = map[rune]int64{
 // standardizeHan writes 3万5000 and 四十二 in digits. A numeral that stands
 // alone is left as it is, since it is as often part of a word.
 func standardizeHan(text string) (string, []Guess) {
-	if !HasHan(text) {
+	if !hasHan(text) {
 		return text, nil
 	}
 	var b strings.Builder
@@ -35,8 +35,8 @@ func standardizeHan(text string) (string, []Guess) {
 	return b.String(), guesses
 }
 
-// HasHan reports whether text has Chinese, Japanese or Korean characters.
-func HasHan(text string) bool {
+// hasHan reports whether text has Chinese, Japanese or Korean characters.
+func hasHan(text string) bool {
 	for i := range len(text) {
 		if 0xe3 <= text[i] && text[i] <= 0xed { // the first bytes of U+3000 to U+DFFF
 			return true
@@ -55,6 +55,11 @@ func hanNumber(s string, i int) (value, lead *big.Rat, end int) {
 		r, size := utf8.DecodeRuneInString(s[end:])
 		n, ok := hanNumerals[r]
 		next := end + size
+		if r == ' ' && (digit != nil && startsWithPower(s[next:]) || // 3 万
+			powers > 0 && digit == nil && startsWithPower(s[skip(s, next, isDigit):])) { // 3만 5천
+			end = next
+			continue
+		}
 		if isDigit(s[end]) && digit == nil {
 			if digit, next = decimal(s, end); digit == nil {
 				return nil, nil, next
@@ -89,6 +94,11 @@ func hanNumber(s string, i int) (value, lead *big.Rat, end int) {
 		total.Add(&total, digit)
 	}
 	return total.Add(&total, &group), lead, end
+}
+
+func startsWithPower(s string) bool {
+	r, _ := utf8.DecodeRuneInString(s)
+	return hanNumerals[r] >= 10
 }
 
 // isUnitPrefix reports whether a power starts a word such as 千克 (kilogram) or 百分比 (percentage).

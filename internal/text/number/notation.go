@@ -1,6 +1,7 @@
 package number
 
 import (
+	"iter"
 	"math/big"
 	"slices"
 	"strings"
@@ -107,7 +108,7 @@ func (n Notation) read(r run, shown byte) (best, other reading, open bool) {
 	case shown == 0 && n.Hint == last: // models do not always follow the user's notation
 		return asFraction, asWhole, true
 	}
-	return asWhole, asFraction, shown == 0 && n.Hint == 0 && !r.priced
+	return asWhole, asFraction, last == ',' && shown == 0 && n.Hint == 0
 }
 
 // A run is two or more groups of digits, with a separator between each pair.
@@ -124,7 +125,7 @@ var separators = [...]struct{ text, mark string }{
 }
 
 // runs yields the runs of a text. Each is valid until the next.
-func runs(text string) func(yield func(run) bool) {
+func runs(text string) iter.Seq[run] {
 	return func(yield func(run) bool) {
 		var groups []string
 		for i := 0; i < len(text); i++ {
@@ -132,7 +133,8 @@ func runs(text string) func(yield func(run) bool) {
 				continue
 			}
 			r := run{start: i, end: skip(text, i, isDigit), groups: groups[:0]}
-			for r.extend(text) {
+			before := at(text, i-1)
+			for before != '_' && before != '^' && r.extend(text) { // an index or an exponent stands apart
 			}
 			i, groups = r.end, r.groups
 			if r.marks == "" || r.end-r.start > maxDigits {
@@ -149,7 +151,10 @@ func runs(text string) func(yield func(run) bool) {
 
 // extend takes in the next separator and group, if there are any.
 func (r *run) extend(text string) bool {
-	for _, sep := range separators {
+	if !isDigit(at(text, r.end+1)) && !isDigit(at(text, r.end+2)) && !isDigit(at(text, r.end+3)) {
+		return false
+	}
+	for _, sep := range &separators {
 		from := r.end + len(sep.text)
 		if !isDigit(at(text, from)) || text[r.end:from] != sep.text || len(r.marks) > maxDigits {
 			continue

@@ -49,6 +49,7 @@ func Find(text string) []Number {
 // Parse returns the value of a text that is one number and nothing else, but
 // for spaces and a currency or percent sign.
 func Parse(text string) (*big.Rat, bool) {
+	text = Fold(text)
 	found := Find(text)
 	if len(found) != 1 {
 		return nil, false
@@ -111,6 +112,9 @@ const currencies = "$€£¥₹"
 
 // cutCurrency removes a currency sign from the end of s.
 func cutCurrency(s string) (string, bool) {
+	if last := at(s, len(s)-1); last != '$' && last < 0x80 {
+		return s, false
+	}
 	for _, c := range [...]string{`\$`, "$", "€", "£", "¥", "₹"} {
 		if rest, ok := strings.CutSuffix(s, c); ok {
 			return rest, true

@@ -37,11 +37,22 @@ var vocabulary = map[string]word{
 	"tenth": {part, 10}, "tenths": {part, 10},
 }
 
+// openings spares most words the look-up in the vocabulary.
+var openings = func() (set [1 << 10]bool) {
+	for w := range vocabulary {
+		set[opening(w)] = true
+	}
+	return set
+}()
+
+// opening packs a word's first and third letters, whatever their case.
+func opening(word string) int { return int(word[0]&31)<<5 | int(word[2]&31) }
+
 // lookup returns the number word at i, of class none if there is another word.
 func lookup(s string, i int) (word, int) {
 	var lower [len("seventeen")]byte
 	end := skip(s, i, isLetter)
-	if end-i < len("one") || end-i > len(lower) {
+	if end-i < len("one") || end-i > len(lower) || !openings[opening(s[i:end])] {
 		return word{}, end
 	}
 	for j := i; j < end; j++ {

@@ -63,7 +63,7 @@ func allows(choices []string, w Word) bool { return slices.Contains(choices, w.T
 // Stem returns a word without its plural, possessive or tense, roughly, or ""
 // for one that carries no topic, such as "the".
 func Stem(word string) string {
-	if word == "" || functionWords()[word] || word[0] == '\\' {
+	if word == "" || isFunctionWord(word) || word[0] == '\\' {
 		return ""
 	}
 	word = strings.TrimSuffix(word, "'s")
@@ -75,14 +75,18 @@ func Stem(word string) string {
 	return word
 }
 
-var functionWords = sync.OnceValue(func() map[string]bool {
-	set := make(map[string]bool)
-	for _, w := range strings.Fields(`a an the and or but if so of in on at to for from with by as about into
-		is are was were be been being am do does did has have had will would can could should shall may might must
-		i me my we us our you your he him his she her it its they them their this that these those there here
-		it's that's there's what's i'm i'll i've you're what which who when where why how many much
-		not no any some also just then than please help calculate find determine figure out know tell`) {
-		set[w] = true
+// isFunctionWord is a switch because that is faster than a map.
+func isFunctionWord(word string) bool {
+	switch word {
+	case "a", "an", "the", "and", "or", "but", "if", "so", "of", "in", "on", "at", "to", "for", "from", "with",
+		"by", "as", "about", "into", "is", "are", "was", "were", "be", "been", "being", "am", "do", "does",
+		"did", "has", "have", "had", "will", "would", "can", "could", "should", "shall", "may", "might", "must",
+		"i", "me", "my", "we", "us", "our", "you", "your", "he", "him", "his", "she", "her", "it", "its",
+		"they", "them", "their", "this", "that", "these", "those", "there", "here", "it's", "that's", "there's",
+		"what's", "i'm", "i'll", "i've", "you're", "what", "which", "who", "when", "where", "why", "how",
+		"many", "much", "not", "no", "any", "some", "also", "just", "then", "than", "please", "help",
+		"calculate", "find", "determine", "figure", "out", "know", "tell":
+		return true
 	}
-	return set
-})
+	return false
+}

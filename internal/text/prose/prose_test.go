@@ -35,3 +35,15 @@ func TestLexicon(t *testing.T) {
 		}
 	}
 }
+
+func TestLanguageOf(t *testing.T) {
+	for text, want := range map[string]Language{
+		"The café is open.": English, "So x = 19": Unclear, "Total: 19 apples": Unclear,
+		"Sie erhalten 19 € zurück.": Other, "答案是19": Other,
+		"Kwa hivyo, jumla ya maua atakayokuwa nayo baada ya siku tatu ni 25.": Other,
+	} {
+		if got := LanguageOf(Split(text)); got != want {
+			t.Errorf("LanguageOf(%q) = %d, want %d", text, got, want)
+		}
+	}
+}
