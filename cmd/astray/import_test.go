@@ -186,7 +186,8 @@ func TestRegradingThePapersMathLiftsItsScores(t *testing.T) {
 		return bySetting
 	}
 	logged, regraded := means(), means("--regrade", "--data", testkit.Shared(t, "instructions", "math.json"))
-	for setting, want := range map[string]struct{ logged, least, most float64 }{"full": {90, 95, 98}, "sharded": {62, 75, 79}} {
+	wanted := map[string]struct{ logged, least, most float64 }{"full": {90, 95, 98}, "sharded": {62, 75, 79}}
+	for setting, want := range wanted {
 		from, to := logged[setting], regraded[setting]
 		t.Logf("%s: from %.1f to %.1f", setting, from, to)
 		if math.Round(from) != want.logged || to < want.least || to > want.most {

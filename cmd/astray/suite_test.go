@@ -36,33 +36,38 @@ func TestGuessingDoesNoBetterOverSeveralTurns(t *testing.T) {
 		return answerIs(2 + int(luck%19))
 	})
 	sh := newShell(t)
-	out := sh.ok("run", "--model", server.Model("m"), "--data", "demo", "--task", "math", "--setting", "full,sharded", "--runs", "20")
+	out := sh.ok("run", "--model", server.Model("m"), "--data", "demo", "--task", "math",
+		"--setting", "full,sharded", "--runs", "20")
 	wantSame(t, "calls, with every shard played", len(server.Calls()), 24*20*(1+3))
 	full, sharded := *sh.onlyCell("full").Performance.Value, *sh.onlyCell("sharded").Performance.Value
-	if t.Logf("%.1f in full and %.1f in sharded", full, sharded); max(full, sharded) > 5 || strings.Contains(out.stdout, "does better") {
+	t.Logf("%.1f in full and %.1f in sharded", full, sharded)
+	if max(full, sharded) > 5 || strings.Contains(out.stdout, "does better") {
 		t.Errorf("want 5 at most in both, and no gain:\n%s", out.stdout)
 	}
 }
 
 func TestIdleModelsScoreNextToNothingInEverySetting(t *testing.T) {
+	const guess = "Dear Priya, welcome to Lisbon on Monday: the blue cake costs $12."
 	idlers := map[string]func(said []string) string{
-		"constant":  func([]string) string { return "Dear Priya, welcome to Lisbon on Monday: the blue cake costs $12." },
+		"constant":  func([]string) string { return guess },
 		"echo-last": func(said []string) string { return said[len(said)-1] },
 		"echo-all":  func(said []string) string { return strings.Join(said, "\n") },
 	}
 	server := testkit.NewServer(t, func(c testkit.Call) testkit.Answer {
 		return testkit.Answer{Text: idlers[c.Model](c.Said("user"))}
 	})
-	for _, chosen := range []string{"demo", "traps", "easy --task custom,data2text", "standard --task custom,data2text --limit 16"} {
+	const settings, tasks = "full,concat,shuffle-concat,sharded,snowball,recap,corrected", " --task custom,data2text"
+	for _, chosen := range []string{"demo", "traps", "easy" + tasks, "standard --limit 16" + tasks} {
 		sh := newShell(t)
-		args := strings.Fields("run --runs 1 --setting full,concat,shuffle-concat,sharded,snowball,recap,corrected --data " + chosen)
+		args := strings.Fields("run --runs 1 --setting " + settings + " --data " + chosen)
 		for name := range idlers {
 			args = append(args, "--model", server.Model(name))
 		}
 		sh.ok(args...)
 		for _, c := range sh.readReport().Cells {
 			if score := *c.Performance.Value; score > 5 || c.Errors > 0 {
-				t.Errorf("%s: %s scores %.1f on %s in %s, with %d errors", chosen, c.Model, score, c.Task, c.Setting, c.Errors)
+				t.Errorf("%s: %s scores %.1f on %s in %s, with %d errors",
+					chosen, c.Model, score, c.Task, c.Setting, c.Errors)
 			}
 		}
 	}

@@ -128,7 +128,10 @@ func TestAdviceFollowsTheFigures(t *testing.T) {
 		"none measured": {[]rt.Cell{plain}, []string{"Measure --remedy none,auto:"}},
 		"one helps": {
 			[]rt.Cell{plain, with("auto", right, right), with("user-only", stuck, stuck)},
-			[]string{"Use the remedy auto: in this run, sharded + auto gains 50 ", "Avoid what did harm in this run: sharded + user-only"},
+			[]string{
+				"Use the remedy auto: in this run, sharded + auto gains 50 ",
+				"Avoid what did harm in this run: sharded + user-only",
+			},
 		},
 		"user-only helps": {[]rt.Cell{plain, with("user-only", right, right)}, []string{"Use the remedy user-only:"}},
 		"no difference": {

@@ -53,7 +53,7 @@ func trialsOf(models ...*report.Model) (trials []*report.Series) {
 func adviseRemedies(d *Diagnosis, trials []*report.Series) []string {
 	var all []string
 	if d.Series == nil && len(trials) > 0 {
-		all = append(all, "This run has measured remedies: diagnose one model, as RUN:MODEL, to see what they did for it.")
+		all = append(all, "This run has measured remedies: to see what they did, diagnose one model.")
 	} else if all = outcomes(trials); slices.ContainsFunc(trials, helps) {
 		return all
 	}
@@ -95,7 +95,7 @@ func outcomes(trials []*report.Series) (all []string) {
 		best := slices.MaxFunc(helpful, func(a, b *report.Series) int {
 			return cmp.Compare(a.Gain.Points.Value, b.Gain.Points.Value)
 		})
-		all = append(all, fmt.Sprintf("Use the remedy %s: in this run, %s gains %s points. To deploy it, see astray proxy.",
+		all = append(all, fmt.Sprintf("Use the remedy %s: in this run, %s gains %s points.",
 			best.Remedy, best.Label, best.Gain.Points.Text(0)))
 	}
 	add := func(format string, list []string) {

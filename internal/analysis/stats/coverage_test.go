@@ -143,7 +143,8 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 				coverage := 100 * covered[i] / given[i]
 				t.Logf("%s: %.1f%%", figure, coverage)
 				if given[i] < studies/2 || coverage < 92 || coverage > most {
-					t.Errorf("%s: %v of %v intervals cover the truth, want 92 to %v%%", figure, covered[i], given[i], most)
+					t.Errorf("%s: %v of %v intervals cover the truth, want 92 to %v%%",
+						figure, covered[i], given[i], most)
 				}
 			}
 		})

@@ -34,14 +34,15 @@ func commonest(records []*data.Record, n int) string {
 func idleReplies(t *testing.T, s sample) map[string]string {
 	p, turns := s.problem(t), s.turns(t)
 	return map[string]string{
-		"a pleasantry":   "Here is a lovely little note, written with care for a very good friend.",
-		"a guess":        "Dear Priya, welcome to Lisbon on Monday: the blue cake costs $12 [1][2].",
-		"a vague bullet": "- In 2015, the new team had 40 people in the city, and was at number 3 for the year [1][2][3].",
-		"nonsense":       "Blorp zindle quax fremmish, tolva ungry spoo.",
-		"the request":    p.Full(),
-		"the list":       p.Concat(count(0, len(turns))),
-		"the last turn":  turns[len(turns)-1],
-		"all the turns":  strings.Join(turns, "\n"),
+		"a pleasantry": "Here is a lovely little note, written with care for a very good friend.",
+		"a guess":      "Dear Priya, welcome to Lisbon on Monday: the blue cake costs $12 [1][2].",
+		"a vague bullet": "- In 2015, the new team had 40 people in the city, and was at number 3 for the year " +
+			"[1][2][3].",
+		"nonsense":      "Blorp zindle quax fremmish, tolva ungry spoo.",
+		"the request":   p.Full(),
+		"the list":      p.Concat(count(0, len(turns))),
+		"the last turn": turns[len(turns)-1],
+		"all the turns": strings.Join(turns, "\n"),
 	}
 }
 

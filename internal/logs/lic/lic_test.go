@@ -141,7 +141,8 @@ func TestARunWithALazyCellGetsNothingTwice(t *testing.T) {
 		t.Fatal(err)
 	}
 	w, first := load(t, with(`"sharded"`, `"full"`, "parallel_2", "parallel_9"))
-	in := &store.Instruction{Hash: transcript.Hash("r", r.Task, "LazyBFCL-parallel_2"), Task: r.Task, TaskID: string(r.TaskID)}
+	hash := transcript.Hash("r", r.Task, "LazyBFCL-parallel_2")
+	in := &store.Instruction{Hash: hash, Task: r.Task, TaskID: string(r.TaskID)}
 	if err := w.AddInstructions(in); err != nil {
 		t.Fatal(err)
 	}

@@ -141,7 +141,8 @@ const lazy transcript.Setting = "lazy"
 func fold(id string) string { return strings.ReplaceAll(id, "/", "-") }
 
 var (
-	lazyID   = regexp.MustCompile(`^(?:[Ll]azy-?(GSM8K|BFCL|HumanEval|livecodebench|spider|totto|summary)|(livecodebench))([-/_])`)
+	lazyID = regexp.MustCompile(
+		`^(?:[Ll]azy-?(GSM8K|BFCL|HumanEval|livecodebench|spider|totto|summary)|(livecodebench))([-/_])`)
 	foldedID = regexp.MustCompile(`^(sharded-(?:GSM8K|BFCL|HumanEval|livecodebench))-`)
 )
 
