@@ -27,9 +27,7 @@ func Key(header string) string {
 	return shortNumbered().ReplaceAllString(key, "${1}_$2")
 }
 
-var knownColumns = []string{"id", "task_id", "prompt", "question", "answer", "shards", "checks", "reply", "check", "system", "task", "group"}
-
 // KnownColumn reports whether astray reads the column with the given [Key].
 func KnownColumn(key string) bool {
-	return slices.Contains(knownColumns, key) || numberedColumn().MatchString(key)
+	return slices.Contains(recordKeys, key) || key == "reply" || numberedColumn().MatchString(key)
 }

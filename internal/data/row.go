@@ -15,6 +15,7 @@ import (
 
 var (
 	numberedColumn = lazyre.New(`^(shard|wrong|assistant)_(\d{1,6})$`)
+	looksLikeList  = lazyre.New(`^\[\s*['"{][^\n]*['"}]\s*,\s*['"{][^\n]*$`)
 	roundedNumber  = lazyre.New(`^\d[.,]\d+E\+\d\d$`)
 )
 
@@ -27,8 +28,20 @@ type Object struct {
 	CommaDecimals bool // the table may come from a country that writes 3,5
 }
 
-// Record reads the object as a record.
+// Record reads the object as a record. Unlike [Parse], it refuses a key that
+// looks like one of astray's and would be ignored.
 func (o Object) Record() (*Record, error) {
+	rec, err := o.parse()
+	if err != nil {
+		return nil, err
+	}
+	if err := rec.refuseIgnored(); err != nil {
+		return nil, err
+	}
+	return rec, nil
+}
+
+func (o Object) parse() (*Record, error) {
 	if o.Row > 0 {
 		return parseRow(o)
 	}
@@ -153,7 +166,8 @@ func (r row) takeChecks(rec *Record) ([]json.RawMessage, error) {
 		if strings.HasPrefix(cell, "{") {
 			cell = "[" + cell + "]"
 		}
-		if TooDeep([]byte(cell)) || json.Unmarshal([]byte(cell), &checks) != nil {
+		var ok bool
+		if checks, ok = listInCell(cell); !ok && cell != "null" {
 			return nil, rec.Errorf("checks", `want a JSON list such as [{"contains": "Friday"}]`)
 		}
 	}
@@ -176,9 +190,12 @@ func (r row) takeShards() ([]map[string]any, error) {
 		}
 		byNumber[n][field] = text
 	}
-	listed := splitShards(r.take("shards"))
-	for i, text := range listed {
-		set(i+1, "shard", text)
+	listed, err := splitShards(r.take("shards"))
+	if err != nil {
+		return nil, err
+	}
+	for i, fields := range listed {
+		byNumber[i+1] = fields
 	}
 	for _, key := range slices.Sorted(maps.Keys(r)) {
 		m := numberedColumn().FindStringSubmatch(key)
@@ -193,7 +210,7 @@ func (r row) takeShards() ([]map[string]any, error) {
 	}
 	var shards []map[string]any
 	for i, n := range slices.Sorted(maps.Keys(byNumber)) {
-		if byNumber[n]["shard"] == nil {
+		if byNumber[n]["shard"] == nil && n > len(listed) {
 			return nil, fmt.Errorf(`"wrong %d" or "assistant %[1]d" is filled, but shard %[1]d is empty`, n)
 		}
 		byNumber[n]["shard_id"] = i + 1
@@ -202,17 +219,30 @@ func (r row) takeShards() ([]map[string]any, error) {
 	return shards, nil
 }
 
-// splitShards reads a cell that holds one shard a line, or a JSON list of strings.
-func splitShards(cell string) []string {
-	var shards []string
-	if json.Unmarshal([]byte(cell), &shards) == nil {
-		return shards
+// splitShards reads a cell that holds a list of shards, or one shard a line.
+func splitShards(cell string) (shards []map[string]any, err error) {
+	items, ok := listInCell(cell)
+	notShard := func(item json.RawMessage) bool { return item[0] != '"' && item[0] != '{' && string(item) != "null" }
+	if ok && !slices.ContainsFunc(items, notShard) {
+		for _, item := range items {
+			var text string
+			fields := map[string]any{}
+			if json.Unmarshal(item, &text) == nil {
+				fields["shard"] = text
+			} else {
+				_ = json.Unmarshal(item, &fields) // it is an object
+			}
+			shards = append(shards, fields)
+		}
+		return shards, nil
 	}
-	shards = nil
+	if looksLikeList().MatchString(cell) {
+		return nil, errors.New("the cell is a broken list; mend it, or write one shard a line")
+	}
 	for line := range strings.Lines(cell) {
-		if line = strings.TrimSpace(line); line != "" {
-			shards = append(shards, line)
+		if line = strings.TrimSpace(line); line != "" && cell != "null" {
+			shards = append(shards, map[string]any{"shard": line})
 		}
 	}
-	return shards
+	return shards, nil
 }

@@ -19,10 +19,10 @@ var (
 // A workbook is an open xlsx file.
 type workbook struct {
 	*excelize.File
-	sheets   []string // the visible ones
-	from1904 bool
-	formats  map[int]string // the number format of each style met so far
-	textBytes int // read so far
+	sheets    []string // the visible ones
+	from1904  bool
+	formats   map[int]string // the number format of each style met so far
+	textBytes int            // read so far
 }
 
 // readWorkbook reads every visible sheet that has a table's header.

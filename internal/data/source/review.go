@@ -19,6 +19,10 @@ func (s *Set) heedReviews(records []*data.Record, o Options) []*data.Record {
 		case status == data.Rejected && o.SkipRejected:
 			s.Rejected = append(s.Rejected, rec.Errorf("", "rejected: %s", cmp.Or(reason, "no reason is given")).Error())
 		default:
+			if _, implied, _ := rec.Checks(); implied && rec.Task == "custom" {
+				s.Warnings = append(s.Warnings, rec.Errorf("answer", "beside a review's status, it passes any reply "+
+					`that has the word; add "check": "answer" to pass only a reply that commits to it`).Error())
+			}
 			rest = append(rest, rec.Played())
 		}
 	}

@@ -1,0 +1,107 @@
+package file
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/testkit"
+)
+
+func readOne(t *testing.T, text string) (*data.Record, error) {
+	t.Helper()
+	c, err := decode("cases", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if records := c.records(); len(records) == 1 {
+		return records[0], nil
+	}
+	return nil, c.err()
+}
+
+const ownRecord = `{"id": "a", "prompt": "Name a hue.", "answer": "red", `
+
+func TestKeysThatWouldBeIgnoredAreRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		ownRecord + `"shards": ["a", {"shard": "b", "checks": [{"not_contains": "x"}]}]}`: `shard 2: "checks" would be ignored: checks on a single turn`,
+		ownRecord + `"shards": [{"shard": "a", "asistant": "b"}]}`:                        `not spelled "assistant"`,
+		ownRecord + `"shards": ["a"], "shard 2": "b"}`:                                    `field "shard 2"`,
+		ownRecord + `"tools": [{"name": "f"}]}`:                                           "tools on a record are not supported",
+		ownRecord + `"turns": ["a", "b"]}`:                                                `only from "shards"`,
+		ownRecord + `"always": [{"not_contains": "x"}]}`:                                  `field "always"`,
+		ownRecord + `"sytsem": "Be brief."}`:                                              `not spelled "system"`,
+		ownRecord + `"system_prompt": "Be brief."}`:                                       `only from "system"`,
+		ownRecord + `"playAll": true}`:                                                    `not spelled "play_all"`,
+		ownRecord + `"rubric": "It is kind."}`:                                            `only from the record's "checks"`,
+		ownRecord + `"task": "math", "checks": [{"word": "a"}]}`:                          "only the task custom",
+		"prompt,answer,shard 1,Check 1\np,a,s,x\n":                                        `field "check_1": would be ignored`,
+		"prompt,answer,User 1\np,a,s\n":                                                   `field "user_1"`,
+		"prompt,answer,Groups\np,a,s\n":                                                   `not spelled "group"`,
+	} {
+		if _, err := readOne(t, text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want an error with %q", text, err, want)
+		}
+		if _, err := data.Parse([]byte(text), data.Position{}); text[0] == '{' && err != nil {
+			t.Errorf("%s could not be read from a store: %v", text, err)
+		}
+	}
+}
+
+func TestUsersOwnKeysStillLoad(t *testing.T) {
+	for _, text := range []string{
+		ownRecord + `"tools": [], "turns": null, "tags": ["a"], "user": "kim", "answer_source": "wiki", "question_id": 3}`,
+		"prompt,answer,shard 1,check 1,shares,checked,user id,notes,tasks done,answered\np,a,s,,4,y,7,n,2,y\n",
+	} {
+		if _, err := readOne(t, text); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestEveryFieldOfThePapersRecordsLoads(t *testing.T) {
+	if records, err := Load(testkit.Shared(t, "instructions")); err != nil || len(records) == 0 {
+		t.Errorf("got %d records and %v", len(records), err)
+	}
+}
+
+func TestShardsAsAListInOneCell(t *testing.T) {
+	for cell, want := range map[string][]string{
+		`['a, b', "it's", 'say \'hi\' "x"\n\xe9']`:                       {"a, b", "it's", "say 'hi' \"x\"\né"},
+		"['a' 'b'\n 'c']":                                                {"a", "b", "c"},
+		`[{'shard_id': 1, 'shard': 'a'}, {'shard': 'b', 'wrong': None}]`: {"a", "b"},
+		`[{"shard": "a"}, "b"]`:                                          {"a", "b"},
+		"[draft] a\n[1] b":                                               {"[draft] a", "[1] b"},
+		"[1, 2]":                                                         {"[1, 2]"},
+		`['a', 'b', 'c`:                                                  nil,
+	} {
+		rec, err := readOne(t, "prompt,answer,shards\np,a,\""+strings.ReplaceAll(cell, `"`, `""`)+"\"\n")
+		var got []string
+		if err == nil {
+			for _, s := range rec.Shards {
+				got = append(got, s.Text)
+			}
+		}
+		if !slices.Equal(got, want) || (err != nil) != (want == nil) {
+			t.Errorf("%s: got %q, %v; want %q", cell, got, err, want)
+		}
+	}
+}
+
+// Conversations are found again by these bytes.
+func TestAnAnswerKeepsItsStoredSpelling(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"id": "a", "prompt": "p", "answer": "A"}`: `{"answer":"A","checks":[{"word":"A"}],"id":"a","prompt":"p","task":"custom","task_id":"a"}`,
+		"prompt,answer,shards\np,\"['x', 'y']\",s\n": `{"answer":"['x', 'y']","checks":[{"word":"['x', 'y']"}],"prompt":"p",` +
+			`"shards":[{"shard":"s","shard_id":1}],"task":"custom","task_id":"1"}`,
+	} {
+		rec, err := readOne(t, text)
+		if err != nil || string(rec.Raw) != want {
+			t.Fatalf("got %+v, %v; want %s", rec, err, want)
+		}
+		if checks, implied, _ := rec.Checks(); !implied || !strings.HasPrefix(string(checks[0]), `{"answer":`) {
+			t.Errorf("the checks of %s are %s", text, checks)
+		}
+	}
+}
