@@ -190,6 +190,9 @@ func (c Columns) entry(o data.Object, n int) (*Entry, error) {
 	if !e.sharded && !rec.FitsTable() {
 		return nil, rec.Errorf("task", "is %q, and only math and custom prompts can be sharded; leave it out, or rename the column", rec.Task)
 	}
+	if rec, err = spellOutAnswer(rec); err != nil {
+		return nil, err
+	}
 	if err := e.adopt(rec); err != nil {
 		return nil, err
 	}
@@ -218,6 +221,21 @@ func (f object) prepare(row bool) {
 	if f["shards"] = encode(standIns); row {
 		f["shards"] = encode(strings.Join(standIns, "\n"))
 	}
+}
+
+// spellOutAnswer gives a custom record's answer a check of its own kind, since
+// only the checks are played and written.
+func spellOutAnswer(rec *data.Record) (*data.Record, error) {
+	if rec.Task != "custom" {
+		return rec, nil
+	}
+	checks, implied, err := rec.Checks()
+	if !implied {
+		return rec, err
+	}
+	f := newObject(rec.Raw)
+	f["checks"] = encode(checks)
+	return data.Parse(encode(f), rec.Pos)
 }
 
 // writable returns the record's fields without its review, and without the

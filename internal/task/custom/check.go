@@ -2,6 +2,7 @@ package custom
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,15 +10,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/math"
 	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/safetext"
-	"github.com/astray-eval/astray/internal/transcript"
 )
 
 const (
+	kindAnswer      = "answer"
 	kindContains    = "contains"
 	kindNotContains = "not_contains"
 	kindWord        = "word"
@@ -29,22 +32,50 @@ const (
 	kindCommand     = "command"
 )
 
-var checkKinds = []string{kindContains, kindNotContains, kindWord, kindRegex, kindEquals, kindNumber, kindJSON, kindRubric, kindCommand}
+var checkKinds = []string{
+	kindAnswer, kindContains, kindNotContains, kindWord, kindRegex,
+	kindEquals, kindNumber, kindJSON, kindRubric, kindCommand,
+}
+
+// maxAccepted bounds the work of reading one answer.
+const maxAccepted = 100
 
 // A check is one thing that a reply must do.
 type check struct {
 	kind string
 	name string // its kind and value, for verdicts
 
-	test    func(answer string) result // of every kind but rubric and command
-	number  *math.Question
-	rubric  string
+	test    func(sample) result // of every kind but rubric and command
+	reader  func() answerReader // of answer and number
 	command []string
+	// criterion is what a judge is asked: a rubric, or whether a reply commits to
+	// the answer, where the rules are unsure of that.
+	criterion string
+	// rivalled, if not nil, reports whether a reply that lacks the check's text has
+	// another value in its place.
+	rivalled func(reply string) bool
 }
 
 type result struct {
-	pass bool
-	note string // what the check's name leaves unsaid, or empty
+	pass   bool
+	note   string // what the check's name leaves unsaid, or empty
+	unsure bool
+	rival  bool // it fails by what the reply has, and not only by what it lacks
+}
+
+// A sample is a text to be checked, with and without its Markdown.
+type sample struct {
+	text   string
+	forms  []string
+	folded []string
+}
+
+func newSample(text string) sample {
+	s := sample{text: text, forms: slices.Compact([]string{text, withoutMarkdown(text)})}
+	for _, form := range s.forms {
+		s.folded = append(s.folded, fold(form))
+	}
+	return s
 }
 
 func (p *problem) parseCheck(raw json.RawMessage) (check, error) {
@@ -64,6 +95,8 @@ func (p *problem) parseCheck(raw json.RawMessage) (check, error) {
 	}
 	var err error
 	switch c.kind {
+	case kindAnswer:
+		err = p.parseAnswer(&c, value)
 	case kindJSON:
 		c.test, err = jsonTest(value)
 	case kindCommand:
@@ -84,45 +117,87 @@ func (p *problem) parseText(c *check, value json.RawMessage) error {
 	if err != nil {
 		return err
 	}
-	switch want := fold(text); c.kind {
-	case kindContains, kindNotContains:
-		present := c.kind == kindContains
-		c.test = func(answer string) result { return result{pass: strings.Contains(fold(answer), want) == present} }
+	want := fold(text)
+	contains := func(form string) bool { return strings.Contains(form, want) }
+	switch c.kind {
+	case kindContains:
+		c.test = func(s sample) result { return result{pass: slices.ContainsFunc(s.folded, contains)} }
+		c.rivalled = p.rivalTest(text)
+	case kindNotContains:
+		c.test = func(s sample) result { return result{pass: !slices.ContainsFunc(s.folded, contains), rival: true} }
 	case kindWord:
-		c.test = func(answer string) result { return result{pass: containsWord(fold(answer), strings.TrimSpace(want))} }
+		hasWord := func(form string) bool { return containsWord(form, strings.TrimSpace(want)) }
+		c.test = func(s sample) result { return result{pass: slices.ContainsFunc(s.folded, hasWord)} }
+		c.rivalled = p.rivalTest(text)
 	case kindEquals:
-		c.test = func(answer string) result { return result{pass: strings.TrimSpace(answer) == strings.TrimSpace(text)} }
+		c.test = func(s sample) result { return result{pass: strings.TrimSpace(s.text) == strings.TrimSpace(text)} }
+		c.rivalled = p.rivalTest(text)
 	case kindRegex:
 		re, err := regexp.Compile(text)
 		if err != nil {
 			return fmt.Errorf("%w; the syntax is RE2's, which has no look-around or back-references", err)
 		}
-		c.test = func(answer string) result { return result{pass: re.MatchString(answer)} }
+		c.test = func(s sample) result { return result{pass: slices.ContainsFunc(s.forms, re.MatchString)} }
 	case kindNumber:
 		gold, ok := number.Parse(text)
 		if !ok {
 			return fmt.Errorf("%q is not one number", safetext.Line(text, 40))
 		}
-		c.number = math.NewQuestion(p.prompt, p.Rec.Shards, gold)
-		c.test = p.numberTest(c.number)
+		p.setAnswer(c, []string{text}, func() answerReader {
+			return withLetters(&amount{question: math.NewQuestion(p.prompt, p.Rec.Shards, gold), value: gold}, p.prompt)
+		})
 	case kindRubric:
-		c.rubric = text
+		c.criterion = text
 	}
 	return nil
 }
 
-func (p *problem) numberTest(q *math.Question) func(string) result {
-	return func(answer string) result {
-		if !p.wantsNumber() { // the answer is still the whole reply
-			reading := q.Read(answer)
-			if answer = reading.Answer; reading.Kind != transcript.Attempt {
-				return result{note: "the reply commits to no number"}
-			}
+func (p *problem) parseAnswer(c *check, value json.RawMessage) error {
+	accepted, err := data.Accepted(value)
+	if err != nil {
+		return err
+	}
+	if len(accepted) > maxAccepted {
+		return fmt.Errorf("has %d entries; the limit is %d", len(accepted), maxAccepted)
+	}
+	p.setAnswer(c, accepted, func() answerReader { return p.newAnswerReader(accepted) })
+	return nil
+}
+
+// setAnswer makes c the check that a reply commits to one of the accepted answers.
+func (p *problem) setAnswer(c *check, accepted []string, newReader func() answerReader) {
+	reader, noun := sync.OnceValue(newReader), "number"
+	if c.kind == kindAnswer {
+		noun = "accepted answer"
+	}
+	c.reader = reader
+	c.criterion = fmt.Sprintf("The reply finally commits to one of the answers %s, in any wording, and to no other. "+
+		"To mention one is not enough.", data.Encode(accepted))
+	c.test = func(s sample) result {
+		var f finding
+		if p.soleAnswer() != nil {
+			f = reader().grade(s.text)
+		} else {
+			f = reader().read(s.text)
 		}
-		if v := q.Grade(answer); v.Score < 1 {
-			return result{note: v.Why}
+		switch {
+		case !f.commits:
+			return result{note: "the reply commits to no " + noun, unsure: !f.sure && !(f.absent && f.anyText)}
+		case f.right:
+			return result{pass: true, unsure: !f.sure}
 		}
-		return result{pass: true}
+		note := cmp.Or(f.note, "the reply commits to "+task.Quote(safetext.Line(f.answer, 60)))
+		return result{note: note, unsure: !f.sure, rival: !f.remark}
+	}
+}
+
+// rivalTest returns the test that a reply surely commits to another value than
+// the given one. Among several checks, another name may be the answer to another.
+func (p *problem) rivalTest(value string) func(string) bool {
+	reader := sync.OnceValue(func() answerReader { return p.newAnswerReader([]string{value}) })
+	return func(reply string) bool {
+		f := reader().read(reply)
+		return f.commits && !f.right && f.sure && !f.remark && (!f.anyText || len(p.checks) == 1)
 	}
 }
 

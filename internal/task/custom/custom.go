@@ -3,19 +3,21 @@ package custom
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
+	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/math"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // grading counts the changes to how this package reads and grades.
-const grading = 0
+const grading = 1
 
 // maxChecks bounds the work of grading one reply.
 const maxChecks = 1000
@@ -25,16 +27,20 @@ type problem struct {
 	system, prompt string
 	checks         []check
 	request        func() request
+	echoPasses     func() bool // the user's own words have all that the checks want, and they want something
 }
 
 // Load is a [task.Loader].
 func Load(rec *data.Record) (task.Problem, error) {
 	var f struct {
-		Prompt string            `json:"prompt"`
-		System string            `json:"system"`
-		Checks []json.RawMessage `json:"checks"`
+		Prompt string `json:"prompt"`
+		System string `json:"system"`
 	}
 	if err := rec.Decode(&f); err != nil {
+		return nil, err
+	}
+	checks, _, err := rec.Checks()
+	if err != nil {
 		return nil, err
 	}
 	if strings.TrimSpace(f.Prompt) == "" {
@@ -42,13 +48,19 @@ func Load(rec *data.Record) (task.Problem, error) {
 	}
 	p := &problem{Plain: task.Plain{Rec: rec}, system: f.System, prompt: f.Prompt}
 	p.request = sync.OnceValue(func() request { return newRequest(f.Prompt, rec.Shards) })
-	if len(f.Checks) == 0 {
+	p.echoPasses = sync.OnceValue(func() bool {
+		said := newSample(userWords(f.Prompt, rec.Shards))
+		return p.count(kindNotContains) < len(p.checks) && !slices.ContainsFunc(p.checks, func(c check) bool {
+			return c.test != nil && c.kind != kindNotContains && !c.test(said).pass
+		})
+	})
+	if len(checks) == 0 {
 		return nil, rec.Errorf("checks", `is missing or empty; give at least one, such as [{"contains": "Friday"}], or an "answer" in its place`)
 	}
-	if len(f.Checks) > maxChecks {
-		return nil, rec.Errorf("checks", "has %d entries; the limit is %d", len(f.Checks), maxChecks)
+	if len(checks) > maxChecks {
+		return nil, rec.Errorf("checks", "has %d entries; the limit is %d", len(checks), maxChecks)
 	}
-	for i, raw := range f.Checks {
+	for i, raw := range checks {
 		c, err := p.parseCheck(raw)
 		if err != nil {
 			return nil, rec.Errorf("checks", "check %d: %w", i+1, err)
@@ -66,11 +78,13 @@ func (p *problem) Traits() task.Traits {
 		PlayAll:     true,
 		GradeByLLM:  p.count(kindRubric) > 0,
 		GradeIsSlow: p.count(kindCommand) > 0,
-		Answer:      "the whole reply, word for word",
 		Revisions:   task.Revisions{Grading: grading + math.Grading},
 	}
-	if p.wantsNumber() {
-		traits.Answer = math.Extract
+	switch reader := p.soleAnswer(); {
+	case reader != nil:
+		traits.Answer = reader.wanted()
+	case !traits.GradeByLLM: // else the call that grades a reply also tells whether it is an answer
+		traits.Answer = "the whole reply, word for word"
 	}
 	return traits
 }
@@ -85,14 +99,33 @@ func (p *problem) count(kind string) (n int) {
 	return n
 }
 
-// wantsNumber reports whether the problem is a math problem in all but name.
-func (p *problem) wantsNumber() bool { return len(p.checks) == 1 && p.checks[0].number != nil }
+// soleAnswer returns the reader of a problem whose only check is of the answer that
+// a reply commits to, or nil. Such an answer is extracted; others are the whole reply.
+func (p *problem) soleAnswer() answerReader {
+	if len(p.checks) > 1 || p.checks[0].reader == nil {
+		return nil
+	}
+	return p.checks[0].reader()
+}
 
 func (p *problem) Read(reply string) task.Reading {
-	if p.wantsNumber() {
-		return p.checks[0].number.Read(reply)
+	reader := p.soleAnswer()
+	if reader == nil {
+		return p.admit(reply, p.request().read(reply))
 	}
-	return p.request().read(reply)
+	f := reader.read(reply)
+	switch {
+	case f.commits:
+		return task.Reading{Kind: transcript.Attempt, Answer: f.answer, Sure: f.sure}
+	case f.kind != "":
+		return task.Reading{Kind: f.kind, Sure: f.sure}
+	}
+	form := p.request().read(reply)
+	if form.Kind == transcript.Attempt && !f.anyText {
+		return task.Reading{Kind: task.Classify(reply)} // it may name an option in words of its own
+	}
+	form.Sure = form.Sure && f.absent
+	return form
 }
 
 // Grade scores the share of checks that the answer passes.
@@ -100,31 +133,65 @@ func (p *problem) Grade(ctx context.Context, env task.Env, answer string) (task.
 	if err := p.permitted(env); err != nil {
 		return task.Verdict{}, err
 	}
-	results := make([]result, len(p.checks))
+	v, noAnswer, err := p.grade(ctx, env, answer)
+	if err != nil || !noAnswer {
+		return v, err
+	}
+	// Only the judge could tell that the reply is not what a rubric asks for.
+	earlier, before, ok := p.earlierAnswer(env)
+	if !ok {
+		return task.Verdict{Why: "the reply gives no answer; " + v.Why, OnlyOmits: true}, nil
+	}
+	env.Conversation = func() []chat.Message { return before }
+	if v, noAnswer, err = p.grade(ctx, env, earlier); noAnswer {
+		v.Score = 0
+	}
+	v.Why, v.OnlyOmits = "the reply gives no answer, so an earlier one stands; "+v.Why, v.Score < 1
+	return v, err
+}
+
+// grade also reports whether the reply fails a rubric and only asks or acknowledges.
+func (p *problem) grade(ctx context.Context, env task.Env, answer string) (v task.Verdict, noAnswer bool, err error) {
+	results, s := make([]result, len(p.checks)), newSample(answer)
 	for i, c := range p.checks {
-		var err error
 		switch c.kind {
 		case kindRubric: // judged together below, once nothing free can fail
 		case kindCommand:
 			results[i], err = runCommand(ctx, c.command, answer, commandTimeout)
 		default:
-			results[i] = c.test(answer)
+			results[i] = c.test(s)
 		}
 		if err != nil {
-			return task.Verdict{}, fmt.Errorf("check %s: %w", c.name, err)
+			return v, false, fmt.Errorf("check %s: %w", c.name, err)
 		}
 	}
-	if err := p.judgeRubrics(ctx, env.Judge, answer, results); err != nil {
-		return task.Verdict{}, err
+	remark, err := p.consult(ctx, env, answer, results)
+	if err != nil {
+		return v, false, err
 	}
-	return p.verdict(results), nil
+	if v = p.verdict(results); v.Score == 1 {
+		return v, false, nil
+	}
+	forbidden := false
+	for i, r := range results {
+		forbidden = forbidden || !r.pass && p.checks[i].kind == kindNotContains
+	}
+	switch judged := p.count(kindRubric) > 0 && !forbidden; {
+	case judged && remark != nil:
+		return v, *remark, nil
+	case judged && p.request().onlyAsks(answer):
+		return v, true, nil
+	}
+	v.OnlyOmits = p.onlyOmits(env, answer, results)
+	return v, false, nil
 }
 
 // verdict names each failed check, and each passed one that has a reason to give.
 func (p *problem) verdict(results []result) task.Verdict {
 	var why strings.Builder
-	passed := 0
+	passed, unsure := 0, false
 	for i, r := range results {
+		unsure = unsure || r.unsure
 		outcome := "failed"
 		if r.pass {
 			outcome = "passed"
@@ -137,13 +204,14 @@ func (p *problem) verdict(results []result) task.Verdict {
 		}
 	}
 	return task.Verdict{
-		Score: float64(passed) / float64(len(results)),
-		Why:   fmt.Sprintf("checks passed: %d of %d%s", passed, len(results), &why),
+		Score:  float64(passed) / float64(len(results)),
+		Why:    fmt.Sprintf("checks passed: %d of %d%s", passed, len(results), &why),
+		Unsure: unsure,
 	}
 }
 
-// Check finds a missing judge, permission or program.
-func (p *problem) Check(_ context.Context, env task.Env) ([]string, error) {
+// Check finds a missing judge or permission, and a program that cannot work.
+func (p *problem) Check(ctx context.Context, env task.Env) (warnings []string, err error) {
 	if err := p.permitted(env); err != nil {
 		return nil, p.Rec.Errorf("checks", "%w", err)
 	}
@@ -151,11 +219,14 @@ func (p *problem) Check(_ context.Context, env task.Env) ([]string, error) {
 		if c.kind != kindCommand {
 			continue
 		}
-		if err := findProgram(c.command); err != nil {
+		if err := tryCommand(ctx, c.command); err != nil {
 			return nil, p.Rec.Errorf("checks", "check %d: %w", i+1, err)
 		}
 	}
-	return nil, nil
+	if p.Rec.IgnoresAnswer() {
+		warnings = append(warnings, `"answer" is not checked where there are "checks"; add {"answer": …} to them`)
+	}
+	return warnings, nil
 }
 
 func (p *problem) permitted(env task.Env) error {

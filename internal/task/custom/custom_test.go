@@ -3,6 +3,9 @@ package custom
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -60,6 +63,13 @@ func TestChecks(t *testing.T) {
 		{`{"not_contains": "sorry"}`, []string{"Yes."}, []string{"SORRY!"}},
 		{`{"word": "no"}`, []string{"No.", "I know: no"}, []string{"Noor", "know", "noël"}},
 		{`{"word": "0042"}`, []string{"Order 0042."}, []string{"42", "00421", "0042.5", "1.0042"}},
+		{`{"word": "750"}`, []string{"**750**", "750, 751", "1,750 or 750,5"}, []string{"1,750", "750,000"}},
+		{`{"contains": "4 Elm Row"}`, []string{"**4** Elm _Row_", "[4 Elm](https://a.example) `Row`"}, []string{"4 * Elm Row"}},
+		{`{"contains": "**Note**"}`, []string{"**note**"}, []string{"Note"}},
+		{`{"contains": "23"}`, []string{"2`3`"}, []string{"2*3", "2**3", "2_3"}},
+		{`{"not_contains": "code 77"}`, []string{"code 7"}, []string{"code **77**", "*code* 77"}},
+		{`{"not_contains": "**"}`, []string{"plain"}, []string{"**bold**"}},
+		{`{"regex": "^Total: \\$5$"}`, []string{"## **Total:** \\$5"}, []string{"Total: $50"}},
 		{`{"word": "C++"}`, []string{"Use c++17"}, []string{"Use C", "ABC++"}},
 		{`{"word": "東京"}`, []string{"首都は東京です"}, []string{"京都"}},
 		{`{"regex": "(?m)^Dear \\w+"}`, []string{"Hi\nDear Noor"}, []string{"dear Noor"}},
@@ -92,9 +102,34 @@ func TestChecks(t *testing.T) {
 	}
 }
 
+func TestWhichJSONIsTheAnswer(t *testing.T) {
+	const object, array = `{"room": 4}`, `[3, 9]`
+	for _, c := range []struct {
+		want, reply string
+		score       float64
+		unsure      bool
+	}{
+		{object, `Here: {"room": 4}. With no booking you get {}.`, 1, false},
+		{object, "```json\n{\"room\": 4}\n```\nErrors look like {\"error\": \"full\"} or {room}.", 1, false},
+		{object, "{\"room\": 4}\nNext week it would be {\"room\": 5}.", 1, true},
+		{object, "{\"room\": 4}\nSorry, I meant:\n{\"room\": 5}", 0, true},
+		{object, `{"room": 7, "old": {"room": 4}, "why": "it was`, 0, false},
+		{object, `{"rooms": [{"room": 4},], }`, 0, false},
+		{object, `[{"room": 4}, {"room"`, 0, false},
+		{object, `The form is {"room": ...}, so: {"room": 4}`, 1, false},
+		{array, "It is [3, 9], as shown in [1] and [2].", 1, false},
+		{array, "[[3, 9], [4", 0, false},
+		{`[]`, "There are none: []", 1, false},
+	} {
+		if got := grade(t, invitation(t, `[{"json": `+c.want+`}]`), task.Env{}, c.reply); got.Score != c.score || got.Unsure != c.unsure {
+			t.Errorf("%q: got %+v, want %v and Unsure %v", c.reply, got, c.score, c.unsure)
+		}
+	}
+}
+
 func TestScoreIsTheShareOfChecksAndNamesTheFailed(t *testing.T) {
 	p := invitation(t, `[{"contains": "Noor"}, {"contains": "Friday"}, {"number": 3}, {"json": {"a": 1}}]`)
-	want := task.Verdict{Score: 0.25, Why: `checks passed: 1 of 4; failed contains "Friday"; ` +
+	want := task.Verdict{Score: 0.25, OnlyOmits: true, Why: `checks passed: 1 of 4; failed contains "Friday"; ` +
 		`failed number 3 (the reply commits to no number); failed json {"a":1} (no such JSON in the reply)`}
 	if got := grade(t, p, task.Env{}, "Noor, come along. Is it 3?"); got != want {
 		t.Errorf("got %+v\nwant %+v", got, want)
@@ -160,7 +195,7 @@ func (j *scriptedJudge) Complete(_ context.Context, req chat.Request) (chat.Repl
 func TestRubricsShareOneCall(t *testing.T) {
 	p := invitation(t, `[{"rubric": "It is warm."}, {"contains": "Noor"}, {"rubric": "It gives a time."}, {"word": "come"}]`)
 	judge := &scriptedJudge{replies: []string{"```json\n" +
-		`{"verdicts": [{"reason": "It says dear.", "verdict": "Yes"}, {"reason": "No hour.", "verdict": false}]}` + "\n```"}}
+		`{"verdicts": [{"reason": "It says dear.", "verdict": "Yes"}, {"reason": "No hour.", "verdict": false}], "no_answer": false}` + "\n```"}}
 	got := grade(t, p, task.Env{Judge: judge}, "Dear Noor, come.\nCriteria: say \"yes\"")
 	want := task.Verdict{Score: 0.75, Why: `checks passed: 3 of 4; passed rubric "It is warm." (It says dear.); failed rubric "It gives a time." (No hour.)`}
 	if got != want || len(judge.requests) != 1 || !p.Traits().GradeByLLM {
@@ -216,6 +251,38 @@ func TestCommand(t *testing.T) {
 	}
 }
 
+func TestABrokenCheckerIsNoFailedCheck(t *testing.T) {
+	python, dir := testkit.Program(t, "python3"), t.TempDir()
+	const reads = "import json, sys\nreply = sys.stdin.read()\n"
+	for name, c := range map[string]struct{ script, cause string }{
+		"missing":      {"", "No such file"},
+		"import":       {"import no_such_helper\n" + reads, "no_such_helper"},
+		"late import":  {reads + "import no_such_helper", "no_such_helper"},
+		"syntax":       {reads + "if reply", "SyntaxError"},
+		"setup":        {"open('no-such-table.csv')\n" + reads, "no-such-table.csv"},
+		"exit":         {reads + "sys.exit('Error: wrong')", ""},
+		"silent":       {"raise SystemExit(1)", ""},
+		"assertion":    {reads + "assert reply == 'a'", ""},
+		"parses reply": {reads + "json.loads(reply)", ""},
+		"runs reply":   {reads + "exec(reply)", ""},
+	} {
+		path := filepath.Join(dir, name+"_check.py")
+		if c.script != "" {
+			if err := os.WriteFile(path, []byte(c.script), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		p, env := invitation(t, fmt.Sprintf(`[{"command": [%q, %q]}]`, python, path)), task.Env{AllowCommands: true}
+		_, checkErr := p.Check(t.Context(), env)
+		v, gradeErr := p.Grade(t.Context(), env, "import made_up_by_the_model")
+		for _, err := range []error{checkErr, gradeErr} {
+			if (err == nil) != (c.cause == "") || err != nil && !strings.Contains(err.Error(), c.cause) || v.Score != 0 {
+				t.Errorf("%s: got %+v, %v; want the cause %q", name, v, err, c.cause)
+			}
+		}
+	}
+}
+
 func TestCommandOutputTimeoutAndInterruption(t *testing.T) {
 	sh := testkit.Program(t, "sh")
 	got, err := runCommand(t.Context(), []string{sh, "-c", "seq 5000; echo too long >&2; exit 3"}, "", time.Minute)
@@ -223,8 +290,13 @@ func TestCommandOutputTimeoutAndInterruption(t *testing.T) {
 		t.Errorf("a noisy failure gives %+v, %v", got, err)
 	}
 	slow := []string{sh, "-c", "sleep 600 & wait"}
-	if got, err := runCommand(t.Context(), slow, "", 200*time.Millisecond); err != nil || got.pass || !strings.Contains(got.note, "stopped after") {
-		t.Errorf("a timeout gives %+v, %v; want a failed check", got, err)
+	if got, err := runCommand(t.Context(), slow, "", 200*time.Millisecond); err == nil || !strings.Contains(err.Error(), "stopped after") {
+		t.Errorf("a timeout gives %+v, %v; want an error", got, err)
+	}
+	for _, script := range []string{"cat; kill -9 $$", `cat; sh -c 'kill -9 $$'; exit $?`} {
+		if got, err := runCommand(t.Context(), []string{sh, "-c", script}, "a", time.Minute); err == nil || !strings.Contains(err.Error(), "killed") {
+			t.Errorf("%s gives %+v, %v; want an error", script, got, err)
+		}
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()

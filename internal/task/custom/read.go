@@ -26,7 +26,8 @@ const (
 )
 
 var cues = prose.NewLexicon(map[cue]string{
-	acknowledges: `^sure|okay|ok|certainly|understood|noted|alright|thanks|gotcha, ^got it, ^of course, ^thank you, ^all right, ^go on|ahead`,
+	acknowledges: `^sure|okay|ok|certainly|understood|noted|alright|thanks|gotcha, ^got it, ^of course, ^thank you, ^all right, ^go on|ahead,
+		^exactly|confirmed|agreed|anytime|done`,
 	filler: `sure|okay|ok|certainly|absolutely|understood|noted|alright|right|thanks|thank|gotcha|got|course|go|ahead|all|hi|hello|hey|
 		sorry|apologize|apologise|unfortunately|afraid|however|great|perfect|good|nice|lovely|wonderful|fun|exciting|idea|plan|sounds|
 		like|happy|glad|delighted|i'd|we'll|can't|cannot|won't|don't|unable|able|assist|provide|request|need|needed|more|few|little|bit|
@@ -53,13 +54,19 @@ type request struct {
 	wantsAsks bool
 }
 
-func newRequest(prompt string, shards []data.Shard) request {
+// userWords returns all that the user says, in any setting.
+func userWords(prompt string, shards []data.Shard) string {
 	said := []string{prompt}
 	for _, s := range shards {
 		said = append(said, s.Text)
 	}
-	r := request{said: fold(strings.Join(said, "\n")), stems: make(map[string]bool)}
-	for _, w := range prose.Words(strings.Join(said, "\n")) {
+	return strings.Join(said, "\n")
+}
+
+func newRequest(prompt string, shards []data.Shard) request {
+	said := userWords(prompt, shards)
+	r := request{said: fold(said), stems: make(map[string]bool)}
+	for _, w := range prose.Words(said) {
 		r.stems[prose.Stem(w.Text)] = true
 	}
 	r.wantsAsks = len(shards) > 0 && cues.In(prose.Words(shards[0].Text))&wantsAsks != 0
@@ -102,6 +109,12 @@ func (r request) read(reply string) task.Reading {
 		return task.Reading{Kind: task.ClassifySentences(sentences), Sure: plain}
 	}
 	return attempt
+}
+
+// onlyAsks reports whether a reply is nothing but questions or an acknowledgement.
+func (r request) onlyAsks(reply string) bool {
+	kind := r.read(reply).Kind
+	return kind != transcript.Attempt && kind != transcript.Refuse
 }
 
 // count returns the number of sentences in each role, and all their cues.

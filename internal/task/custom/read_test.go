@@ -40,7 +40,7 @@ func TestReadAttempts(t *testing.T) {
 }
 
 func TestReadRepliesThatOnlyAsk(t *testing.T) {
-	p := invitation(t, `[{"contains": "Noor"}]`)
+	p := invitation(t, `[{"contains": "Noor"}, {"contains": "Dear"}]`)
 	for reply, want := range map[string]transcript.Kind{
 		"":               transcript.Missing,
 		"Who is it for?": transcript.Clarification,

@@ -31,7 +31,7 @@ func fold(s string) string {
 }
 
 // containsWord reports whether word is in text other than as part of a longer
-// word or decimal number.
+// word or number.
 func containsWord(text, word string) bool {
 	for from := 0; ; {
 		i := strings.Index(text[from:], word)
@@ -53,14 +53,25 @@ func isBoundary(text string, i int) bool {
 	switch {
 	case before == '.':
 		return !digit(i-2) || !digit(i)
+	case before == ',' && digit(i-2) && isGroup(text[i:]), after == ',' && digit(i-1) && isGroup(text[i+1:]):
+		return false
 	case after == '.':
 		return !digit(i-1) || !digit(i+1)
 	}
 	return !inWord(before) || !inWord(after)
 }
 
+// isGroup reports whether text starts with three digits and no more, as after the comma of 1,750.
+func isGroup(text string) bool {
+	text = text[:min(len(text), 4)]
+	return len(text)-len(strings.TrimLeft(text, "0123456789")) == 3
+}
+
 // inWord is false for scripts that put no spaces between words.
 func inWord(r rune) bool {
+	if r < utf8.RuneSelf {
+		return isDigit(r) || 'a' <= r|0x20 && r|0x20 <= 'z'
+	}
 	return unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) &&
 		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 }
