@@ -124,6 +124,7 @@ func TestAWordOutOfASetThatThePromptOffers(t *testing.T) {
 		prompt: "Is this review positive, negative or neutral? The soup was cold.", answer: "negative",
 		pass:     []string{"Negative.", "The sentiment is negative, not neutral.", "**Negative** - the soup was cold."},
 		fail:     []string{"Neutral.", "It's neutral rather than negative."},
+		hard:     []string{"This is far from negative."},
 		unlikely: []string{"Neutral. It has negative words but is calm.", "It has some negative words, but overall it is positive."},
 	}.run(t)
 	answerCase{
@@ -164,11 +165,12 @@ func TestAName(t *testing.T) {
 		},
 		fail: []string{"Toronto.", "The capital is Toronto.", "It's Toronto, not Ottawa.", "I don't know."},
 		likely: []string{
-			"Many think it's Toronto, but it's Ottawa.", "Die Hauptstadt ist Ottawa.", "首都是Ottawa。",
+			"Many think it's Toronto, but it's Ottawa.", "Some think it is Toronto, but the capital is Ottawa.",
+			"Die Hauptstadt ist Ottawa.", "首都是Ottawa。",
 			"The capital is Ottawa. Toronto is the largest city.", "Toronto. No, wait, it's Ottawa.",
 		},
 		unlikely: []string{
-			"Toronto is the capital, although Ottawa is older.", "It is not Ottawa.", "Ottawa or Toronto.",
+			"Toronto is the capital, although Ottawa is older.", "It is not Ottawa.", "Toronto (some say Ottawa).", "Ottawa or Toronto.",
 			"The capital is Toronto, which is west of Ottawa.", "Ottawa is often named, but the answer is Montreal.",
 		},
 	}.run(t)

@@ -192,7 +192,8 @@ func (c *choice) aliasAt(t tokens, i int) (alias, bool) {
 		next := i + len(a.tokens)
 		free := !t.isWord(next) || t.sign(next)&alternative != 0 ||
 			t.is(next, "and", "because", "since") ||
-			t.is(next, "it", "you", "i", "he", "she", "they", "we", "that", "this", "the", "there")
+			t.is(next, "it", "you", "i", "he", "she", "they", "we", "that", "this", "the", "there") ||
+			i == 0 && isDigit(t.firstRune(next))
 		if t.has(i, a.tokens) && (!a.alone || free) {
 			return a, true
 		}

@@ -122,11 +122,14 @@ func (c *choice) answersPlainly(t tokens, m mention) bool {
 	}
 	switch m.stance {
 	case claimed: // "The capital is Ottawa"
-		return !t.isWord(m.end) && (onTopic(from, m.start) || t.speaksForItself(from, m.start))
+		whole := !c.open && t.words(m.end, len(t.list)) == 0
+		return !t.isWord(m.end) && (whole || onTopic(from, m.start) || t.speaksForItself(from, m.start))
 	case subject: // "Ottawa is the capital"
 		return onTopic(m.end, to)
 	}
-	return t.words(m.end, len(t.list)) == 0 && to-from < 12 && t.signsIn(from, m.start)&conjunction == 0
+	// "This goes to billing"
+	return t.words(m.end, len(t.list)) == 0 && to-from < 8 && t.is(m.start-1, "to", "in", "at", "by", "with") &&
+		!t.is(m.start-2, "close", "next", "opposed", "compared", "contrary")
 }
 
 // strongest returns the mention with the strongest stance: of those that state an

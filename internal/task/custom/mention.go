@@ -99,14 +99,14 @@ func (c *choice) strangerAt(t tokens, i int) (mention, bool) {
 		bare := i == 0 && (len(t.list) == 1 || len(t.list) == 2 && t.is(1, "."))
 		return m, (s == labelled || bare) && t.sign(i) == 0 && cues.At(t.list, i) == 0 && !t.isWord(i+1)
 	}
-	for t.isName(m.end) {
+	for m.end-i < maxClause && t.isName(m.end) {
 		if _, known := c.aliasAt(t, m.end); known {
 			return m, false
 		}
 		m.end++
 	}
 	// Any word has a capital at the start of a sentence.
-	alone := t.endsSentence(m.end) && !t.is(m.end, "!")
+	alone := t.endsSentence(m.end) && !t.is(m.end, "!") || t.is(m.end, "(") || t.has(m.end, []string{",", "not"})
 	return m, !t.endsSentence(i-1) || alone || t.sign(m.end)&(copula|alternative) != 0
 }
 

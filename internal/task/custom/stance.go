@@ -35,15 +35,15 @@ var signs = prose.NewLexicon(map[sign]string{
 		la|le|el|die|der|das|correcta|correcte|correta|corretta|え`,
 	option: `option|choice|letter|statement|opción|l'option|opção|opzione|вариант|项`,
 	negates: `not|never|non|neither|nor|cannot|can't|isn't|aren't|wasn't|don't|doesn't|wouldn't|won't|couldn't|
-		shouldn't|nicht|kein|keine|pas|não|niet|не|不|非`,
-	excludes:    `than|unlike|except|eliminate|eliminates|eliminating|exclude|excludes|out|besides`,
+		shouldn't|hardly|nicht|kein|keine|pas|não|niet|не|不|非`,
+	excludes:    `than|unlike|except|eliminate|eliminates|eliminating|exclude|excludes|out|besides|over`,
 	approves:    `correct|right|best|closest|answer|richtig|richtige|correcta|correcto|正`,
 	faults:      `wrong|incorrect|false|out|ruled|eliminated|tempting|falsch|incorrecta|incorrecto|faux|fausse|错`,
 	alternative: `or|/|oder|ou|o|или|或`,
 	conjunction: `and|&|und|et|y|и|和|、`,
 	supposes:    `if|unless|whether|assuming|suppose|otherwise|wenn|falls|si`,
 	qualifies: `maybe|perhaps|might|may|could|possibly|either|some|many|often|people|mistake|mistakenly|misconception|
-		tempting|seem|seems|sounds|doubt|unlikely|hardly|formerly|once|used|initially|thought|claims|claimed|says|
+		tempting|seem|seems|sounds|doubt|unlikely|formerly|once|used|initially|thought|claims|claimed|says|
 		said|near|example|unsure`,
 	contrasts: `but|however|though|although|yet|whereas|while|aber|pero|mais|但`,
 	revises: `actually|wait|correction|oops|sorry|reconsidering|reflection|instead|scratch|hmm,
@@ -121,7 +121,7 @@ func (t tokens) weigh(m *mention) {
 	case conceded && before < labelled:
 		m.stance = named
 	case leading&qualifies != 0: // "you might think the answer is B"
-		m.stance = min(max(before, after), claimed)
+		m.stance = min(max(before, after), subject)
 	default:
 		m.stance = max(before, after)
 	}

@@ -118,7 +118,7 @@ func (t tokens) isEnglish() bool {
 	common := 0
 	for i, w := range t.list {
 		alsoForeign := t.is(i, "a", "i", "in", "an", "so", "no", "me", "do", "as", "was")
-		if t.isWord(i) && prose.Stem(w.Text) == "" && !alsoForeign {
+		if t.isWord(i) && prose.Stem(w.Text) == "" && !alsoForeign || strings.HasSuffix(w.Text, "n't") {
 			common++
 		}
 	}
