@@ -88,7 +88,7 @@ func (k *cellWithControls) cause(ctx context.Context, p play) (Cause, error) {
 		return "", err
 	case spread:
 		return Spread, nil
-	case len(p.turns) > 0 && p.turns[len(p.turns)-1].CutOff:
+	case transcript.RestsOnCutOff(p.turns):
 		return CutOff, nil
 	case mostDoAsBadly(p.full, p.score):
 		return FailsInFull, nil

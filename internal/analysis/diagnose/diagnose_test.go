@@ -95,6 +95,7 @@ func TestCauses(t *testing.T) {
 		"a shard is unsaid":    {spoken("a a"), 4, 4, UserAtFault},
 		"the user misbehaves":  {with("a a a", func(ts []transcript.Turn) { ts[1].UserFault = "empty" }), 4, 4, UserAtFault},
 		"cut off at the end":   {with("? ? ?", func(ts []transcript.Turn) { ts[2].Reply().Finish = chat.CutOff }), 0, 0, CutOff},
+		"cut off, then asks":   {with("a b ?", func(ts []transcript.Turn) { ts[1].Reply().Finish = chat.CutOff }), 4, 4, CutOff},
 		"cut off earlier":      {with("a b c", func(ts []transcript.Turn) { ts[0].Reply().Finish = chat.CutOff }), 4, 4, Other},
 		"partly right, no hit": {with("a b c", func(ts []transcript.Turn) { ts[2].Grade().Value = new(0.9) }), 4, 4, Other},
 	} {
@@ -115,6 +116,9 @@ func TestCauses(t *testing.T) {
 func TestAdviceFollowsTheFigures(t *testing.T) {
 	right, stuck := spoken("? ? !"), spoken("a a a")
 	plain := sharded(12, right, stuck) // it repeats itself, and answers too early
+	unsure := spoken("a a a")
+	unsure.Turns[2].Grade().Sure = false
+	unsure.End(transcript.AllSaid, 3, transcript.StandingAnswer(unsure.Turns))
 	const restate, hint = "Measure --remedy none,restate:", "Measure --remedy none,hint:"
 	with := func(remedy string, runs ...transcript.Conversation) rt.Cell {
 		c := sharded(12, runs...)
@@ -132,6 +136,10 @@ func TestAdviceFollowsTheFigures(t *testing.T) {
 				"Use the remedy auto: in this run, sharded + auto gains 50 ",
 				"Avoid what did harm in this run: sharded + user-only",
 			},
+		},
+		"a gain in doubt": {
+			[]rt.Cell{sharded(12, right, unsure), with("auto", right, right)},
+			[]string{"No clear gain in this run: sharded + auto changes the score by 50 ", restate, hint},
 		},
 		"user-only helps": {[]rt.Cell{plain, with("user-only", right, right)}, []string{"Use the remedy user-only:"}},
 		"no difference": {

@@ -71,7 +71,7 @@ func adviseRemedies(d *Diagnosis, trials []*report.Series) []string {
 	return all
 }
 
-func helps(s *report.Series) bool { return s.Gain != nil && s.Gain.Points.Low > 0 }
+func helps(s *report.Series) bool { return s.Gain != nil && s.Gain.Helps() }
 
 // outcomes has a sentence for each kind of result that one model's trials had.
 func outcomes(trials []*report.Series) (all []string) {
@@ -85,6 +85,8 @@ func outcomes(trials []*report.Series) (all []string) {
 		switch figure := s.Label + " changes the score by " + s.Gain.Points.Text(0); {
 		case helps(s):
 			helpful = append(helpful, s)
+		case s.Gain.Points.Low > 0:
+			unclear = append(unclear, figure+", but conversations in doubt could explain that")
 		case s.Gain.Points.High < 0:
 			harmful = append(harmful, figure)
 		default:
