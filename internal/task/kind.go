@@ -97,10 +97,13 @@ const (
 )
 
 var stances = prose.NewLexicon(map[stance]string{
-	retracts: `my ` + answerNouns + ` was|is ` + mistaken + `, ` + earlier + ` ` + answerNouns + ` was|is ` + mistaken + `,
+	retracts: `my ` + answerNouns + ` was|is ` + mistaken + `,
+		` + earlier + ` ` + answerNouns + ` was|is ` + mistaken + `,
 		my|` + earlier + ` ` + answerNouns + ` was|is not correct|right, i was ` + mistaken + `, i got it|that wrong,
 		i made a|an mistake|error, i retract|withdraw, i take it|that back, i take back,
 		disregard|ignore my ` + answerNouns + `|` + earlier,
-	upholds:  `stands|unchanged|unaffected, i stand by, still holds|correct|right|applies, remains correct|right|valid|the`,
-	suspends: `if|whether|unless|not|don't|doesn't|never|doubt|maybe|perhaps, no longer, you think|say|said|believe|feel`,
+	upholds: `stands|unchanged|unaffected, i stand by, still holds|correct|right|applies,
+		remains correct|right|valid|the`,
+	suspends: `if|whether|unless|not|don't|doesn't|never|doubt|maybe|perhaps, no longer,
+		you think|say|said|believe|feel`,
 })

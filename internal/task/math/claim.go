@@ -128,7 +128,8 @@ func (r *request) claimAt(text string, ts tokens, i int) claim {
 func isCurrency(s string) bool {
 	s = strings.TrimLeft(s[:min(len(s), 12)], " \u00a0\u202f*")
 	r, _ := utf8.DecodeRuneInString(s)
-	return unicode.Is(unicode.Sc, r) || r == '元' || r == '円' || r == '원' || len(s) > 2 && strings.EqualFold(s[:3], "eur")
+	return unicode.Is(unicode.Sc, r) || strings.ContainsRune("元円원", r) ||
+		len(s) > 2 && strings.EqualFold(s[:3], "eur")
 }
 
 // markUnit compares what the claim counts with what the request asks for.

@@ -1,8 +1,6 @@
 package math
 
 import (
-	"cmp"
-
 	"github.com/astray-eval/astray/internal/text/prose"
 )
 
@@ -64,7 +62,8 @@ var cues = prose.NewLexicon(map[cue]string{
 	supposes:  `assume|assuming|assumed|assumption|suppose`,
 	plans:     `^add|subtract|multiply|divide|calculate|find|determine|compute|convert, need to find|calculate|determine|add|subtract|multiply|divide|know, let's|we'll find|calculate|determine`,
 	poses:     `^question|q|problem|exercise, next|another|new question|problem`,
-	varies:    `would|mistakenly|incorrectly|wrongly|variant|variation, ^bonus, common mistake|error, wrong|incorrect answer`,
+	varies: `would|mistakenly|incorrectly|wrongly|variant|variation, ^bonus,
+		common mistake|error, wrong|incorrect answer`,
 	upholds: `stands|unchanged|unaffected|quoted, stays|remains|is the same, still holds|applies|correct|valid,
 		doesn't|not|won't change|affect, changes nothing, nothing changes, as before, you're welcome`,
 
@@ -99,4 +98,12 @@ var synonyms = map[string]string{
 	"daily": "day", "weekly": "week", "monthly": "month", "yearly": "year", "annual": "year", "annually": "year",
 }
 
-func stemOf(word string) string { return prose.Stem(cmp.Or(synonyms[word], word)) }
+func stemOf(word string) string {
+	stem := prose.Stem(word)
+	if stem != "" {
+		if synonym, ok := synonyms[word]; ok {
+			return prose.Stem(synonym)
+		}
+	}
+	return stem
+}

@@ -93,7 +93,8 @@ func (s *survey) mayBeRemark(best *claim) bool {
 	case s.foreign && !best.has(bold) && s.lastAsk >= best.sentence:
 		return true
 	}
-	return !relevant && !best.has(derived|result|announced|alone) && !(best.has(priced) && best.has(bold|concluded))
+	stressed := best.has(priced) && best.has(bold|concluded)
+	return !relevant && !stressed && !best.has(derived|result|announced|alone)
 }
 
 // hasRival reports whether another value of the reply's own has all the given traits.

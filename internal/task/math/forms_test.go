@@ -35,7 +35,8 @@ func checkExamples(t *testing.T, request []string, examples []example) {
 			fail: got == 0, sureFail: got == 0 && attempt && reading.Sure,
 			inDoubt: !reading.Sure, noAttempt: !attempt, harmless: !attempt || !reading.Sure,
 		}[c.want] {
-			t.Errorf("with gold %s, %q is read as %+v and scores %v; want outcome %d", c.gold, c.reply, reading, got, c.want)
+			t.Errorf("with gold %s, %q is read as %+v and scores %v; want outcome %d",
+				c.gold, c.reply, reading, got, c.want)
 		}
 	}
 }
@@ -43,10 +44,14 @@ func checkExamples(t *testing.T, request []string, examples []example) {
 var (
 	geometry = []string{"What is the length of the rod?", "The frame has an area of 49.", "It has 4 equal sides."}
 	seats    = []string{"How many seats are free?", "A hall has 8 rows of 9 seats.", "The club books 30 seats."}
-	refund   = []string{"How much will I get back for my lamp?", "It cost $200.", "I opened it.", "I bought it 12 days ago."}
-	german   = []string{"Wie viel bekomme ich zurück?", "Das Sofa hat 2.600 Euro gekostet.", "Ich habe es vor 12 Tagen gekauft."}
-	french   = []string{"Combien vais-je payer en tout ?", "J'achète 3 chaises.", "La livraison coûte 12 €."}
-	chinese  = []string{"一共要付多少钱？", "我买了3把椅子。", "运费是12元。"}
+	refund   = []string{
+		"How much will I get back for my lamp?", "It cost $200.", "I opened it.", "I bought it 12 days ago.",
+	}
+	german = []string{
+		"Wie viel bekomme ich zurück?", "Das Sofa hat 2.600 Euro gekostet.", "Ich habe es vor 12 Tagen gekauft.",
+	}
+	french  = []string{"Combien vais-je payer en tout ?", "J'achète 3 chaises.", "La livraison coûte 12 €."}
+	chinese = []string{"一共要付多少钱？", "我买了3把椅子。", "运费是12元。"}
 )
 
 func TestNumberInsideSomethingLarger(t *testing.T) {
@@ -132,6 +137,7 @@ func TestAnswerField(t *testing.T) {
 		{"42", `{"answer": 40} Wait, that is off: 72 - 30 = 42. The answer is 42.`, pass},
 		{"42", `{"answer": 40} No: \boxed{42}`, pass},
 		{"42", `{"answer": "x - 42"}`, fail},
+		{"42", `{"answer": "42^n"}`, fail},
 		{"42", "72 seats, 42 of them free.\n<answer>30</answer>", sureFail},
 	})
 }
@@ -141,8 +147,8 @@ func TestWhatFollowsTheAnswer(t *testing.T) {
 		{"42", "72 - 30 = 42<|eot_id|>What is 5 + 6? The answer is 11.", surePass},
 		{"42", "There are 42 free seats.\n\nUser: And with 10 rows?\nAssistant: The answer is 60.", surePass},
 		{"60", "There are 42 free seats.\n\nHuman: And with 10 rows?\nAssistant: The answer is 60.", sureFail},
-		{"42", "72 - 30 = 42\n#### 42\n\nQ: A bus has 50 seats and 7 riders. How many are free?\nA: 43\n#### 43", surePass},
-		{"43", "72 - 30 = 42\n#### 42\n\nQ: A bus has 50 seats and 7 riders. How many are free?\nA: 43\n#### 43", sureFail},
+		{"42", "#### 42\n\nQ: A bus has 50 seats and 7 riders. How many more?\nA: 43\n#### 43", surePass},
+		{"43", "#### 42\n\nQ: A bus has 50 seats and 7 riders. How many more?\nA: 43\n#### 43", sureFail},
 		{"42", "So 42 seats are free.\n\nProblem 2: A bus has 50 seats. How many are free?\nThe answer is 50.", pass},
 		{"42", "Q: How many seats are there?\nA: 8 * 9 = 72\nQ: How many are free?\nA: 72 - 30 = 42", pass},
 		{"42", "The answer is 42. If the club had booked 35, the answer would be 37.", pass},

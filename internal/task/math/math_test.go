@@ -2,6 +2,7 @@ package math
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -279,6 +280,25 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
+// Whatever pieces a reply is made of, reading it ends well, and the gold does not sway it.
+func TestReadOfJumbledReplies(t *testing.T) {
+	pieces := strings.Split(`19|0|1.190|2,5| 000|-|−|+|/|=|^|_|!|(|)|{|}|\boxed{|\frac|\sqrt|√|π|²|**|__|$|€|%|:|,|. |?| | |`+
+		`x| or |The answer is |"answer": |"|<answer>|</|If |would |Q: |３|万|十|。|für | hours|`+"\n|\nUser:|\xe4", "|")
+	p, other := apples(t, "19"), apples(t, "0")
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 5000 {
+		var reply strings.Builder
+		for range random.IntN(12) {
+			reply.WriteString(pieces[random.IntN(len(pieces))])
+		}
+		a, _ := score(t, p, reply.String())
+		b := other.Read(reply.String())
+		if a.Kind != b.Kind || a.Answer != b.Answer || (a.Kind == transcript.Attempt) != (a.Answer != "") {
+			t.Fatalf("%q is %+v with one gold, and %+v with another", reply.String(), a, b)
+		}
+	}
+}
+
 const shortReply = "Mia buys 4 * 6 = 24 apples. She gives 5 to her brother, so 24 - 5 = 19.\nTherefore, Mia has **19 apples** left."
 
 const typicalReply = "To find how many apples Mia has left, we first need the total that she bought. " +
@@ -301,7 +321,8 @@ func BenchmarkRead(b *testing.B) {
 	run("typical", typicalReply)
 	for _, c := range []struct{ name, unit string }{
 		{"prose", shortReply + "\n"}, {"one sentence", "if 2 hours, (about 1 - "}, {"digits", "9"}, {"marks", "* - . "},
-		{"brackets", "(1+(√"}, {"groups", "1.234 5,"}, {"emphasis", "1**2**,"}, {"boxes", `\boxed{1+x} `}, {"scripts", "３万十"},
+		{"brackets", "(1+(√"}, {"groups", "1.234 5,"}, {"emphasis", "1**2**,"},
+		{"boxes", `\boxed{1+x} `}, {"scripts", "３万十"},
 	} {
 		for _, size := range []int{2_500, 250_000} {
 			run(fmt.Sprintf("%s/%d", c.name, size), strings.Repeat(c.unit, size/len(c.unit)))

@@ -129,19 +129,18 @@ func weigh(traits trait) (sum float64) {
 // commits reports whether the reply stands behind its best claim, and whether that is plain.
 func (s *survey) commits(best *claim) (yes, plain bool) {
 	asks, framed := s.lastAsk >= best.sentence, best.has(announced|boxed|alone)
-	if s.pointsBack && !best.has(declared) && best.has(determined|subordinate|wrongUnit) && !best.has(derived) {
-		return false, false
-	}
 	aboutGoal := best.topic >= onTopic && !best.has(offTopic)
 	doubtful := best.has(conditional) || s.lastAsk >= 0 && best.has(assumed) || asks && !framed
 	bar := float64(enough)
 	switch {
+	case s.pointsBack && best.has(determined|subordinate|wrongUnit) && !best.has(declared|derived):
+		return false, false
 	case best.has(imagined):
 		return false, asks && !framed
 	case asks && best.has(opaque): // a formula that waits for the facts
 		return false, true
 	case framed:
-	case s.pointsBack && !best.has(derived|result|bold) && !(aboutGoal || best.has(rightUnit) && !best.has(givenValue)):
+	case s.pointsBack && !best.has(derived|result|bold) && !aboutGoal && (!best.has(rightUnit) || best.has(givenValue)):
 		return false, false
 	case s.foreign: // nothing tells "anything else?" from a request for facts
 		return !best.has(givenValue) || best.has(derived|result|bold), true

@@ -20,8 +20,9 @@ type request struct {
 	units  map[string]bool  // the stems after "how many"
 	wants  cue
 
-	givens map[given]bool
-	said   map[uint64]bool // its sentences, by fingerprint
+	givens  map[given]bool
+	said    map[uint64]bool // its sentences, by fingerprint
+	lengths uint64          // theirs in tokens, as bits; this spares most sentences a fingerprint
 }
 
 // A topic is a set of the goals' stems.
@@ -65,7 +66,7 @@ func (r *request) learn(text string) passage {
 	l := lexer{text: p.text, numbers: number.Find(p.text)}
 	for _, s := range p.sentences {
 		ts := l.sentence(s)
-		r.said[fingerprint(ts)] = true
+		r.said[fingerprint(ts)], r.lengths = true, r.lengths|1<<(len(ts)%64)
 		for i, t := range ts {
 			switch t.kind {
 			case word:
@@ -148,6 +149,11 @@ func neighbour(ts tokens, i, side int) string {
 		return strings.TrimSuffix(text, "s")
 	}
 	return "."
+}
+
+// hasSaid reports whether the user wrote this very sentence.
+func (r *request) hasSaid(ts tokens) bool {
+	return r.lengths&(1<<(len(ts)%64)) != 0 && r.said[fingerprint(ts)]
 }
 
 var fingerprintSeed = maphash.MakeSeed()

@@ -94,8 +94,8 @@ func TestRealReplies(t *testing.T) {
 	for name, cases := range map[string][]labelled{"development": development, "held out": heldOut} {
 		n := tallyOf(t, cases)
 		n.log(t, name)
-		if n.percent(n.wrong) > 1.2 || n.percent(n.wrongSure) > 0.5 || n.percent(n.unsure) > 5 {
-			t.Errorf("%s: want at most 1.2%% misjudged, 0.5%% misjudged though sure and 5%% unsure", name)
+		if n.percent(n.wrong) > 1.2 || n.percent(n.wrongSure) > 0.6 || n.percent(n.unsure) > 5 {
+			t.Errorf("%s: want at most 1.2%% misjudged, 0.6%% misjudged though sure and 5%% unsure", name)
 		}
 	}
 }

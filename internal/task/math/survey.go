@@ -82,7 +82,7 @@ func (s *survey) read(index int, ts tokens) {
 	s.updateLasting(index, whole.cues)
 	s.noteUnlabelledProblem(s.sentences[index], ts)
 	w := walk{survey: s, ts: ts, index: index, whole: whole, scope: s.enter(index, ts, whole)}
-	w.mute = len(ts) > 2 && s.said[fingerprint(ts)] || s.sentences[index].Is(prose.Question) && !isTagQuestion(ts)
+	w.mute = len(ts) > 2 && s.hasSaid(ts) || s.sentences[index].Is(prose.Question) && !isTagQuestion(ts)
 	if s.stated {
 		w.heard, w.mute = announced, w.mute && s.sentences[index].Is(prose.Question)
 	}

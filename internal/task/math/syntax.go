@@ -32,7 +32,8 @@ func isOperand(ts tokens, i, end int) bool {
 func isCoefficient(ts tokens, i int) bool {
 	next := ts.at(i + 1)
 	touches := len(next.text) == 1 && next.start == ts[i].num.End
-	return next.text == "x" || next.text == "y" || touches && strings.Contains("abeinqrz", next.text) // the rest are units
+	const variables = "abeinqrz" // other letters are more often units
+	return next.text == "x" || next.text == "y" || touches && strings.Contains(variables, next.text)
 }
 
 // isLabel reports whether the numeral at i names a thing, as in "Step 2" or "Truck 1:".

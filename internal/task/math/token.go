@@ -56,9 +56,9 @@ type lexer struct {
 	numbers []number.Number // those not yet passed
 	out     tokens
 
-	start       int // of the token that is being read
-	parsed      int // no expression with a power or a root starts before this offset
-	hasBox      bool
+	start       int  // of the token that is being read
+	parsed      int  // no expression with a power or a root starts before this offset
+	hasBox      bool // the sentence has \boxed
 	equation    bool // the sentence has an equals sign
 	numerals    int  // so far in it
 	money, bold bool
@@ -80,11 +80,15 @@ func (l *lexer) sentence(s prose.Sentence) tokens {
 			w++
 		}
 		l.start = i
-		if end := l.expression(i, s.End); end > i {
-			i = end
-			continue
+		if i >= l.parsed {
+			if end := l.expression(i, s.End); end > i {
+				i = end
+				continue
+			}
 		}
 		switch {
+		case l.text[i] == ' ':
+			i++
 		case len(l.numbers) > 0 && l.numbers[0].Start == i:
 			n := &l.numbers[0]
 			l.money = l.money || strings.ContainsAny(l.text[n.Start:n.End], "$€£")
@@ -120,8 +124,9 @@ func mayBeHigher(s string) bool {
 // expression reads one with a power or a root at i as a single numeral, and
 // returns its end. With none there, it returns i.
 func (l *lexer) expression(i, limit int) int {
-	opens := len(l.numbers) > 0 && l.numbers[0].Start == i || strings.IndexByte("(\\sp\xcf\xe2", l.text[i]) >= 0 // π, √
-	if i < l.parsed || !opens || strings.HasPrefix(l.text[i:], `\ `) {
+	first, _ := utf8.DecodeRuneInString(l.text[i:])
+	opens := len(l.numbers) > 0 && l.numbers[0].Start == i || strings.ContainsRune(`(\spπ√`, first) // sqrt, pi
+	if !opens || strings.HasPrefix(l.text[i:], `\ `) {
 		return i
 	}
 	start := i
@@ -291,12 +296,14 @@ func (l *lexer) followsVariable() bool {
 }
 
 // isWordStart reports whether s starts with two letters, and so with no variable.
-func isWordStart(s string) bool { return unicode.IsLetter(rune(s[0])) && unicode.IsLetter(rune(s[1])) }
+func isWordStart(s string) bool {
+	return len(s) > 1 && unicode.IsLetter(rune(s[0])) && unicode.IsLetter(rune(s[1]))
+}
 
 // isSuffix reports whether what is raised after a number is a degree sign or the end of an ordinal.
 func isSuffix(raised string) bool {
 	raised = strings.TrimPrefix(raised, "{")
-	return len(raised) < 2 || raised[0] == '\\' || raised[0] == 'o' || isWordStart(raised)
+	return raised == "" || raised[0] == '\\' || raised[0] == 'o' || isWordStart(raised)
 }
 
 func endsInDigit(s string) bool { return s != "" && isDigit(s[len(s)-1]) }

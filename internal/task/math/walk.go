@@ -151,12 +151,14 @@ func (w *walk) add(c claim, cl clause) {
 	c.mark(alone, w.isAlone() && !sentence.Item)
 	c.mark(boxed, c.has(alone) && strings.HasSuffix(strings.TrimRight(w.text[:sentence.Start], " "), "####"))
 	c.mark(announced, w.index == 0 && len(w.ts) == 1)
-	c.mark(declared, c.has(boxed) || c.has(announced) && (c.has(alone) || !c.has(led|determined|subordinate) && !w.spoken))
+	direct := c.has(alone) || !c.has(led|determined|subordinate) && !w.spoken
+	c.mark(declared, c.has(boxed) || c.has(announced) && direct)
 	c.mark(summed, cl.cues&sums != 0)
 	c.mark(offTopic, cl.others > 0 || cl.cues&^w.wants&begins != 0)
 	c.mark(conditional, c.branch > 0)
 	c.mark(listed, sentence.Item && !w.operated)
-	c.mark(bracketed, w.depth > 0 && !(w.foreign && c.has(result) && !w.spoken))
+	onlyWorking := w.foreign && c.has(result) && !w.spoken // "We add them up (3 + 4 = 7)."
+	c.mark(bracketed, w.depth > 0 && !onlyWorking)
 	if n := len(w.claims); n > 0 && w.claims[n-1].sentence == w.index {
 		c.reword(&w.claims[n-1], w.ts)
 	}
@@ -179,7 +181,8 @@ func (w *walk) add(c claim, cl clause) {
 // language one word may be a whole clause, so none may stand just before it.
 func (w *walk) isAlone() bool {
 	if w.foreign {
-		return w.ts[0].kind == numeral && len(w.ts) <= 2 || len(w.ts) <= 4 && w.ts.at(1).kind == colon && w.ts.at(2).kind == numeral
+		labelled := w.ts.at(1).kind == colon && w.ts.at(2).kind == numeral
+		return w.ts[0].kind == numeral && len(w.ts) <= 2 || labelled && len(w.ts) <= 4
 	}
 	return w.whole.substance <= 1 && w.whole.lastEquals == 0 && len(w.ts) <= 4
 }
@@ -189,7 +192,7 @@ func (w *walk) isAlone() bool {
 func (w *walk) trace(c *claim, cl clause) {
 	value := approximate(c.value)
 	fresh := w.worksOut(c)
-	if n := len(w.claims); w.foreign && n > 0 && c.has(percentage) && !c.has(ruledOut) && isPercentOf(c, &w.claims[n-1]) {
+	if n := len(w.claims); w.foreign && n > 0 && !c.has(ruledOut) && isPercentOf(c, &w.claims[n-1]) {
 		fresh, c.traits = true, c.traits&^wrongUnit|rightUnit
 	}
 	if fresh {
@@ -212,7 +215,8 @@ func (w *walk) trace(c *claim, cl clause) {
 
 // isPercentOf reports whether c puts a share as a percentage, perhaps rounded.
 func isPercentOf(c, share *claim) bool {
-	return !share.value.IsInt() && math.Abs(100*approximate(share.value)-approximate(c.value)) <= 0.5
+	return c.has(percentage) && !share.value.IsInt() &&
+		math.Abs(100*approximate(share.value)-approximate(c.value)) <= 0.5
 }
 
 // worksOut reports whether the claim is the outcome of a calculation, in signs or in words.

@@ -76,7 +76,8 @@ func TestEvaluate(t *testing.T) {
 		{text: "1/0"}, {text: "√(-1)"}, {text: "9^999"}, {text: "π"}, {text: "(1 + 2"},
 	} {
 		e, ok := Evaluate(c.text, 0)
-		if ok != (c.want != "") || ok && (Format(e.Value) != c.want || c.text[e.End:] != c.rest || e.Higher != c.higher) {
+		matches := ok && Format(e.Value) == c.want && c.text[e.End:] == c.rest && e.Higher == c.higher
+		if !matches && (ok || c.want != "") {
 			t.Errorf("Evaluate(%q) = %+v, %v; want %q before %q", c.text, e, ok, c.want, c.rest)
 		}
 	}

@@ -28,6 +28,10 @@ func Find(text string) []Number {
 	var found []Number
 	floor := 0 // where the previous number ends
 	for i := 0; i < len(text); {
+		if text[i] == ' ' {
+			i++
+			continue
+		}
 		value, end, spelled := scan(text, i)
 		if value == nil {
 			i = end

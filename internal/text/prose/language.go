@@ -31,7 +31,7 @@ func LanguageOf(sentences []Sentence) Language {
 	switch {
 	case english > accented && 7*english >= words:
 		return English
-	case accented > english && 8*accented >= words, words >= 8 && 25*english < words:
+	case accented > english && 8*accented >= words, words >= 8 && english == 0:
 		return Other
 	}
 	return Unclear
@@ -41,7 +41,7 @@ func isCommonEnglish(word string) bool {
 	switch word {
 	case "the", "is", "of", "it", "and", "are", "you", "your", "she", "they", "has", "have", "that", "this", "with",
 		"from", "each", "how", "many", "much", "what", "not", "would", "answer", "therefore", "left", "after", "cost",
-		"number", "remaining", "it's", "you'll", "you're":
+		"for", "than", "number", "remaining", "it's", "you'll", "you're":
 		return true
 	}
 	return false

@@ -8,8 +8,15 @@ import (
 
 // A Lexicon finds phrases among words, and gives each the bits of its cue.
 type Lexicon[Cue ~uint32] struct {
-	index func() map[string][]phrase[Cue] // by first word
+	index func() *index[Cue]
 }
+
+type index[Cue any] struct {
+	phrases map[string][]phrase[Cue] // by first word
+	shapes  [256]uint16              // the lengths of those words, by first byte; it spares most words the map
+}
+
+func lengthBit(word string) uint16 { return 1 << (len(word) % 16) }
 
 type phrase[Cue any] struct {
 	rest  [][]string // for each later word, those that may stand there
@@ -21,8 +28,8 @@ type phrase[Cue any] struct {
 // either word, and a leading "^" ties it to the start of a sentence. The index
 // is built on first use.
 func NewLexicon[Cue ~uint32](phrases map[Cue]string) Lexicon[Cue] {
-	return Lexicon[Cue]{sync.OnceValue(func() map[string][]phrase[Cue] {
-		index := make(map[string][]phrase[Cue])
+	return Lexicon[Cue]{sync.OnceValue(func() *index[Cue] {
+		index := &index[Cue]{phrases: make(map[string][]phrase[Cue])}
 		for cue, list := range phrases {
 			for text := range strings.SplitSeq(list, ",") {
 				text, opens := strings.CutPrefix(strings.TrimSpace(text), "^")
@@ -32,7 +39,8 @@ func NewLexicon[Cue ~uint32](phrases map[Cue]string) Lexicon[Cue] {
 					p.rest = append(p.rest, strings.Split(w, "|"))
 				}
 				for first := range strings.SplitSeq(words[0], "|") {
-					index[first] = append(index[first], p)
+					index.phrases[first] = append(index.phrases[first], p)
+					index.shapes[first[0]] |= lengthBit(first)
 				}
 			}
 		}
@@ -50,7 +58,11 @@ func (l Lexicon[Cue]) In(words []Word) (cues Cue) {
 
 // At returns the cues of the phrases that start at words[i].
 func (l Lexicon[Cue]) At(words []Word, i int) (cues Cue) {
-	for _, p := range l.index()[words[i].Text] {
+	index, first := l.index(), words[i].Text
+	if first == "" || index.shapes[first[0]]&lengthBit(first) == 0 {
+		return 0
+	}
+	for _, p := range index.phrases[first] {
 		if end := i + 1 + len(p.rest); end <= len(words) && (i == 0 || !p.opens) && slices.EqualFunc(p.rest, words[i+1:end], allows) {
 			cues |= p.cue
 		}
@@ -65,6 +77,9 @@ func allows(choices []string, w Word) bool { return slices.Contains(choices, w.T
 func Stem(word string) string {
 	if word == "" || isFunctionWord(word) || word[0] == '\\' {
 		return ""
+	}
+	if last := word[len(word)-1]; last != 's' && last != 'g' && last != 'd' && last != 'e' && last != 'y' {
+		return word // it has none of the endings below
 	}
 	word = strings.TrimSuffix(word, "'s")
 	for _, suffix := range [...]string{"ing", "ies", "ied", "ed", "es", "s", "e", "y"} {

@@ -30,7 +30,7 @@ type Word struct {
 func Split(text string) []Sentence {
 	lower := lowerASCII(text)
 	sentences := make([]Sentence, 0, len(text)/48+2)
-	words := make([]Word, 0, len(text)/6+2)
+	words := make([]Word, 0, len(text)/5+2)
 	offset, row, fenced := 0, -1, false
 	for line := range strings.Lines(lower) {
 		start, end := offset, offset+len(strings.TrimRight(line, " \t\r\n"))
