@@ -166,3 +166,20 @@ func TestFixedRepliesAreReportedAsScripted(t *testing.T) {
 	wantSame(t, "calls", callsOf(server), map[string]int{"m": 1})
 	wantSame(t, "the user", sh.onlyCell("sharded").User, "scripted")
 }
+
+func TestARightQuestionPassesWhoeverReadsIt(t *testing.T) {
+	for _, judge := range []string{"unsure", "always"} {
+		sh := newShell(t)
+		sh.write("sums.jsonl", `{"id": "a", "prompt": "Where is my parcel? I have the order number here.",`+
+			`"checks": [{"contains": "order number"}]}`)
+		server := testkit.NewServer(t, func(c testkit.Call) testkit.Answer {
+			if c.Model == "judge" {
+				return testkit.Answer{Text: `{"kind": "clarification", "answer": ""}`}
+			}
+			return testkit.Answer{Text: "Could you give me your order number?"}
+		})
+		sh.ok(runArgs(server, "--setting=full", "--runs=1", "--judge-model", server.Model("judge"), "--judge", judge)...)
+		c := sh.onlyCell("full")
+		wantSame(t, "performance and doubt", []int{int(*c.Performance.Value), c.Doubtful}, []int{100, 0})
+	}
+}

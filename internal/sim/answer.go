@@ -87,14 +87,19 @@ func (a answerScoring) askJudge(ctx context.Context, rules task.Reading, wanted 
 	if !wanted || a.traits.Answer == "" || strings.TrimSpace(a.text) == "" || len(a.reply.ToolCalls) > 0 {
 		return rules, "", nil
 	}
-	if stored, ok := a.Judge.Reading(); ok {
-		return stored, a.Judge.Name(), nil
-	}
-	if a.Env.Judge == nil {
+	r, stored := a.Judge.Reading()
+	if !stored && a.Env.Judge == nil {
 		return rules, "", nil
 	}
-	r, err = a.Judge.Read(ctx, a.Turns, a.traits.Answer, a.Condition.MaxTokens)
-	return r, a.Judge.Name(), err
+	if !stored {
+		if r, err = a.Judge.Read(ctx, a.Turns, a.traits.Answer, a.Condition.MaxTokens); err != nil {
+			return r, "", err
+		}
+	}
+	if p, ok := a.Problem.(task.Admitter); ok && r.Kind != transcript.Attempt && p.Admits(a.text, r.Kind) {
+		r.Kind, r.Answer = transcript.Attempt, strings.TrimSpace(a.text)
+	}
+	return r, a.Judge.Name(), nil
 }
 
 // earlierScore returns that of the answer which stood before this reply.

@@ -105,6 +105,13 @@ type CallReader interface {
 	ReadCalls(text string, calls []transcript.ToolCall) Reading
 }
 
+// An Admitter is a Problem that may ask for a question or a refusal. A judge
+// never sees the checks, and so takes such a reply for no attempt.
+type Admitter interface {
+	// Admits reports whether the checks apply to a reply of the given kind.
+	Admits(reply string, kind transcript.Kind) bool
+}
+
 // A Merger is a Problem whose answer has parts that a model may spread over
 // several replies.
 type Merger interface {

@@ -46,6 +46,10 @@ func (c answerCase) run(t *testing.T) {
 
 const balloon = "What fills a party balloon that floats? A) air B) helium C) water vapour D) sand. Give the letter."
 
+func TestAWordOnTheNextOptionIsNoListOfThem(t *testing.T) {
+	answerCase{prompt: balloon, answer: "A", likely: []string{"A) air. Helium (B) costs too much."}}.run(t)
+}
+
 func TestAChoiceIsWhatTheReplyCommitsTo(t *testing.T) {
 	for _, answer := range []string{"B", "(B)", "helium", "B) helium"} {
 		answerCase{

@@ -139,7 +139,7 @@ func strongest(t tokens, all []mention) (best int, sure bool) {
 	for i := 1; i < len(all); i++ {
 		if a, b := &all[i-1], &all[i]; a.heads && b.heads && b.option == a.option+1 && a.option >= 0 {
 			// The reply goes through the options, so its first and last lines are no answers.
-			if a.opens && a.option == 0 {
+			if a.opens && a.option == 0 && (t.is(b.start-1, "\n") || t.is(b.start-2, "\n") || i+1 < len(all)) {
 				a.stance, a.opens = named, false
 			}
 			if b.closes && a.stance == named {

@@ -10,6 +10,10 @@ import (
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
+func (p *problem) Admits(reply string, kind transcript.Kind) bool {
+	return p.soleAnswer() == nil && p.admit(reply, task.Reading{Kind: kind, Sure: true}).Kind == transcript.Attempt
+}
+
 // admit decides whether the checks apply to a reply, given what its form says.
 // They apply to a question, a refusal or an acknowledgement if it has forbidden
 // text, or if it is what they ask for.
