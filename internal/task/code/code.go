@@ -84,7 +84,11 @@ func request(prompt, question, starter string) string {
 var startsAsCode = lazyre.New(`^\s*(def |class |import |from \S+ import |\w+ = )`)
 
 func (p *problem) Traits() task.Traits {
-	return task.Traits{GradeIsSlow: true, Answer: "the complete Python code of the solution, with its imports and helper functions"}
+	return task.Traits{
+		GradeIsSlow: true,
+		Answer:      "the complete Python code of the solution, with its imports and helper functions",
+		Revisions:   task.Revisions{Grading: 1},
+	}
 }
 
 func (p *problem) System() string { return system }

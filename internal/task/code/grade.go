@@ -1,6 +1,7 @@
 package code
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -31,22 +32,42 @@ func (p *problem) Grade(ctx context.Context, env task.Env, answer string) (task.
 	return p.run(ctx, env, strings.Split(dedent(answer), cellBreak))
 }
 
-// run tries the tests in order, up to the first that fails.
+// run tries the tests in order, up to the first that fails. If other work may
+// have slowed one past its limit, it tries once more with no other code running.
 func (p *problem) run(ctx context.Context, env task.Env, cells []string) (task.Verdict, error) {
-	process, err := sandbox.Start(ctx, sandbox.Options{Script: harness, CPU: cpuLimit, Unsafe: env.UnsafeCode})
+	opts := sandbox.Options{Script: harness, CPU: cpuLimit, Unsafe: env.UnsafeCode}
+	v, err := p.runWith(ctx, opts, cells)
+	if errors.Is(err, sandbox.ErrBusy) {
+		opts.Alone = true
+		return p.runWith(ctx, opts, cells)
+	}
+	return v, err
+}
+
+func (p *problem) runWith(ctx context.Context, opts sandbox.Options, cells []string) (task.Verdict, error) {
+	process, err := sandbox.Start(ctx, opts)
 	if err != nil {
 		return task.Verdict{}, err
 	}
 	defer process.Close()
 	s := &solution{process: process}
 	err = p.try(ctx, s, cells)
+	v := task.Verdict{Score: 1, Why: fmt.Sprintf("%s passed every test (%d)", s.Entry, s.passed)}
 	if f, ok := errors.AsType[failure](err); ok {
-		return task.Verdict{Why: string(f)}, nil
-	}
-	if err != nil {
+		if strings.Contains(string(f), "ZoneInfoNotFoundError") && !sandbox.HasTimeZones() {
+			return task.Verdict{}, errors.New("the code needs time zones, and there are none; install tzdata")
+		}
+		v = task.Verdict{Why: string(f)}
+		if s.Forbidden != "" { // the code may be right where that is allowed
+			v.Why, v.Unsure = v.Why+"; the sandbox forbids "+excerpt(s.Forbidden), true
+		}
+	} else if err != nil {
 		return task.Verdict{}, err
 	}
-	return task.Verdict{Score: 1, Why: fmt.Sprintf("%s passed every test (%d)", s.Entry, s.passed)}, nil
+	if s.Rival != "" {
+		v.Why, v.Unsure = v.Why+"; the answer may instead be "+excerpt(s.Rival), true
+	}
+	return v, nil
 }
 
 func (p *problem) try(ctx context.Context, s *solution, cells []string) error {
@@ -70,8 +91,10 @@ func (f failure) Error() string { return string(f) }
 
 // A solution is a model's code, loaded in a sandbox.
 type solution struct {
-	Entry  string   // the function that the tests call
-	Errors []string // of top-level statements, which matter only if a test then fails
+	Entry     string   // the function that the tests call
+	Errors    []string // of top-level statements, which matter only if a test then fails
+	Rival     string   // another function that may be the one meant
+	Forbidden string   // what the sandbox kept the code from, if that raised an error
 
 	process *sandbox.Process
 	passed  int
@@ -100,7 +123,7 @@ func (s *solution) pass(ctx context.Context, tests []test) error {
 	for _, t := range tests {
 		args := strings.Join(t.args, ", ")
 		got, err := s.call(ctx, []byte("["+args+"]"))
-		if err == nil && !sameJSON(got, t.want) {
+		if got != "" && !sameJSON(got, t.want) {
 			err = failure("got " + excerpt(got))
 		}
 		if f, ok := errors.AsType[failure](err); ok {
@@ -120,28 +143,30 @@ func (s *solution) pass(ctx context.Context, tests []test) error {
 
 const garbled failure = "tampered with the test harness"
 
-// call returns the JSON value that the harness answers with.
+// call returns the JSON value that the harness answers with. With
+// [sandbox.ErrBusy] it returns the value too, since a wrong one is wrong however late.
 func (s *solution) call(ctx context.Context, request []byte) (string, error) {
 	line, err := s.process.Call(ctx, request)
 	if stop, ok := errors.AsType[*sandbox.Stopped](err); ok {
 		return "", failure(stop.Reason)
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, sandbox.ErrBusy) {
 		return "", err
 	}
 	var reply struct {
-		Value       json.RawMessage
-		Error, Repr string
+		Value                  json.RawMessage
+		Error, Repr, Forbidden string
 	}
 	switch {
 	case json.Unmarshal(line, &reply) != nil:
 		return "", failure("returned a value nested too deeply, or ") + garbled
 	case reply.Error != "":
+		s.Forbidden = cmp.Or(reply.Forbidden, s.Forbidden)
 		return "", failure("raised " + excerpt(reply.Error))
 	case reply.Value == nil:
 		return "", failure("got " + excerpt(reply.Repr))
 	}
-	return string(reply.Value), nil
+	return string(reply.Value), err
 }
 
 // excerpt shortens s to one harmless line. It keeps runs of spaces, which can be

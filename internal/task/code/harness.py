@@ -1,7 +1,8 @@
 """Loads a solution and calls it, inside the sandbox. It never sees an expected output.
 
 The first request is {"given", "cells", "name", "arity"}; each later one is a list of
-arguments. A reply is {"value"}, {"error"}, or {"repr"} for what JSON cannot hold.
+arguments. A reply is {"value"}, {"error", "forbidden"}, or {"repr"} for what JSON
+cannot hold.
 
 It imports only C modules: ast, json and typing would each cost more than the tests.
 """
@@ -88,7 +89,7 @@ class Part:
                 self.binds.add(n.arg)
             elif isinstance(n, ast.alias):
                 self.binds.add(n.asname or n.name)
-            elif isinstance(n, ast.FunctionDef) and n is not node:
+            elif isinstance(n, (ast.FunctionDef, ast.AsyncFunctionDef)) and n is not node:
                 self.binds.add(n.name)
             elif isinstance(n, ast.Call):
                 method = "." + getattr(n.func, "attr", "")
@@ -145,23 +146,32 @@ def definitions(parts: list[Part]) -> dict[str, Part]:
     return found
 
 
-def choose(parts: list[Part], defined: dict[str, Part], name: str, arity: int) -> str:
-    """Return the name asked for if it is defined, else the last function that none uses."""
+def choose(parts: list[Part], defined: dict[str, Part], name: str, arity: int) -> list[str]:
+    """Return the name asked for if it is defined, else the functions that none uses."""
     for known in reversed(defined):
         if known in (name, "." + name):
-            return known
+            return [known]
     real = [p for p in defined.values() if not p.is_driver(arity)] or list(defined.values())
     used = {n for p in real for n in p.uses}
     used |= {n for p in parts if not p.name and p.binds & used for n in p.calls}  # T = table(9)
     functions = [p for p in real if isinstance(p.node, ast.FunctionDef) and p.name[:3] != ".__"]
     roots = [p for p in functions if p.name not in used] or functions
     if roots:
-        return ([p for p in roots if p.takes(arity)] or roots)[-1].name
+        return [p.name for p in [p for p in roots if p.takes(arity)] or roots]
     lambdas = [p for p in parts if isinstance(getattr(p.node, "value", None), ast.Lambda)]
     names = [getattr(t, "id", "") for p in lambdas for t in getattr(p.node, "targets", [])]
     if not names:
-        raise NameError("the code defines no function")
-    return name if name in names else names[-1]
+        raise NameError("the code defines no function, or only async ones")
+    return [name] if name in names else names
+
+
+def rival(parts: list[Part], choices: list[str]) -> str:
+    """Return what else may be the solution, if anything: the last choice is a guess then."""
+    if len(choices) > 1:
+        return choices[-2].lstrip(".")
+    name = "Solution" if choices[-1][0] == "." else choices[-1]
+    versions = [p for p in parts if p.name == name and "overload" not in p.reads]
+    return f"an earlier {name}" if len(versions) > 1 else ""
 
 
 def without_examples(parts: list[Part], defined: dict[str, Part], entry: str) -> list[Part]:
@@ -202,7 +212,28 @@ def explain(error: BaseException) -> str:
     return type(error).__name__ + f": {message}" * bool(message) + f" (line {line})" * bool(line)
 
 
-def run(parts: list[Part], scope: dict[str, Any]) -> list[str]:
+def forbidden(error: BaseException | None) -> str:
+    """Return what the sandbox kept the code from, if that led to the error."""
+    for _ in range(10):  # contexts can form a ring
+        if error is None:
+            break
+        modules, trace = set(), error.__traceback__
+        while trace:
+            modules.add(str(trace.tb_frame.f_globals.get("__name__")).partition(".")[0])
+            trace = trace.tb_next
+        if isinstance(error, PermissionError) or type(error).__name__ == "gaierror":
+            if modules & {"multiprocessing", "subprocess"}:
+                return "starting processes"
+            if "socket" in modules:
+                return "the network"
+            if getattr(error, "filename", None):
+                return "files outside the working folder"
+            return "other processes and the network"
+        error = error.__context__
+    return ""
+
+
+def run(parts: list[Part], scope: dict[str, Any]) -> list[BaseException]:
     """Run each statement, and return the errors. One may not matter, as an unused import."""
     flags = __future__.annotations.compiler_flag  # annotations are never evaluated
     own = {n for p in parts for n in ([p.name] if p.name else p.binds)} | set(vars(builtins))
@@ -221,7 +252,7 @@ def run(parts: list[Part], scope: dict[str, Any]) -> list[str]:
         try:
             exec(code, scope)
         except BaseException as error:
-            errors.append(explain(error))
+            errors.append(error)
     return errors
 
 
@@ -232,7 +263,8 @@ def load(given: str, cells: list[str], name: str, arity: int) -> tuple[Callable[
         sys.set_int_max_str_digits(0)
     parts = parse(cells)
     defined = definitions(parts)
-    entry = choose(parts, defined, name, arity)
+    choices = choose(parts, defined, name, arity)
+    entry = choices[-1]
     module = sys.modules["solution"] = type(sys)("solution")
     preamble = parse([given, ""])  # not last, so it may be a sketch
     errors = run(preamble + without_examples(parts, defined, entry), vars(module))
@@ -241,7 +273,13 @@ def load(given: str, cells: list[str], name: str, arity: int) -> tuple[Callable[
         owner = module.Solution() if entry[0] == "." else module
         return getattr(owner, entry.lstrip("."))(*args)
 
-    return call, encode({"value": {"entry": entry.lstrip("."), "errors": errors[:1]}})
+    description = {
+        "entry": entry.lstrip("."),
+        "errors": [explain(error) for error in errors[:1]],
+        "rival": rival(parts, choices),
+        "forbidden": forbidden(errors[0]) if errors else "",
+    }
+    return call, encode({"value": description})
 
 
 solution: Callable[..., object] | None = None
@@ -263,4 +301,4 @@ def handle(request: str) -> str:
         failure = error
     if isinstance(failure, MemoryError):
         failure.__traceback__ = None  # frees what the solution's frames hold
-    return encode({"error": explain(failure)})
+    return encode({"error": explain(failure), "forbidden": forbidden(failure)})

@@ -112,6 +112,25 @@ func TestListenersAreOutOfReach(t *testing.T) {
 	})
 }
 
+func TestAPairOfSocketsReachesOnlyItself(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("these are rules of seccomp")
+	}
+	p := mustStart(t, time.Minute)
+	for code, want := range map[string]string{
+		"a.send(b'x'); assert b.recv(1) == b'x'":    "worked",
+		"a.connect('s')":                            "PermissionError",
+		"a.bind('s')":                               "PermissionError",
+		"a.sendto(b'x', 's')":                       "PermissionError",
+		"a.sendmsg([b'x'])":                         "PermissionError",
+		"socket.socketpair(type=socket.SOCK_DGRAM)": "PermissionError",
+	} {
+		if got := outcome(t, p, "a, b = socket.socketpair()\n%s", code); got != want {
+			t.Errorf("%s: %s", code, got)
+		}
+	}
+}
+
 func TestOtherProcessesAreOutOfReach(t *testing.T) {
 	codes := []string{
 		"os.fork() or os._exit(0); os.wait()",

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	landlock "github.com/landlock-lsm/go-landlock/landlock/syscall"
@@ -84,7 +85,7 @@ func grants(py *python, scratch string) map[string]uint64 {
 		"/dev/urandom":     read,
 		"/etc/ld.so.cache": read,
 	}
-	for _, path := range py.Files {
+	for _, path := range slices.Concat(py.Files, py.Zones) {
 		rights[path] |= read
 		if strings.HasPrefix(filepath.Base(path), "ld-") { // the dynamic loader
 			rights[path] |= execute

@@ -22,10 +22,19 @@ def libraries() -> set[str]:
     return {path for path in paths if ".so" in os.path.basename(path)}
 
 
+def zones() -> list[str]:
+    try:
+        from zoneinfo import TZPATH
+    except ImportError:  # the version says that this Python is too old
+        return []
+    return [os.path.realpath(path) for path in TZPATH if os.path.exists(path + "/UTC")]
+
+
 found = {
     "version": sys.version_info[:2],
     "executable": os.path.realpath(getattr(sys, "_base_executable", sys.executable)),
     "prefix": os.path.realpath(sys.base_prefix),
     "files": sorted({os.path.realpath(path) for path in sys.path} | libraries()),
+    "zones": zones(),
 }
 print(json.dumps(found))

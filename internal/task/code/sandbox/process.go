@@ -114,7 +114,8 @@ func (p *Process) awaitReady(ctx context.Context) error {
 }
 
 // Call passes one line to the script's handle and returns its reply. The error is
-// a [*Stopped] if the script is to blame. After any error, only Close is of use.
+// a [*Stopped] if the script is to blame. With [ErrBusy] the reply is there too.
+// After any error, only Close is of use.
 func (p *Process) Call(ctx context.Context, request []byte) ([]byte, error) {
 	if bytes.IndexByte(request, '\n') >= 0 {
 		return nil, errors.New("sandbox: a request must be one line")
@@ -136,7 +137,7 @@ func (p *Process) exchange(ctx context.Context, request []byte, limit time.Durat
 		select {
 		case ok := <-replied:
 			if ok {
-				return bytes.Clone(p.replies.Bytes()), checkScratch(p.scratch)
+				return bytes.Clone(p.replies.Bytes()), w.finish()
 			}
 			if errors.Is(p.replies.Err(), bufio.ErrTooLong) {
 				return nil, stopped("returned more than %d MiB", maxReply>>20)

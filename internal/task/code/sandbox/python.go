@@ -20,6 +20,7 @@ type python struct {
 	Executable string
 	Prefix     string
 	Files      []string // its standard library's folders, and its shared libraries
+	Zones      []string // the folders in which it finds time zones
 }
 
 // ErrNoPython is wrapped by the error for a system with no usable Python.
@@ -41,6 +42,12 @@ func Version() string {
 		return ""
 	}
 	return fmt.Sprintf("%d.%d", py.Version[0], py.Version[1])
+}
+
+// HasTimeZones reports whether that interpreter finds a database of time zones.
+func HasTimeZones() bool {
+	py, err := findPython()
+	return err == nil && len(py.Zones) > 0
 }
 
 var findPython = sync.OnceValues(func() (*python, error) {
@@ -84,16 +91,20 @@ func probe(name string) (*python, error) {
 // args is the command line that serves a script. It leaves out site packages, so
 // that a score does not depend on what is installed.
 func (py *python) args(opts Options) []string {
-	return []string{py.Executable, "-S", "-s", "-B", "-X", "utf8", "-c", serveScript, fmt.Sprint(opts.CPU.Seconds()), opts.Script}
+	return []string{
+		py.Executable, "-S", "-s", "-B", "-X", "utf8", "-c", serveScript,
+		fmt.Sprint(leeway * opts.CPU.Seconds()), fmt.Sprint(threadStack), opts.Script,
+	}
 }
 
 //go:embed serve.py
 var serveScript string
 
 // environment is what Python needs in order to start; serve.py then clears it.
-// A fixed hash seed gives sets the same order in every run.
+// A fixed hash seed gives sets the same order in every run. With more than one
+// arena, glibc would reserve 64 MiB of the limited address space for each thread.
 func environment() []string {
-	env := []string{"PYTHONHASHSEED=0"}
+	env := []string{"PYTHONHASHSEED=0", "MALLOC_ARENA_MAX=1"}
 	for _, name := range []string{"LD_LIBRARY_PATH", "SYSTEMROOT"} {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)

@@ -1,6 +1,6 @@
 // Package sandbox runs Python on untrusted code, with no network, no environment,
-// no new processes, no files but its scratch folder and Python's own, and limits
-// on CPU time, memory and output.
+// no new processes, no files but its scratch folder, Python's own and the time
+// zones, and limits on CPU time, memory and output.
 package sandbox
 
 import (
@@ -13,6 +13,8 @@ import (
 	"runtime"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
 // Limits on every process.
@@ -23,7 +25,13 @@ const (
 	maxScratchSize  = 64 << 20
 	maxScratchFiles = 1000
 	maxOpenFiles    = 64
-	maxThreads      = 64
+	maxThreads      = 128
+	threadStack     = 8 << 20
+
+	// leeway is how many times its limit a call may go on. The same work takes up
+	// to about twice the CPU time on a core that is shared, and only a call that
+	// is let finish shows whether it came that close.
+	leeway = 2.5
 )
 
 // Options say what to run.
@@ -32,8 +40,10 @@ type Options struct {
 	// and the code that it runs print is discarded.
 	Script string
 	// CPU is the processor time that one call may use. A call may also sleep for
-	// that long. Time spent waiting for a processor counts as neither.
+	// [leeway] times that long. Time spent waiting for a processor counts as neither.
 	CPU time.Duration
+	// Alone waits until no other process is alive, and lets none start.
+	Alone bool
 	// Unsafe runs the script unconfined if no sandbox works here.
 	Unsafe bool
 }
@@ -47,6 +57,10 @@ type Stopped struct {
 func (s *Stopped) Error() string { return s.Reason }
 
 func stopped(format string, args ...any) error { return &Stopped{fmt.Sprintf(format, args...)} }
+
+// ErrBusy is wrapped by the error of a call that passed its CPU limit by so
+// little that other work on the machine may be the cause.
+var ErrBusy = errors.New("the machine is too busy to time the code")
 
 // ErrUnavailable is wrapped by the error for a system where no sandbox works.
 var ErrUnavailable = errors.New("no working sandbox")
@@ -69,7 +83,10 @@ func choose(unsafe bool) (py *python, confined bool, err error) {
 }
 
 // slots bounds the processes that are alive at once, and so their memory.
-var slots = make(chan struct{}, runtime.GOMAXPROCS(0))
+var (
+	slotCount = int64(runtime.GOMAXPROCS(0))
+	slots     = semaphore.NewWeighted(slotCount)
+)
 
 // Start runs a script, first waiting until fewer processes are alive than there
 // are processors. The caller must close the process.
@@ -78,12 +95,14 @@ func Start(ctx context.Context, opts Options) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	select {
-	case slots <- struct{}{}:
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	n := int64(1)
+	if opts.Alone {
+		n = slotCount
 	}
-	return start(ctx, py, confined, opts, func() { <-slots })
+	if err := slots.Acquire(ctx, n); err != nil {
+		return nil, err
+	}
+	return start(ctx, py, confined, opts, func() { slots.Release(n) })
 }
 
 //go:embed canary.py

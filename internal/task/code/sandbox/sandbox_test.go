@@ -82,6 +82,7 @@ func TestOrdinaryWorkIsAllowed(t *testing.T) {
 		"import tempfile\nwith tempfile.TemporaryFile() as f: f.write(b'x')",
 		"import decimal, hashlib, random, sqlite3, unicodedata, zlib; hashlib.sha256(random.randbytes(9)).digest()",
 		"import concurrent.futures as f; assert list(f.ThreadPoolExecutor(4).map(abs, [-1, 2])) == [1, 2]",
+		"import asyncio; asyncio.run(asyncio.sleep(0))",
 		"print('x' * 10**7); print('y', file=sys.stderr)",
 		"assert sys.stdin.read() == ''",
 	} {
@@ -117,6 +118,7 @@ func TestLimits(t *testing.T) {
 		{"large files", "for i in range(5): open(str(i), 'w').truncate(15 << 20)", "wrote more than", time.Minute, false},
 		{"crash", "import ctypes; ctypes.string_at(0)", "crashed Python", time.Minute, false},
 		{"memory", "bytes(2 << 30)", "MemoryError", time.Minute, true},
+		{"memory within the room for stacks", "b'x' * (1200 << 20)", "more than 1024 MiB", time.Minute, true},
 		{"one large file", "open('a', 'w').truncate(17 << 20)", "OSError", time.Minute, true},
 		{"raising a limit", "import resource as r; r.setrlimit(r.RLIMIT_AS, (-1, -1))", "ValueError", time.Minute, true},
 	} {
@@ -139,12 +141,45 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestANarrowMissIsAVerdictOnlyOnAQuietMachine(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux tells the machine's load")
+	}
+	if worked, processors, err := machineTime(); worked <= 0 || processors == 0 || err != nil {
+		t.Fatalf("the machine's time is %v on %d processors: %v", worked, processors, err)
+	}
+	defer func(old func() func(time.Duration) float64) { startLoad = old }(startLoad)
+	const spin = `"end = time.process_time() + 1.05\nwhile time.process_time() < end: pass"`
+	for load, busy := range map[float64]bool{0: false, 0.5: true} {
+		startLoad = func() func(time.Duration) float64 { return func(time.Duration) float64 { return load } }
+		p := mustStart(t, 500*time.Millisecond)
+		_, err := p.Call(t.Context(), []byte(spin))
+		p.Close()
+		if _, blamed := errors.AsType[*Stopped](err); blamed == busy || errors.Is(err, ErrBusy) != busy {
+			t.Errorf("at a load of %v, got %v", load, err)
+		}
+	}
+}
+
+func TestAProcessAloneTakesEverySlot(t *testing.T) {
+	mustStart(t, time.Minute).Close()
+	p, err := Start(t.Context(), Options{Script: interpreter, CPU: time.Minute, Alone: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Close()
+	if slots.TryAcquire(1) {
+		slots.Release(1)
+		t.Error("another process could start")
+	}
+}
+
 func TestStartWaitsForAProcessor(t *testing.T) {
 	first := mustStart(t, time.Minute)
-	for range cap(slots) - 1 {
-		slots <- struct{}{}
-		t.Cleanup(func() { <-slots })
+	if !slots.TryAcquire(slotCount - 1) {
+		t.Fatal("another process is alive")
 	}
+	defer slots.Release(slotCount - 1)
 	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 	defer cancel()
 	// Unwrapped, so it comes from the wait and not from a slow start.

@@ -17,7 +17,7 @@ import (
 )
 
 // harmless are the system calls that reach only the process itself, or files that
-// Landlock lets it open. All others fail: sockets, fork, kill, ptrace, chmod,
+// Landlock lets it open. All others fail: socket, fork, kill, ptrace, chmod,
 // io_uring, memfd_create, and whatever a later kernel adds.
 const harmless = `
 	read readv pread64 write writev pwrite64 lseek close close_range dup dup2 dup3 pipe pipe2
@@ -29,11 +29,12 @@ const harmless = `
 	rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend sigaltstack restart_syscall pause
 	clock_gettime clock_getres gettimeofday time times getrusage setitimer getitimer alarm
 	nanosleep clock_nanosleep poll ppoll select pselect6
+	epoll_create1 epoll_ctl epoll_wait epoll_pwait recvfrom getsockname
 	getpid getppid gettid getuid geteuid getgid getegid getrlimit getrandom uname sysinfo
 	execve exit exit_group`
 
-// The ioctls that set and clear close-on-exec.
-const fioclex, fionclex = 0x5451, 0x5450
+// The ioctls that set and clear close-on-exec, and that set non-blocking mode.
+const fioclex, fionclex, fionbio = 0x5451, 0x5450, 0x5421
 
 // guarded returns the calls that are allowed only with certain arguments.
 func guarded() []seccomp.NameWithConditions {
@@ -47,11 +48,16 @@ func guarded() []seccomp.NameWithConditions {
 	allowIf("clone", arg(0, seccomp.BitsSet, unix.CLONE_THREAD))
 	allowIf("prlimit64", arg(2, seccomp.Equal, 0)) // reading only: root could raise its limits
 
+	// asyncio wakes itself through a pair of sockets. A stream pair reaches only
+	// itself, whereas one of datagrams could send to any address.
+	allowIf("socketpair", arg(0, seccomp.Equal, unix.AF_UNIX), arg(1, seccomp.Equal, unix.SOCK_STREAM|unix.SOCK_CLOEXEC))
+	allowIf("sendto", arg(4, seccomp.Equal, 0))
+
 	// Not F_SETOWN, which has the kernel signal another process.
 	for _, command := range []uint64{unix.F_DUPFD, unix.F_DUPFD_CLOEXEC, unix.F_GETFD, unix.F_SETFD, unix.F_GETFL, unix.F_SETFL} {
 		allowIf("fcntl", arg(1, seccomp.Equal, command))
 	}
-	for _, request := range []uint64{fioclex, fionclex, unix.TCGETS} {
+	for _, request := range []uint64{fioclex, fionclex, fionbio, unix.TCGETS} {
 		allowIf("ioctl", arg(1, seccomp.Equal, request))
 	}
 	// Before Linux 6.2, Landlock lets O_TRUNC empty a file that is not opened for writing.

@@ -1,6 +1,6 @@
-"""Answers each line of standard input with handle(line), from the script in argv[2].
+"""Answers each line of standard input with handle(line), from the script in argv[3].
 
-argv[1] is the CPU time for one line, in seconds.
+argv[1] is the CPU time for one line, in seconds, and argv[2] a thread's stack, in bytes.
 """
 
 import _signal  # type: ignore[import-not-found]  # "signal" takes milliseconds to import
@@ -9,7 +9,7 @@ import os
 import sys
 
 
-def serve(cpu: float, script: str) -> None:
+def serve(cpu: float, stack: int, script: str) -> None:
     scope: dict[str, object] = {"__name__": "script"}
     exec(compile(script, "<script>", "exec"), scope)  # noqa: S102
     handle = scope["handle"]
@@ -22,7 +22,7 @@ def serve(cpu: float, script: str) -> None:
         os.dup2(nowhere, stream)
     os.environ.clear()
     del sys.argv[1:]
-    _thread.stack_size(16 << 20)
+    _thread.stack_size(stack)
 
     reply = "ready"
     while True:
@@ -36,4 +36,4 @@ def serve(cpu: float, script: str) -> None:
         reply = handle(request[:-1].decode())
 
 
-serve(float(sys.argv[1]), sys.argv[2])
+serve(float(sys.argv[1]), int(sys.argv[2]), sys.argv[3])

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -22,7 +23,8 @@ const profile = `(version 1)
 (allow file-read* file-map-executable (subpath (param "PREFIX")) (literal (param "PYTHON"))
   (subpath "/usr/lib") (subpath "/System/Library") (subpath "/System/Volumes/Preboot/Cryptexes")
   (subpath "/private/var/db/dyld") (regex #"^/(opt/homebrew|usr/local)/.*\.dylib$"))
-(allow file-read* (literal "/") (literal "/dev/urandom"))
+(allow file-read* (literal "/") (literal "/dev/urandom")
+  (subpath "/usr/share/zoneinfo") (subpath "/private/var/db/timezone"))
 (allow file-read* file-write* (subpath (param "SCRATCH")) (literal "/dev/null"))`
 
 func confineCommand(cmd *exec.Cmd, py *python) error {
@@ -37,6 +39,8 @@ func confineCommand(cmd *exec.Cmd, py *python) error {
 	}, cmd.Args...)
 	return nil
 }
+
+func machineTime() (time.Duration, int, error) { return 0, 0, errors.ErrUnsupported }
 
 func measure(pid int) (usage, error) {
 	out, err := exec.Command("/bin/ps", "-o", "state=,time=,rss=", "-p", strconv.Itoa(pid)).Output()

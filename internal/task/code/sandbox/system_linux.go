@@ -24,7 +24,7 @@ const maxTotalCPU = 3600
 
 func setLimits(pid int) error {
 	for resource, limit := range map[int]uint64{
-		unix.RLIMIT_AS:     maxMemory,
+		unix.RLIMIT_AS:     maxMemory + maxThreads*threadStack, // the watcher limits what is used of it
 		unix.RLIMIT_CORE:   0,
 		unix.RLIMIT_CPU:    maxTotalCPU,
 		unix.RLIMIT_FSIZE:  maxFileSize,
@@ -63,13 +63,31 @@ func measure(pid int) (usage, error) {
 		return n
 	}
 	u := usage{cpu: time.Duration(number(statUserTime)+number(statSystemTime)) * clockTick, threads: number(statThreads)}
+	if status, err := os.ReadFile(dir + "/status"); err == nil {
+		_, peak, _ := strings.Cut(string(status), "VmHWM:")
+		_, _ = fmt.Sscan(peak, &u.memory) // a process that has ended has none
+		u.memory <<= 10
+	}
 	threads, err := filepath.Glob(dir + "/task/*/stat")
-	for _, path := range threads[:min(len(threads), maxThreads)] {
+	for _, path := range threads[:min(len(threads), maxThreads+1)] {
 		if stat, err := readStat(path); err == nil && strings.ContainsAny(stat[statState], "RD") {
 			u.runnable = true
 		}
 	}
 	return u, err
+}
+
+// machineTime returns how long all processors together have worked, or been
+// taken away by a hypervisor, and how many there are.
+func machineTime() (worked time.Duration, processors int, err error) {
+	text, err := os.ReadFile("/proc/stat")
+	if err != nil {
+		return 0, 0, err
+	}
+	var user, nice, system, idle, waiting, irq, softIRQ, stolen time.Duration
+	_, err = fmt.Sscanf(string(text), "cpu %d %d %d %d %d %d %d %d",
+		&user, &nice, &system, &idle, &waiting, &irq, &softIRQ, &stolen)
+	return (user + nice + system + irq + softIRQ + stolen) * clockTick, bytes.Count(text, []byte("\ncpu")), err
 }
 
 func readStat(path string) ([]string, error) {

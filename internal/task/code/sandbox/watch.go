@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -26,13 +27,14 @@ type watcher struct {
 	scratch string
 	limit   time.Duration
 
-	first  *usage
+	first  *usage // nil until the first look
+	load   func(own time.Duration) float64
 	asleep time.Duration
 }
 
 // Where sleeping cannot be told from waiting for a processor, a call gets this
-// many times its limit on the clock.
-const blindFactor = 10
+// many times as long on the clock as it may sleep.
+const blindFactor = 4
 
 func (w *watcher) look() error {
 	u, err := measure(w.pid)
@@ -43,14 +45,57 @@ func (w *watcher) look() error {
 		w.asleep += tick
 	}
 	if err == nil && w.first == nil {
-		w.first = &u
+		w.first, w.load = &u, startLoad()
 	}
-	switch {
-	case w.asleep > w.limit:
-		return stopped("did not finish, and waited for more than %v", w.limit)
-	case err == nil && u.cpu-w.first.cpu > w.limit+tick:
+	switch most := time.Duration(leeway * float64(w.limit)); {
+	case w.asleep > most:
+		return stopped("did not finish, and waited for more than %v", most)
+	case err == nil && u.cpu-w.first.cpu > most+tick:
 		return outOfCPU(w.limit)
-	case u.threads > maxThreads:
+	}
+	return w.checkSize(u)
+}
+
+// finish judges a call that has returned.
+func (w *watcher) finish() error {
+	if w.first == nil { // too soon to have used much
+		return checkScratch(w.scratch)
+	}
+	u, err := measure(w.pid)
+	if err := w.checkSize(u); err != nil {
+		return err
+	}
+	used := u.cpu - w.first.cpu
+	switch {
+	case err != nil || used <= w.limit:
+		return nil
+	case w.load(used) > busyLoad:
+		return fmt.Errorf("%w: it used %v of CPU, and the limit is %v", ErrBusy, used, w.limit)
+	}
+	return outOfCPU(w.limit)
+}
+
+// busyLoad is the share of the machine that others may use without slowing a call.
+const busyLoad = 0.25
+
+// startLoad returns a function that gives the share of the machine used since
+// then, besides the caller's own CPU time. It gives 0 if the system cannot tell.
+// Only tests replace it.
+var startLoad = func() func(own time.Duration) float64 {
+	began := time.Now()
+	before, processors, err := machineTime()
+	return func(own time.Duration) float64 {
+		after, _, laterErr := machineTime()
+		if err != nil || laterErr != nil {
+			return 0
+		}
+		return float64(after-before-own) / float64(time.Since(began)) / float64(max(processors, 1))
+	}
+}
+
+func (w *watcher) checkSize(u usage) error {
+	switch {
+	case u.threads > 1+maxThreads:
 		return stopped("started more than %d threads", maxThreads)
 	case u.memory > maxMemory:
 		return stopped("used more than %d MiB of memory", maxMemory>>20)
