@@ -160,7 +160,6 @@ func transpose(columns []column) []column {
 // difference names rows that only one side has. It looks past the order of
 // columns, unless nothing else differs.
 func difference(want, got []sqlbox.Row) string {
-	anyOrder := func(row sqlbox.Row) string { return strings.Join(slices.Sorted(slices.Values(literals(row))), ",") }
 	missing, extra := withoutBy(want, got, anyOrder), withoutBy(got, want, anyOrder)
 	if len(missing)+len(extra) == 0 {
 		missing, extra = without(want, got), without(got, want)
@@ -173,6 +172,11 @@ func difference(want, got []sqlbox.Row) string {
 		parts = append(parts, "not wanted "+show(extra))
 	}
 	return strings.Join(parts, "; ")
+}
+
+// anyOrder is the same for rows that have the same values, in any columns.
+func anyOrder(row sqlbox.Row) string {
+	return strings.Join(slices.Sorted(slices.Values(literals(row))), ",")
 }
 
 // without subtracts one multiset of rows from another.
@@ -200,6 +204,8 @@ func literals(row sqlbox.Row) []string {
 			texts[i] = "NULL"
 		case string:
 			texts[i] = fmt.Sprintf("%q", v)
+		case rank:
+			texts[i] = fmt.Sprint("#", v)
 		case sqlbox.Blob:
 			texts[i] = fmt.Sprintf("x'%x'", string(v))
 		default:

@@ -66,7 +66,11 @@ func Load(rec *data.Record) (task.Problem, error) {
 }
 
 func (p *problem) Traits() task.Traits {
-	return task.Traits{GradeIsSlow: true, Answer: "the one complete SQL query that the reply settles on, copied as written"}
+	return task.Traits{
+		GradeIsSlow: true,
+		Answer:      "the one complete SQL query that the reply settles on, copied as written",
+		Revisions:   task.Revisions{Grading: 1},
+	}
 }
 
 func (p *problem) System() string {

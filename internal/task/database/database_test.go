@@ -47,7 +47,7 @@ func TestGrade(t *testing.T) {
 		{"SELECT name FROM pet ORDER BY name", "SELECT name FROM pet ORDER BY name DESC", 0, "not their order"},
 		{"SELECT name FROM pet WHERE kind != 'order by'", "SELECT name FROM pet ORDER BY name", 1, ""},
 		{"SELECT DISTINCT kind FROM pet", "SELECT kind FROM pet GROUP BY kind", 1, ""},
-		{"SELECT count(DISTINCT kind) FROM pet", "SELECT count(kind) FROM pet", 1, "DISTINCT is removed"},
+		{"SELECT count(DISTINCT kind) FROM pet", "SELECT count(kind) FROM pet", 0, "missing (3)"},
 		{"SELECT name FROM pet WHERE kind = 'distinct'", "SELECT name FROM pet WHERE kind = ''", 0, "missing"},
 		{"SELECT kind FROM pet WHERE age != 1", "SELECT DISTINCT kind FROM pet WHERE age IS DISTINCT FROM 1", 1, ""},
 		{"SELECT name FROM pet WHERE age > 9", "SELECT name FROM pet WHERE age > 10", 1, ""},

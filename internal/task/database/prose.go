@@ -8,15 +8,15 @@ import (
 )
 
 // scanProse finds statements outside fences, where only SQLite's grammar can
-// tell them from English and say where they end.
-func (f *finder) scanProse(text string) {
+// tell them from English and say where they end. text is at start in the reply.
+func (f *finder) scanProse(text string, start int) {
 	for pos := 0; pos < len(text) && f.parsed <= maxParsed; {
 		end := pos
 		for end < len(text) && sqlbox.IsWordByte(text[end]) {
 			end++
 		}
 		n := 0
-		if word := (sqlbox.Token{Text: text[pos:end]}); startsQuery(word) || startsChange(word) {
+		if word := (sqlbox.Token{Text: text[pos:end], Start: start + pos}); startsQuery(word) || startsChange(word) {
 			const maxLead = 500
 			before := text[max(0, pos-maxLead):pos]
 			n = f.statementAt(word, before[strings.LastIndexByte(before, '\n')+1:], text[pos:])
@@ -68,7 +68,10 @@ func (f *finder) statementAt(first sqlbox.Token, lead, text string) int {
 	case !shouted && (strings.HasPrefix(after, "?") || first.Text != strings.ToLower(first.Text) && strings.HasPrefix(after, ".")):
 		return 0 // such as "Select one from these."
 	}
-	f.add(candidate{text: text[:n], first: first, inline: (quoted || !ownLine) && !strings.HasPrefix(after, ";")})
+	inline := (quoted || !ownLine) && !strings.HasPrefix(after, ";")
+	intro := strings.TrimRight(lead, "`*\" ")
+	announced := ownLine || strings.HasSuffix(intro, ":") || strings.HasSuffix(intro, ">")
+	f.add(candidate{text: text[:n], start: first.Start, first: first, inline: inline, cited: inline && !announced})
 	return n
 }
 

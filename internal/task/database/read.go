@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/code/settle"
 	"github.com/astray-eval/astray/internal/task/database/sqlbox"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -14,35 +15,52 @@ const fence = "```"
 // A candidate is a statement found in a reply.
 type candidate struct {
 	text   string
+	start  int // in the reply
 	first  sqlbox.Token
 	part   int  // which fence, or stretch of prose between fences, holds it
 	inline bool // within a sentence, with no semicolon
+	cited  bool // inline, and not announced by a colon either
 }
 
 func (c candidate) fenced() bool { return c.part%2 == 1 }
 func (c candidate) query() bool  { return !startsChange(c.first) }
 
-// Read takes the reply's last complete query. It is unsure if there are others.
-func (p *problem) Read(reply string) task.Reading {
+// Read takes the reply's last complete query that is no aside. It is unsure if
+// there are others.
+func (p *problem) Read(reply string) task.Reading { return settle.OwnTurn(reply, read) }
+
+func read(reply string) task.Reading {
 	var f finder
 	defer f.grammar.Close()
 	f.scan(reply)
 	if len(f.found) == 0 {
-		return task.Reading{Kind: task.Classify(reply), Sure: !f.fragments}
+		return task.Reading{Kind: task.Classify(reply), Sure: !f.fragments && !strings.Contains(reply, fence)}
 	}
-	last, sure := f.found[0], true
-	for _, c := range f.found[1:] {
-		if c.explains(last) {
+	answer, alone := choose(reply, f.found)
+	if answer.cited && settle.Confirms(reply) { // it may quote only a part of the query that stands
+		return task.Reading{Kind: task.Classify(reply)}
+	}
+	sure := alone && !answer.cited && f.parsed <= maxParsed && !f.overflowed
+	return task.Reading{Kind: transcript.Attempt, Answer: answer.text, Sure: sure}
+}
+
+// choose returns the statement that counts, and whether it has no rival.
+func choose(reply string, found []candidate) (answer candidate, alone bool) {
+	answer, alone = found[0], true
+	role := settle.RoleAfter(reply[:answer.start])
+	for i, c := range found[1:] {
+		if c.explains(answer) {
 			continue
 		}
-		if c.query() && last.query() && words(c.text) != words(last.text) {
-			sure = false
-		}
-		if c.replaces(last) {
-			last = c
+		next := settle.RoleAfter(reply[found[i].start+len(found[i].text) : c.start])
+		rival := c.query() && answer.query() && words(c.text) != words(answer.text)
+		alone = alone && !rival
+		mends := rival && role == settle.Rejected && next != settle.Rejected
+		if mends || c.replaces(answer) && (!rival || !next.Aside(role)) {
+			answer, role = c, next
 		}
 	}
-	return task.Reading{Kind: transcript.Attempt, Answer: last.text, Sure: sure}
+	return answer, alone && role != settle.Rejected
 }
 
 // replaces reports whether c is the answer rather than an earlier statement.
@@ -65,22 +83,29 @@ func (c candidate) explains(earlier candidate) bool {
 	return columns || strings.Contains(whole, " ("+part+") ") || c.inline && strings.Contains(whole, part)
 }
 
-// words returns the tokens of sql in lower case, with spaces around each.
+// words returns the tokens of sql with spaces around each, and no semicolon. All
+// but quoted ones are in lower case.
 func words(sql string) string {
 	var b strings.Builder
 	for t := range sqlbox.Tokens(sql) {
-		b.WriteString(" " + strings.ToLower(t.Text))
+		if sqlbox.IsWordByte(t.Text[0]) {
+			t.Text = strings.ToLower(t.Text)
+		}
+		if !t.Is(";") {
+			b.WriteString(" " + t.Text)
+		}
 	}
 	return b.String() + " "
 }
 
 // A finder collects a reply's statements, in order.
 type finder struct {
-	found     []candidate
-	part      int  // being scanned
-	fragments bool // it passed over something that began as a query
-	grammar   sqlbox.Grammar
-	parsed    int // bytes given to the grammar
+	found      []candidate
+	part       int  // being scanned
+	fragments  bool // it passed over something that began as a query
+	overflowed bool // it forgot early statements
+	grammar    sqlbox.Grammar
+	parsed     int // bytes given to the grammar
 }
 
 // maxParsed bounds the work on one reply. Only one made to waste time reaches it.
@@ -96,18 +121,22 @@ func (f *finder) add(c candidate) {
 	const maxKept = 100
 	c.part = f.part
 	if f.found = append(f.found, c); len(f.found) > maxKept {
-		f.found = f.found[1:]
+		f.found, f.overflowed = f.found[1:], true
 	}
 }
 
 func (f *finder) scan(reply string) {
 	parts := strings.Split(reply, fence)
+	start := 0
 	for i, part := range parts {
 		if f.part = i; i%2 == 0 {
-			f.scanProse(part)
+			f.scanProse(part, start)
 		} else {
-			f.scanBlock(dropLanguage(strings.Trim(part, "`")), i < len(parts)-1)
+			body := strings.TrimRight(part, "`")
+			block := dropLanguage(strings.TrimLeft(body, "`"))
+			f.scanBlock(block, start+len(body)-len(block), i < len(parts)-1)
 		}
+		start += len(part) + len(fence)
 	}
 }
 
@@ -132,17 +161,17 @@ func destroys(t sqlbox.Token) bool {
 
 // scanBlock finds the statements in a fence. There a query with a syntax error
 // is still the model's answer, unless the fence was cut off.
-func (f *finder) scanBlock(block string, closed bool) {
+func (f *finder) scanBlock(block string, start int, closed bool) {
 	for _, s := range f.statements(block) {
 		text := block[s[0].Start:s[len(s)-1].End()]
 		isQuery := (startsQuery(s[0]) || len(s) > 1 && s[0].Is("(") && startsQuery(s[1])) && has(s, "select") // Python has a with too
 		switch {
 		case startsChange(s[0]), isQuery && finished(s) && (closed || f.parses(text)):
-			f.add(candidate{text: text, first: s[0]})
+			f.add(candidate{text: text, start: start + s[0].Start, first: s[0]})
 		case isQuery, s[0].Is("with") && !closed:
 			f.fragments = true
 		default:
-			f.scanProse(text)
+			f.scanProse(text, start+s[0].Start)
 		}
 	}
 }

@@ -102,11 +102,11 @@ func allowReading(action sqlite3.AuthorizerActionCode, _, _, _, _ string) sqlite
 func Version() string { return version() }
 
 var version = sync.OnceValue(func() string {
-	rows, err := Query(context.Background(), Database{}, "SELECT sqlite_version()", Limits{})
+	result, err := Query(context.Background(), Database{}, "SELECT sqlite_version()", Limits{})
 	if err != nil {
 		return "unknown"
 	}
-	return fmt.Sprint(rows[0][0])
+	return fmt.Sprint(result.Rows[0][0])
 })
 
 // A Grammar tells SQL from prose. The zero value is ready to use, by one

@@ -35,8 +35,15 @@ type Limits struct {
 	Rows    int
 }
 
+// A Result is what a query returns.
+type Result struct {
+	Columns int
+	Rows    []Row
+}
+
 // A Row holds nil, int64, float64, string and [Blob] values. A real that is a
-// whole number is an int64, so that == compares as SQL does.
+// whole number, and too small to have been rounded to one, is an int64, so that
+// == compares as SQL does.
 type Row []any
 
 // A Blob is a binary value.
@@ -55,7 +62,7 @@ func faultf(format string, args ...any) error { return &Fault{fmt.Sprintf(format
 var slots = make(chan struct{}, min(runtime.GOMAXPROCS(0), 8))
 
 // Query runs one read-only statement on a connection of its own.
-func Query(ctx context.Context, db Database, sql string, limits Limits) ([]Row, error) {
+func Query(ctx context.Context, db Database, sql string, limits Limits) (Result, error) {
 	if limits.Timeout <= 0 {
 		limits.Timeout = DefaultTimeout
 	}
@@ -63,40 +70,40 @@ func Query(ctx context.Context, db Database, sql string, limits Limits) ([]Row, 
 		limits.Rows = MaxRows
 	}
 	if len(sql) > MaxSQL {
-		return nil, faultf("it is longer than %d KB", MaxSQL>>10)
+		return Result{}, faultf("it is longer than %d KB", MaxSQL>>10)
 	}
 	select {
 	case slots <- struct{}{}:
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return Result{}, ctx.Err()
 	}
 	// SQLite cannot be interrupted within one call of a function, so the
 	// caller does not wait for it once ctx is done.
-	var rows []Row
+	var result Result
 	done := make(chan error, 1)
 	go func() {
 		defer func() { <-slots }()
 		var err error
-		rows, err = query(ctx, db, sql, limits)
+		result, err = query(ctx, db, sql, limits)
 		done <- err
 	}()
 	select {
 	case err := <-done:
 		if ctx.Err() != nil {
-			return nil, ctx.Err()
+			return Result{}, ctx.Err()
 		}
-		return rows, err
+		return result, err
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return Result{}, ctx.Err()
 	}
 }
 
-func query(ctx context.Context, db Database, sql string, limits Limits) (rows []Row, err error) {
+func query(ctx context.Context, db Database, sql string, limits Limits) (result Result, err error) {
 	runtime.LockOSThread() // for the thread's clock
 	defer runtime.UnlockOSThread()
 	conn, err := open(ctx, db, max(limits.Timeout, DefaultTimeout))
 	if err != nil {
-		return nil, err
+		return Result{}, err
 	}
 	defer conn.Close()
 	defer func() {
@@ -107,19 +114,20 @@ func query(ctx context.Context, db Database, sql string, limits Limits) (rows []
 	defer rescue(&err)
 
 	conn.SetInterrupt(newBudget(ctx, limits.Timeout))
-	rows, err = collect(conn, sql, limits.Rows)
-	return rows, blame(err, limits)
-}
-
-func collect(conn *sqlite3.Conn, sql string, maxRows int) ([]Row, error) {
 	stmt, tail, err := conn.Prepare(sql)
 	if err != nil {
-		return nil, err
+		return Result{}, blame(err, limits)
 	}
 	if stmt == nil {
-		return nil, faultf("it is empty")
+		return Result{}, faultf("it is empty")
 	}
 	defer stmt.Close()
+	rows, err := collect(stmt, tail, limits.Rows)
+	return Result{stmt.ColumnCount(), rows}, blame(err, limits)
+}
+
+// collect runs a statement. tail is the text that followed it.
+func collect(stmt *sqlite3.Stmt, tail string, maxRows int) ([]Row, error) {
 	switch {
 	case !stmt.ReadOnly():
 		return nil, sqlite3.AUTH
@@ -151,7 +159,7 @@ func readRow(stmt *sqlite3.Stmt) (row Row, size int) {
 		case sqlite3.INTEGER:
 			row[i] = stmt.ColumnInt64(i)
 		case sqlite3.FLOAT:
-			if f := stmt.ColumnFloat(i); f == math.Trunc(f) && math.Abs(f) < 1<<63 {
+			if f := stmt.ColumnFloat(i); f == math.Trunc(f) && math.Abs(f) < 1<<53 {
 				row[i] = int64(f)
 			} else {
 				row[i] = f

@@ -39,7 +39,7 @@ func TestValues(t *testing.T) {
 	want := []Row{{int64(1), "x"}, {int64(2), "\xffA"}, {2.5, Blob("\x00")}, {nil, ""}}
 	for _, db := range []Database{{Script: script}, {File: newFile(t)}} {
 		got, err := Query(t.Context(), db, "-- all\nSELECT * FROM t WHERE b != \"none\"; -- done", Limits{})
-		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		if diff := cmp.Diff(want, got.Rows); err != nil || diff != "" {
 			t.Error(err, diff)
 		}
 	}
@@ -47,7 +47,7 @@ func TestValues(t *testing.T) {
 
 func TestUsualFunctionsWork(t *testing.T) {
 	got, err := Query(t.Context(), Database{}, `SELECT sum(value), sqrt(9), strftime('%Y', '2001-02-03'), rank() OVER () FROM json_each('[1,2]')`, Limits{})
-	if diff := cmp.Diff([]Row{{int64(3), int64(3), "2001", int64(1)}}, got); err != nil || diff != "" {
+	if diff := cmp.Diff([]Row{{int64(3), int64(3), "2001", int64(1)}}, got.Rows); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
 }
