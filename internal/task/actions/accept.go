@@ -2,39 +2,36 @@ package actions
 
 import (
 	"encoding/json"
-	"math/big"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/astray-eval/astray/internal/task/actions/pycall"
-	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 // accept reports whether v is one of the choices. s describes v, and may be nil.
-func (c choices) accept(v pycall.Value, s *schema) bool {
+// Strings must have at least the given likeness.
+func (c choices) accept(v pycall.Value, s *schema, least likeness) bool {
 	return slices.ContainsFunc(c, func(choice any) bool {
 		if isBlank(choice) { // an empty value of the right type is as good as none
 			return v.Kind == pycall.String && v.Text == "" && s.is("string") ||
 				v.Kind == pycall.List && len(v.Items) == 0 && s.is("array")
 		}
-		return equal(v, choice, s)
+		return equal(v, choice, s, least)
 	})
 }
 
-func equal(v pycall.Value, choice any, s *schema) bool {
+func equal(v pycall.Value, choice any, s *schema, least likeness) bool {
 	switch c := choice.(type) {
 	case string:
-		return (v.Kind == pycall.String || v.Kind == pycall.Name) && sameString(v.Text, c)
+		return (v.Kind == pycall.String || v.Kind == pycall.Name) && compareStrings(v.Text, c) >= least
 	case json.Number:
 		return sameNumber(v, exampleOf(c), s)
 	case []any:
 		return v.Kind == pycall.List && slices.EqualFunc(v.Items, c, func(item pycall.Value, want any) bool {
-			return equal(item, want, s.item())
+			return equal(item, want, s.item(), least)
 		})
 	case map[string]any:
-		return v.Kind == pycall.Dict && sameDict(v, c, s)
+		return v.Kind == pycall.Dict && sameDict(v, c, s, least)
 	}
 	want := exampleOf(choice)
 	return v.Kind == want.Kind && v.Text == want.Text
@@ -55,11 +52,11 @@ func sameNumber(v, want pycall.Value, s *schema) bool {
 	return errA == nil && errB == nil && a == b
 }
 
-func sameDict(v pycall.Value, want map[string]any, s *schema) bool {
+func sameDict(v pycall.Value, want map[string]any, s *schema, least likeness) bool {
 	given := map[string]bool{}
 	for i, key := range v.Keys {
 		accepted, ok := want[key.Text]
-		if !ok || !choicesOf(accepted).accept(v.Items[i], s.property(key.Text)) {
+		if !ok || !choicesOf(accepted).accept(v.Items[i], s.property(key.Text), least) {
 			return false
 		}
 		given[key.Text] = true
@@ -70,40 +67,6 @@ func sameDict(v pycall.Value, want map[string]any, s *schema) bool {
 		}
 	}
 	return true
-}
-
-// sameString compares numbers as numbers, since dropping punctuation would
-// make "-1.5" equal "15".
-func sameString(a, b string) bool {
-	if x, y := numberIn(a), numberIn(b); x != nil && y != nil {
-		return x.Cmp(y) == 0
-	}
-	return fold(a) == fold(b)
-}
-
-var decimal = lazyre.New(`^[+-]?((\d+|\d{1,3}(,\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?$`)
-
-// numberIn returns the number that s spells, or nil.
-func numberIn(s string) *big.Rat {
-	const maxLen = 400
-	if s = strings.TrimSpace(s); len(s) > maxLen || !decimal().MatchString(s) {
-		return nil
-	}
-	n, _ := new(big.Rat).SetString(strings.ReplaceAll(s, ",", ""))
-	return n
-}
-
-// fold drops the case, spaces, kind of quote and punctuation that do not count.
-func fold(s string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsSpace(r) || strings.ContainsRune(",./-_*^", r):
-			return -1
-		case strings.ContainsRune(`'‘’“”`, r):
-			return '"'
-		}
-		return unicode.ToLower(r)
-	}, s)
 }
 
 func (s *schema) is(kind string) bool { return s != nil && s.Type == kind }

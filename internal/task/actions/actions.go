@@ -34,10 +34,14 @@ type problem struct {
 	task.Plain
 	system, request string
 	functions       map[string]*schema
+	undotted        map[string]string // each function's name, by that name with underscores for dots
 	reference       []expectation
 }
 
-var _ task.Merger = (*problem)(nil)
+var (
+	_ task.Merger     = (*problem)(nil)
+	_ task.CallReader = (*problem)(nil)
+)
 
 // Load is a [task.Loader].
 func Load(rec *data.Record) (task.Problem, error) {
@@ -74,12 +78,13 @@ func (p *problem) loadFunctions() error {
 	if len(parsed.Function) == 0 {
 		return p.Rec.Errorf("function", "want a list of function schemas")
 	}
-	p.functions = map[string]*schema{}
+	p.functions, p.undotted = map[string]*schema{}, map[string]string{}
 	for _, f := range parsed.Function {
 		if f.Name == "" || pycall.NameLen(f.Name) != len(f.Name) {
 			return p.Rec.Errorf("function", "%q cannot be called in Python syntax; use letters, digits, _ and dots", f.Name)
 		}
 		p.functions[f.Name] = &f.Parameters
+		p.undotted[strings.ReplaceAll(f.Name, ".", "_")] = f.Name
 	}
 
 	var raw struct{ Function json.RawMessage }
@@ -95,7 +100,10 @@ func (p *problem) loadFunctions() error {
 }
 
 func (p *problem) Traits() task.Traits {
-	return task.Traits{Answer: "the function calls that the reply settles on, copied as written into one list: [f(a=1), g(b=2)]"}
+	return task.Traits{
+		Answer:    "the function calls that the reply settles on, copied as written into one list: [f(a=1), g(b=2)]",
+		Revisions: task.Revisions{Grading: 1},
+	}
 }
 
 func (p *problem) System() string { return p.system }

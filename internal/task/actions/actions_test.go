@@ -192,8 +192,11 @@ func FuzzRead(f *testing.F) {
 	p := gradetest.Problem(f, Load, record(twoTrips))
 	f.Add("[" + oslo + ", " + rome + "]")
 	f.Add("So `" + oslo + "` and print(" + rome + "), ping(a=[")
+	for _, form := range forms {
+		f.Add(form.write("trip.book", "Oslo", "trip.book", "Rome"))
+	}
 	f.Fuzz(func(t *testing.T, reply string) {
-		if v := gradetest.Score(t, p, task.Env{}, reply); v.Score != 0 && strings.Count(reply, "trip.book(") < 2 {
+		if v := gradetest.Score(t, p, task.Env{}, reply); v.Score != 0 && strings.Count(reply, "book") < 2 {
 			t.Errorf("scored %v without two calls", v.Score)
 		}
 	})
@@ -201,7 +204,10 @@ func FuzzRead(f *testing.F) {
 
 func BenchmarkReadHostile(b *testing.B) {
 	p := gradetest.Problem(b, Load, record(twoTrips))
-	for name, unit := range map[string]string{"nested": "f(", "quotes": `f(")"`, "comments": "f(#", "calls": "ping() ", "brackets": "[,f(x) "} {
+	for name, unit := range map[string]string{
+		"nested": "f(", "quotes": `f(")"`, "comments": "f(#", "calls": "ping() ", "brackets": "[,f(x) ",
+		"objects": `{"a":`, "tags": "ping<parameter=a>", "names": "ping ", "data": `{"name":"ping"}`, "plain": "so it is ",
+	} {
 		b.Run(name, func(b *testing.B) {
 			reply := strings.Repeat(unit, 1<<20/len(unit))
 			for b.Loop() {

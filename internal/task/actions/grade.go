@@ -15,14 +15,18 @@ import (
 // Grade gives 1 if the answer's calls match the reference's one to one.
 func (p *problem) Grade(_ context.Context, _ task.Env, answer string) (task.Verdict, error) {
 	calls := unite(p.scan(answer))
-	if why := p.mismatch(calls); why != "" {
-		return task.Verdict{Why: why}, nil
+	why := p.mismatch(calls, alike)
+	switch {
+	case why == "":
+		return task.Verdict{Score: 1, Why: fmt.Sprintf("the calls match the reference's, %d of %[1]d", len(calls))}, nil
+	case p.mismatch(calls, perhaps) == "":
+		return task.Verdict{Score: 1, Why: "the calls match the reference's but for punctuation: " + why, Unsure: true}, nil
 	}
-	return task.Verdict{Score: 1, Why: fmt.Sprintf("the calls match the reference's, %d of %[1]d", len(calls))}, nil
+	return task.Verdict{Why: why}, nil
 }
 
 // mismatch says why the calls are wrong, or is empty if they are right.
-func (p *problem) mismatch(calls []call) string {
+func (p *problem) mismatch(calls []call, least likeness) string {
 	if len(calls) == 0 {
 		return "the answer holds no function call"
 	}
@@ -35,7 +39,7 @@ func (p *problem) mismatch(calls []call) string {
 			return fmt.Sprintf("cannot read %s: %v", brief(c.text), c.err)
 		}
 	}
-	spare, unmet := p.pair(calls)
+	spare, unmet := p.pair(calls, least)
 	switch {
 	case len(spare) == 0 && len(unmet) == 0:
 		return ""
@@ -51,11 +55,11 @@ func (p *problem) mismatch(calls []call) string {
 
 // pair matches as many calls to the reference as can be, by augmenting paths,
 // and returns what is left of each.
-func (p *problem) pair(calls []call) (spare []call, unmet []expectation) {
+func (p *problem) pair(calls []call, least likeness) (spare []call, unmet []expectation) {
 	fits := make([][]int, len(calls))
 	for i, c := range calls {
 		for j, e := range p.reference {
-			if c.Name == e.name && len(e.faults(c.Call)) == 0 {
+			if c.Name == e.name && len(e.faults(c.Call, least)) == 0 {
 				fits[i] = append(fits[i], j)
 			}
 		}
@@ -95,7 +99,7 @@ func nearestMiss(c call, unmet []expectation) string {
 		if e.name != c.Name {
 			continue
 		}
-		if faults := e.faults(c.Call); fewest == nil || len(faults) < len(fewest) {
+		if faults := e.faults(c.Call, alike); fewest == nil || len(faults) < len(fewest) {
 			fewest = faults
 		}
 	}
@@ -107,7 +111,7 @@ func nearestMiss(c call, unmet []expectation) string {
 }
 
 // faults lists what is wrong with the arguments of a call to e's function.
-func (e expectation) faults(c pycall.Call) []string {
+func (e expectation) faults(c pycall.Call, least likeness) []string {
 	var faults []string
 	given := map[string]bool{}
 	for _, arg := range c.Args {
@@ -119,7 +123,7 @@ func (e expectation) faults(c pycall.Call) []string {
 			faults = append(faults, brief(arg.Name)+" is given twice")
 		case !known:
 			faults = append(faults, "unexpected parameter "+brief(arg.Name))
-		case !accepted.accept(arg.Value, e.schema.property(arg.Name)):
+		case !accepted.accept(arg.Value, e.schema.property(arg.Name), least):
 			faults = append(faults, fmt.Sprintf("%s is %s, want %s", arg.Name, brief(arg.Value.String()), brief(accepted.String())))
 		}
 		given[arg.Name] = true

@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -8,7 +9,28 @@ import (
 	"github.com/astray-eval/astray/internal/task/gradetest"
 )
 
-func TestAgreesWithBFCL(t *testing.T) { gradetest.Agree(t, "actions", Load, task.Env{}, 0.995) }
+func TestAgreesWithBFCL(t *testing.T) {
+	rightInJSON := []int{193, 436, 441, 449, 470, 922, 944, 958, 1066, 1100} // lines that BFCL fails for their form
+	problems := gradetest.Paper(t, "actions", Load)
+	cases := gradetest.Values[gradetest.Case](t, "cases", "actions.jsonl")
+	unsure := 0
+	for i, c := range cases {
+		v := verdict(t, problems[c.ID], c.Reply)
+		if slices.Contains(rightInJSON, i+1) {
+			c.Expect = 1
+		}
+		if v.Score != c.Expect {
+			t.Errorf("line %d: scored %v (%s), want %v", i+1, v.Score, v.Why, c.Expect)
+		}
+		if v.Unsure {
+			unsure++
+		}
+	}
+	t.Logf("%d of %d are unsure", unsure, len(cases))
+	if len(cases) == 0 || unsure > len(cases)*3/100 {
+		t.Error("want at most 3% unsure")
+	}
+}
 
 func TestPaperGoldsPass(t *testing.T) {
 	for _, p := range gradetest.Paper(t, "actions", Load) {

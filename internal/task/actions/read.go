@@ -5,38 +5,117 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/actions/pycall"
+	"github.com/astray-eval/astray/internal/task/code/settle"
 	"github.com/astray-eval/astray/internal/text/lazyre"
+	"github.com/astray-eval/astray/internal/text/prose"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-// A call is a function call as it stands in a reply.
-type call struct {
-	pycall.Call
-	text       string
-	start, end int
-	listed     bool  // it stands in square brackets
-	err        error // why it could not be read to its end
-}
-
-// A run is calls with only punctuation between them, such as one list.
-type run []call
-
 // Read takes any reply with a call for an attempt. It is unsure where prose
 // parts the calls, since a later one may replace an earlier one.
-func (p *problem) Read(reply string) task.Reading {
+func (p *problem) Read(reply string) task.Reading { return settle.OwnTurn(reply, p.read) }
+
+func (p *problem) read(reply string) task.Reading {
 	runs := p.scan(reply)
 	if len(runs) == 0 {
-		return task.Reading{Kind: task.Classify(reply), Sure: true}
+		return task.Reading{Kind: task.Classify(reply), Sure: !p.mayHoldCall(reply)}
 	}
-	calls := unite(runs)
-	return task.Reading{
-		Kind:   transcript.Attempt,
-		Answer: spell(reply, calls),
-		Sure:   len(runs[len(runs)-1]) == len(calls),
+	all, last := unite(runs), runs[len(runs)-1]
+	cited := !slices.ContainsFunc(all, func(c call) bool { return !c.cited(reply) })
+	if cited && settle.Confirms(reply) { // it may quote only some of the calls that stand
+		return task.Reading{Kind: task.Classify(reply)}
 	}
+	calls := all
+	if len(runs) > 1 {
+		calls = unite(withoutAsides(reply, runs))
+	}
+	alone := len(last) == len(all) && len(calls) == len(all)
+	whole := !slices.ContainsFunc(calls, call.strange) && !mayHoldMore(reply, runs)
+	// JSON that names none of the functions may be no call at all.
+	onlyData := !slices.ContainsFunc(calls, func(c call) bool { return !c.respelled || p.functions[c.Name] != nil })
+	sure := alone && whole && !cited && !onlyData
+	return task.Reading{Kind: transcript.Attempt, Answer: spell(reply, calls), Sure: sure}
+}
+
+// ReadCalls takes native calls for the answer. It is unsure if the text has others.
+func (p *problem) ReadCalls(text string, native []transcript.ToolCall) task.Reading {
+	var calls run
+	for _, c := range native {
+		calls = append(calls, p.dataCall(c.Name, pycall.Value{Kind: pycall.String, Text: c.Arguments}))
+	}
+	if len(calls) == 0 {
+		return p.Read(text)
+	}
+	all := unite(append([]run{calls}, p.scan(text)...))
+	return task.Reading{Kind: transcript.Attempt, Answer: spell(text, calls), Sure: len(all) == len(calls)}
+}
+
+// withoutAsides drops the runs that a reply offers besides its answer, rejects or replaces.
+func withoutAsides(reply string, runs []run) (kept []run) {
+	from, keptRole := 0, settle.Plain
+	for _, r := range runs {
+		role := settle.RoleAfter(reply[min(from, r[0].start):r[0].start])
+		from = r[len(r)-1].end
+		switch {
+		case kept == nil, keptRole == settle.Rejected && role != settle.Rejected, role == settle.Final && r[0].listed:
+			kept, keptRole = []run{r}, role
+		case !role.Aside(keptRole):
+			kept = append(kept, r)
+		}
+	}
+	return kept
+}
+
+// cited reports whether the call stands within a sentence, in no list.
+func (c call) cited(reply string) bool {
+	before := strings.TrimRight(reply[:c.start], "`* ")
+	r, _ := utf8.DecodeLastRuneInString(before)
+	return !c.listed && (unicode.IsLetter(r) || r == ',' && !strings.HasSuffix(before, "),"))
+}
+
+// strange reports whether the call has an argument in a notation that the rules
+// do not know, as f(a: 1) and f({"a": 1}) have.
+func (c call) strange() bool {
+	return slices.ContainsFunc(c.Args, func(a pycall.Arg) bool {
+		return a.Name == "" && (a.Value.Kind == pycall.Other || a.Value.Kind == pycall.Dict)
+	})
+}
+
+// mayHoldCall reports whether text in which no call was found may have one in a
+// form that the rules do not know: it names a function, and gives a parameter a value.
+func (p *problem) mayHoldCall(text string) bool {
+	for undotted, name := range p.undotted {
+		if !strings.Contains(text, name) && !strings.Contains(text, undotted) {
+			continue
+		}
+		if strings.ContainsAny(text, "{<|") || strings.Contains(text, "```") {
+			return true
+		}
+		for _, m := range assignment().FindAllStringSubmatch(prose.Tail(text), -1) {
+			if p.functions[name].property(m[1]+m[2]) != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var assignment = lazyre.New("(\\w+)[\"'`*]* *[:=]|--(\\w+)")
+
+// mayHoldMore reports whether a reply with calls written as data has, besides
+// them, what may be one more.
+func mayHoldMore(reply string, runs []run) bool {
+	var rest strings.Builder
+	from, respelled := 0, false
+	for _, c := range slices.Concat(runs...) {
+		rest.WriteString(reply[min(from, c.start):c.start])
+		from, respelled = c.end, respelled || c.respelled
+	}
+	return respelled && strings.Contains(rest.String()+reply[from:], "{")
 }
 
 // Merge lists the distinct calls of all the answers.
@@ -61,7 +140,7 @@ func spell(reply string, calls []call) string {
 	oneList := true
 	for i, c := range calls {
 		texts[i] = c.text
-		oneList = oneList && c.listed && (i == 0 || strings.TrimSpace(reply[calls[i-1].end:c.start]) == ",")
+		oneList = oneList && c.listed && !c.respelled && (i == 0 || strings.TrimSpace(reply[calls[i-1].end:c.start]) == ",")
 	}
 	last := calls[len(calls)-1]
 	if tail := strings.TrimLeft(reply[last.end:], ", \t\r\n"); oneList && strings.HasPrefix(tail, "]") {
@@ -71,108 +150,6 @@ func spell(reply string, calls []call) string {
 		return "[" + strings.Join(texts, ", ") // a bracket might complete it
 	}
 	return list(texts)
-}
-
-// scan finds the calls in a reply, leaving out runs that only show their form.
-func (p *problem) scan(reply string) []run {
-	var runs []run
-	var prev call
-	budget := 1<<20 + 8*len(reply) // of bytes parsed in vain, to keep the time linear
-	for pos := 0; pos < len(reply) && budget > 0; {
-		n := pycall.NameLen(reply[pos:])
-		if n == 0 || !strings.HasPrefix(reply[pos+n:], "(") {
-			pos += max(n, 1)
-			continue
-		}
-		c := call{start: pos}
-		var length int
-		c.Call, length, c.err = pycall.Parse(reply[pos:])
-		c.end, c.text = pos+length, reply[pos:pos+length]
-		before := strings.TrimRightFunc(reply[:pos], unicode.IsSpace)
-		follows := len(runs) > 0 && adjoins(reply[prev.end:pos])
-		c.listed = strings.HasSuffix(before, "[") || follows && prev.listed && !strings.Contains(reply[prev.end:pos], "]")
-		if !p.meant(c, follows) || strings.HasSuffix(reply[:pos], "def ") {
-			budget -= length
-			pos += n // it may wrap a call, as print does
-			continue
-		}
-		if !follows {
-			runs = append(runs, nil)
-		}
-		runs[len(runs)-1] = append(runs[len(runs)-1], c)
-		prev, pos = c, c.end
-	}
-	runs = slices.DeleteFunc(runs, func(r run) bool { return !slices.ContainsFunc(r, call.complete) })
-	return dropShorthand(runs)
-}
-
-const (
-	comments = `(?:[\s,;\[\]]|#[^\n]*\n)*`
-	nextItem = "[`*,;.\\] \\t\\r]*\\n\\s*(?:\\d+[.)]|[-*•])[ `*\\[]*"
-)
-
-var punctuation = lazyre.New(`^(?:` + comments + `|` + nextItem + `)$`)
-
-// adjoins reports whether the text between two calls leaves them in one list,
-// be it Python's or one of bullets.
-func adjoins(between string) bool {
-	const maxLen = 400
-	return len(between) <= maxLen && punctuation().MatchString(between)
-}
-
-// dropShorthand removes a lone f(5) from prose that explains f(n=5).
-func dropShorthand(runs []run) []run {
-	named := map[string]bool{}
-	for _, r := range runs {
-		for _, c := range r {
-			if c.namesArgs() {
-				named[c.unnamed().key()] = true
-			}
-		}
-	}
-	return slices.DeleteFunc(runs, func(r run) bool {
-		return !slices.ContainsFunc(r, func(c call) bool { return c.listed || c.namesArgs() || !named[c.key()] })
-	})
-}
-
-func (c call) namesArgs() bool {
-	return slices.ContainsFunc(c.Args, func(a pycall.Arg) bool { return a.Name != "" })
-}
-
-func (c call) unnamed() call {
-	c.Args = slices.Clone(c.Args)
-	for i := range c.Args {
-		c.Args[i].Name = ""
-	}
-	return c
-}
-
-// meant tells a call from prose that looks like one, such as "parameter(s)",
-// "f(x, y)", the notation "P(X=3)" or the mention "f()".
-func (p *problem) meant(c call, follows bool) bool {
-	params, known := p.functions[c.Name]
-	switch {
-	case c.err != nil:
-		return follows && (known || c.listed)
-	case c.listed:
-		return true
-	case !known:
-		return c.namesArgs() && (follows || len(c.Name) > len("Pr"))
-	case c.namesArgs():
-		return true
-	case len(c.Args) == 0:
-		return len(params.Required) == 0
-	}
-	return slices.ContainsFunc(c.Args, func(a pycall.Arg) bool {
-		return a.Value.Kind != pycall.Name && a.Value.Kind != pycall.Other
-	})
-}
-
-// complete reports whether the call has nothing left to fill in.
-func (c call) complete() bool {
-	return c.err == nil && !slices.ContainsFunc(c.Args, func(a pycall.Arg) bool {
-		return a.Value.Kind == pycall.Placeholder || a.Value.Kind == pycall.Name && a.Value.Text == a.Name
-	})
 }
 
 // unite joins the runs. A call that repeats one of an earlier run restates it,
@@ -206,10 +183,7 @@ func (c call) key() string {
 func valueKey(v pycall.Value) string {
 	switch v.Kind {
 	case pycall.String, pycall.Name:
-		if n := numberIn(v.Text); n != nil {
-			return "#" + n.String()
-		}
-		return strconv.Quote(fold(v.Text))
+		return strconv.Quote(stringKey(v.Text))
 	case pycall.Float:
 		f, _ := strconv.ParseFloat(v.Text, 64) // the parser has checked it
 		return strconv.FormatFloat(f, 'f', -1, 64)

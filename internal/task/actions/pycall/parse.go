@@ -55,6 +55,7 @@ func NameLen(text string) int {
 type parser struct {
 	text       string
 	pos, depth int
+	data       bool // it reads for [ParseData]
 }
 
 func (p *parser) rest() string { return p.text[p.pos:] }
@@ -173,6 +174,11 @@ func (p *parser) skipTo(stops string) error {
 
 // atom reads a literal or a name. Before anything else it returns an Other.
 func (p *parser) atom() (Value, error) {
+	if p.data {
+		if s, ok := p.dataString(); ok {
+			return Value{Kind: String, Text: s}, nil
+		}
+	}
 	switch {
 	case p.take("["):
 		v, _, err := p.list("]")
@@ -190,7 +196,11 @@ func (p *parser) atom() (Value, error) {
 	case p.at("+-.0123456789"):
 		return p.number(), nil
 	}
-	switch name := p.name(); name {
+	name := p.name()
+	if word, ok := jsonWords[name]; ok && p.data {
+		name = word
+	}
+	switch name {
 	case "":
 		return Value{}, nil
 	case "True", "False":
