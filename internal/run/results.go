@@ -47,6 +47,7 @@ type result struct {
 	score    float64
 	scored   bool // and by the plan's scoring
 	rescored bool // it is scored, but by another
+	named    bool // the schedule has asked for it, in this start of the run
 }
 
 // ReadResults finds the plan's conversations in the store, which may be nil.
@@ -95,7 +96,7 @@ func (r *Results) get(s Slot) result {
 func (r *Results) set(s Slot, c *store.Conversation) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.stored[s] = result{id: c.ID, score: c.Score, scored: c.State == transcript.Scored}
+	r.stored[s] = result{id: c.ID, score: c.Score, scored: c.State == transcript.Scored, named: true}
 }
 
 func (r *Results) cell(s Slot) *plannedCell {

@@ -81,8 +81,7 @@ type runner struct {
 	engine Engine
 	opts   Options
 
-	started bool              // the engine
-	named   map[Slot]struct{} // by the schedule, so far
+	started bool // the engine
 
 	running context.Context // ends when no more calls are to start
 	stop    context.CancelCauseFunc
@@ -99,7 +98,7 @@ func Run(ctx context.Context, w *store.Writer, plan *Plan, engine Engine, opts O
 	if err != nil {
 		return Tally{}, err
 	}
-	r := &runner{Results: results, w: w, engine: engine, opts: opts, named: make(map[Slot]struct{})}
+	r := &runner{Results: results, w: w, engine: engine, opts: opts}
 	r.tally.LeftOut = r.outdated
 	r.running, r.stop = context.WithCancelCause(ctx)
 	defer r.stop(nil)
@@ -129,14 +128,15 @@ func Run(ctx context.Context, w *store.Writer, plan *Plan, engine Engine, opts O
 func (r *runner) nextRound() (round []Slot) {
 	var add func(Slot)
 	add = func(s Slot) {
-		if _, named := r.named[s]; named {
+		found := r.get(s)
+		if found.named {
 			return
 		}
 		if base, ok := r.base(s); ok {
 			add(base)
 		}
-		r.named[s], round = struct{}{}, append(round, s)
-		found := r.get(s)
+		found.named = true
+		r.stored[s], round = found, append(round, s)
 		if r.tally.Planned++; found.scored {
 			r.tally.Stored, r.tally.Scored = r.tally.Stored+1, r.tally.Scored+1
 		} else if found.rescored {
@@ -191,9 +191,9 @@ func (r *runner) playRound(ctx context.Context, round []Slot) {
 }
 
 // chains parts the slots into those that can begin at once, and those that must
-// wait for another of them, by that other.
+// wait for another of them, by that other. It reuses the slots' array.
 func (r *runner) chains(slots []Slot) (first []Slot, followers map[Slot][]Slot) {
-	followers = make(map[Slot][]Slot)
+	first, followers = slots[:0], make(map[Slot][]Slot)
 	for _, s := range slots {
 		if slices.Contains(r.bases, s.Condition) {
 			followers[s] = nil
