@@ -203,6 +203,7 @@ func TestWeaknessesAreCounted(t *testing.T) {
 
 func TestVerdicts(t *testing.T) {
 	noisy := scoring(rt.Passes(func(i int) int { return 10 * (i / 2 % 2) }))
+	judged := func(c *rt.Cell) { c.Judge = "j" }
 	doubtful := func(n int) func(*rt.Cell) { // the first so many wrong conversations
 		return editing(func(c *transcript.Conversation) {
 			if c.Unsure = c.Score == 0 && n > 0; c.Unsure {
@@ -213,6 +214,7 @@ func TestVerdicts(t *testing.T) {
 	for want, cells := range map[string][]rt.Cell{
 		"gets lost over several turns: it scores 90.0":                              {cell("full", 9), cell("sharded", 2, doubtful(20))},
 		"80 doubtful conversations counted as right; --judge-model would settle it": {cell("full", 8), cell("sharded", 4, doubtful(80))},
+		"reading the unsure ones in astray view would settle it":                    {cell("full", 8, judged), cell("sharded", 4, judged, doubtful(80))},
 		"may come from doubtful verdicts":                                           {cell("full", 4, doubtful(80)), cell("sharded", 8)},
 		"100.0 in full and 100.0 in sharded, and the loss could be anything from":   {cell("full", 11, size(30, 10)), cell("sharded", 11, size(30, 10))},
 		"gets lost over several turns: it scores 80.0 in full and 40.0 in sharded":  {cell("full", 8), cell("sharded", 4)},

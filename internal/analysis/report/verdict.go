@@ -54,7 +54,7 @@ func lossInWords(s *Series) string {
 	case d.Points.Low > 0:
 		return fmt.Sprintf("The loss is in doubt: the model scores %s, losing %s, but only %s with the %s counted as right; %s",
 			scores, points(d.Points), points(d.PointsBeyondDoubt), number.Plural(total.Doubtful, "doubtful conversation"),
-			settlement(total, false))
+			settlement(s, total, false))
 	case d.Points.High < 0 && d.mostPoints.High < 0:
 		return fmt.Sprintf("The model does better over several turns: it scores %s, gaining %s", scores, points(negated(d.Points)))
 	case d.Points.High < 0:
@@ -64,7 +64,7 @@ func lossInWords(s *Series) string {
 			}
 		}
 		return fmt.Sprintf("The model scores higher over several turns (%s), but that may come from doubtful verdicts or lucky guesses; %s",
-			scores, settlement(total, true))
+			scores, settlement(s, total, true))
 	case !d.Points.Bounded() && d.Base.Value >= lowScore:
 		return fmt.Sprintf("There are too few runs to tell: the model scores %s, "+
 			"but an interval needs %d instructions or groups of them, and there are only %d", scores, stats.MinUnits, d.Units)
@@ -90,12 +90,14 @@ func negated(i stats.Interval) stats.Interval {
 	return stats.Interval{Value: -i.Value, Low: -i.High, High: -i.Low}
 }
 
-// settlement says what would settle the doubt in some conversations, and if luck
-// matters too, that of their early answers.
-func settlement(c Counts, luck bool) string {
+// settlement says what would settle the doubt in the counted conversations of a
+// series, and if luck matters too, that of their early answers.
+func settlement(s *Series, c Counts, luck bool) string {
 	var steps []string
-	if c.Unsure > 0 {
+	if c.Unsure > 0 && s.Cells[0].condition().Judge == "" {
 		steps = append(steps, "--judge-model")
+	} else if c.Unsure > 0 { // no judge can tell why a server stopped, or if an empty result is right
+		steps = append(steps, "reading the unsure ones in astray view")
 	}
 	if c.CutOffConversations > 0 {
 		steps = append(steps, "a higher --max-tokens")

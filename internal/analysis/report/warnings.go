@@ -18,7 +18,7 @@ type check struct {
 
 var checks = []check{
 	{unscored, "Figures rest on the scored conversations alone; the same run command plays the rest."},
-	{unsure, "The rules' best guess was scored; --judge-model would settle them."},
+	{unsure, "The rules' best guess was scored; astray view lists them, and --judge-model settles those that were hard to read."},
 	{cutOff, "A reply that hits the token limit may hide a right answer; raise --max-tokens."},
 	{manyRightEarly, "A lucky guess can end a conversation so; --play-all sends every shard, and scores the last answer."},
 	{doubtfulGain, "The gain is not shown until that doubt is settled."},

@@ -9,7 +9,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/actions/pycall"
-	"github.com/astray-eval/astray/internal/task/code/settle"
+	"github.com/astray-eval/astray/internal/task/settle"
 	"github.com/astray-eval/astray/internal/text/lazyre"
 	"github.com/astray-eval/astray/internal/text/prose"
 	"github.com/astray-eval/astray/internal/transcript"

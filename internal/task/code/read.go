@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/task"
-	"github.com/astray-eval/astray/internal/task/code/settle"
+	"github.com/astray-eval/astray/internal/task/settle"
 	"github.com/astray-eval/astray/internal/text/lazyre"
 	"github.com/astray-eval/astray/internal/transcript"
 )

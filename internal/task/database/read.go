@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/task"
-	"github.com/astray-eval/astray/internal/task/code/settle"
 	"github.com/astray-eval/astray/internal/task/database/sqlbox"
+	"github.com/astray-eval/astray/internal/task/settle"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
