@@ -23,7 +23,7 @@ type Results struct {
 	outdated int // the run's conversations that lose their scores to the plan's scoring
 
 	mu     sync.Mutex // guards stored while a round is played
-	stored map[Slot]result
+	stored [][]result // by condition and problem, then by number; a map takes four times the memory
 }
 
 // A cellKey is one task under one of the plan's conditions.
@@ -52,7 +52,8 @@ type result struct {
 
 // ReadResults finds the plan's conversations in the store, which may be nil.
 func ReadResults(ctx context.Context, st *store.Store, plan *Plan) (*Results, error) {
-	r := &Results{plan: plan, bases: plan.bases(), cells: make(map[cellKey]*plannedCell), stored: make(map[Slot]result)}
+	r := &Results{plan: plan, bases: plan.bases(), cells: make(map[cellKey]*plannedCell)}
+	r.stored = make([][]result, len(plan.Conditions)*len(plan.Problems))
 	for _, p := range plan.Problems {
 		in := Instruction(p)
 		r.instructions = append(r.instructions, in)
@@ -90,13 +91,29 @@ func (r *Results) Used() transcript.Spend { return r.used }
 func (r *Results) get(s Slot) result {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.stored[s]
+	if runs := *r.runs(s); s.Number <= len(runs) {
+		return runs[s.Number-1]
+	}
+	return result{}
+}
+
+func (r *Results) put(s Slot, found result) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	runs := r.runs(s)
+	if missing := s.Number - len(*runs); missing > 0 {
+		*runs = append(*runs, make([]result, missing)...)
+	}
+	(*runs)[s.Number-1] = found
+}
+
+// runs returns the results of a slot's problem under its condition.
+func (r *Results) runs(s Slot) *[]result {
+	return &r.stored[s.Condition*len(r.plan.Problems)+s.Problem]
 }
 
 func (r *Results) set(s Slot, c *store.Conversation) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.stored[s] = result{id: c.ID, score: c.Score, scored: c.State == transcript.Scored, named: true}
+	r.put(s, result{id: c.ID, score: c.Score, scored: c.State == transcript.Scored, named: true})
 }
 
 func (r *Results) cell(s Slot) *plannedCell {
@@ -160,7 +177,7 @@ func (r *Results) read(ctx context.Context, st *store.Store, name string) error 
 		}
 		problem, known := problems[in.Hash]
 		s := Slot{m.cell.condition, problem, found.Number}
-		if !planned || !known || !own && (r.stored[s].id != 0 || found.State == transcript.Failed) {
+		if !planned || !known || !own && (r.get(s).id != 0 || found.State == transcript.Failed) {
 			return
 		}
 		stored := result{id: found.ID, score: found.Score, scored: scored && m.sameScoring, rescored: scored && !m.sameScoring}
@@ -169,7 +186,7 @@ func (r *Results) read(ctx context.Context, st *store.Store, name string) error 
 		} else {
 			stored.reused = new(found.Spend)
 		}
-		r.stored[s] = stored
+		r.put(s, stored)
 	})
 }
 

@@ -136,7 +136,8 @@ func (r *runner) nextRound() (round []Slot) {
 			add(base)
 		}
 		found.named = true
-		r.stored[s], round = found, append(round, s)
+		r.put(s, found)
+		round = append(round, s)
 		if r.tally.Planned++; found.scored {
 			r.tally.Stored, r.tally.Scored = r.tally.Stored+1, r.tally.Scored+1
 		} else if found.rescored {
@@ -149,7 +150,9 @@ func (r *runner) nextRound() (round []Slot) {
 			r.spent = r.spent.Add(*found.reused)
 		}
 	}
-	for _, s := range r.plan.Schedule.Next(r.Results) {
+	next := r.plan.Schedule.Next(r.Results)
+	round = slices.Grow(round, len(next))
+	for _, s := range next {
 		add(s)
 	}
 	return round
