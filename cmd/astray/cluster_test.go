@@ -333,15 +333,18 @@ func testWorkerServesTheDefaultModel(t *testing.T, l lab) {
 }
 
 func testWorkersOwnGraders(t *testing.T, l lab) {
+	addDatabase := func(sh *shell, name string) {
+		sh.write("spider/"+name+"/README", "")
+		db, err := sqlite3.Open(sh.path("spider/" + name + "/" + name + ".sqlite"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := db.Exec("CREATE TABLE pet (name); INSERT INTO pet VALUES ('Rex')"); err != nil || db.Close() != nil {
+			t.Fatal(err)
+		}
+	}
 	box := l.machine()
-	box.write("spider/pets/README", "")
-	db, err := sqlite3.Open(box.path("spider/pets/pets.sqlite"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := db.Exec("CREATE TABLE pet (name); INSERT INTO pet VALUES ('Rex')"); err != nil || db.Close() != nil {
-		t.Fatal(err)
-	}
+	addDatabase(box, "pets")
 	l.workerOn(box, "allow-commands: true", "--databases", "spider", "--allow-command", "grep -q")
 
 	sh := l.machine()
@@ -362,10 +365,12 @@ func testWorkersOwnGraders(t *testing.T, l lab) {
 		wantSame(t, c.Task, *c.Performance.Value, 100)
 	}
 
-	// What the run allows has no bearing on a worker.
-	wantText(t, sh.exits(1, append(args, "--skip-invalid", "--allow-commands")...).stderr, "on the worker", "--allow-command")
+	// What the run allows or has is of no help to a worker.
+	wantText(t, sh.exits(2, append(args, "--allow-commands")...).stderr, `record "touch"`, "--allow-command")
+	addDatabase(sh, "zoo")
+	wantText(t, sh.exits(1, append(args, "--skip-invalid", "--databases=spider")...).stderr, "on the worker", "zoo")
 	if _, err := os.Stat(sh.path("ran")); err == nil || len(server.Calls()) != 2 {
-		t.Errorf("the worker ran the command, or made %d calls for 2 records", len(server.Calls()))
+		t.Errorf("the command was run, or there were %d calls for 2 records", len(server.Calls()))
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 
 func (c *client) params(req chat.Request) (p sdk.MessageNewParams, err error) {
 	common := wire.CommonFields(req.Extra)
-	p = sdk.MessageNewParams{Model: sdk.Model(c.Name), MaxTokens: int64(req.MaxTokens), StopSequences: common.Stop}
+	p = sdk.MessageNewParams{Model: c.Name, MaxTokens: int64(req.MaxTokens), StopSequences: common.Stop}
 	if p.System, p.Messages, err = c.encodeMessages(req.Messages); err != nil {
 		return p, err
 	}

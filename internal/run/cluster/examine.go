@@ -46,6 +46,7 @@ const (
 // examine checks records as a local run does. Those that fail may only lack what
 // the workers have, such as databases, so a worker has the last word on them.
 func (r *Run) examine(ctx context.Context, env task.Env, problems []task.Problem) ([]source.Finding, error) {
+	env.AllowCommands = false // a check runs a record's commands, which is for workers alone
 	findings, err := source.Examine(ctx, env, problems)
 	if err != nil {
 		return nil, err

@@ -52,7 +52,7 @@ func (p *problem) dataCall(name string, args pycall.Value) call {
 	default:
 		c.Args = []pycall.Arg{{Value: args}}
 	}
-	c.text = c.Call.String()
+	c.text = c.String()
 	return c
 }
 

@@ -182,7 +182,7 @@ func (p *problem) setAnswer(c *check, accepted []string, newReader func() answer
 		}
 		switch {
 		case !f.commits:
-			return result{note: "the reply commits to no " + noun, unsure: !f.sure && !(f.absent && f.anyText)}
+			return result{note: "the reply commits to no " + noun, unsure: !f.sure && (!f.absent || !f.anyText)}
 		case f.right:
 			return result{pass: true, unsure: !f.sure}
 		}

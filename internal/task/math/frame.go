@@ -112,9 +112,10 @@ func (w *walk) addWhole(claims []claim) {
 func closingBrace(s string) int {
 	depth := 0
 	for i := range len(s) {
-		if s[i] == '{' {
+		switch s[i] {
+		case '{':
 			depth++
-		} else if s[i] == '}' {
+		case '}':
 			if depth--; depth < 0 {
 				return i
 			}
