@@ -29,3 +29,15 @@ func TestAnAnswerThatIsNotCheckedAsOneIsAWarning(t *testing.T) {
 	out := sh.ok("data", "check", "cases.jsonl")
 	wantText(t, out.stdout+out.stderr, `add "check": "answer"`, `"answer" is not checked`, "2 warnings")
 }
+
+func TestAllGivesNoPartialCredit(t *testing.T) {
+	sh := newShell(t)
+	sh.write("cases.jsonl", `{"id": "a", "prompt": "Name two colours.", "checks": [{"all": [{"word": "red"}, {"word": "blue"}]}]}`)
+	sh.write("replies.csv", "id,reply\na,Red and blue are two.\na,Red and green are two.\n")
+	out := sh.ok("grade", "--data", "cases.jsonl", "replies.csv")
+	wantSame(t, "verdicts", verdicts(t, out), `"a" answer_attempt 1`+"\n"+`"a" answer_attempt 0`)
+	wantText(t, out.stdout, `failed word \"blue\"`)
+
+	sh.write("cases.jsonl", `{"id": "a", "prompt": "p", "checks": [{"word": "red"}, {"all": [{"word": "blue"}]}]}`)
+	wantText(t, sh.exits(2, "grade", "--data", "cases.jsonl", "replies.csv").stderr, `"all" must be the only check`)
+}

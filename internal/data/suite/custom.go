@@ -1,6 +1,9 @@
 package suite
 
-import "fmt"
+import (
+	"encoding/json"
+	"fmt"
+)
 
 // A writing is a custom task that rules can check.
 type writing struct {
@@ -11,6 +14,18 @@ type writing struct {
 	checks []check
 	reply  string // one that passes every check
 }
+
+// A check is one of the custom task's checks, with a pattern for its value.
+type check struct{ kind, pattern string }
+
+func word(pattern string) check    { return check{"word", pattern} }
+func without(pattern string) check { return check{"not_contains", pattern} }
+
+// phrase matches a regular expression between word boundaries, in any case.
+func phrase(pattern string) check { return check{"phrase", pattern} }
+
+// amount matches a whole number of dollars, with or without ".00".
+func amount(pattern string) check { return check{"amount", pattern} }
 
 const briefly = "You are a helpful assistant. Keep every reply short."
 
@@ -28,7 +43,8 @@ func (w writing) template(l level) *template {
 		if w.prompt != "" {
 			record["prompt"] = v.fill(l.cut(w.prompt))
 		}
-		record["checks"] = []object{allOf(w.fillChecks(l, v))}
+		// Else an echo would earn a part for the user's words, and any text for a word that it lacks.
+		record["checks"] = []object{{"all": w.fillChecks(l, v)}}
 		record["reference_reply"] = v.fill(l.cut(w.reply))
 	}
 	return t
@@ -42,4 +58,17 @@ func (w writing) fillChecks(l level, v *values) []check {
 		}
 	}
 	return checks
+}
+
+// MarshalJSON writes a check whose blanks have been filled.
+func (c check) MarshalJSON() ([]byte, error) {
+	switch c.kind {
+	case "phrase":
+		return marshal(object{"regex": `(?i)\b(?:` + c.pattern + `)\b`})
+	case "amount":
+		return marshal(object{"regex": `(?:^|[^\d.,])` + c.pattern + `(?:\.00)?(?:$|[^\d.,]|[.,](?:$|\D))`})
+	case "json":
+		return marshal(object{"json": json.RawMessage(c.pattern)})
+	}
+	return marshal(object{c.kind: c.pattern})
 }

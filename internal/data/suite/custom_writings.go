@@ -148,7 +148,7 @@ func labels() []writing {
 			"<<That name is taken, so add the number {n:2..9} just before the @.>>",
 			"<<Also say that the address will work from {day:@weekday}.>>",
 		},
-		checks: []check{phrase(`{who}\.{last}<<{n}>>@{company}\.com`), word("<<{day}>>")},
+		checks: []check{phrase(`{who}\.{last}<<{n}>>@\w+`), phrase(`\w+@{company}\.com`), word("<<{day}>>")},
 		reply:  "The address is {who}.{last}<<{n}>>@{company}.com<<, and it works from {day}>>.",
 	}, {
 		name: "file-name",
@@ -160,7 +160,7 @@ func labels() []writing {
 			"<<The year is {year:2019..2026}.>>",
 			"<<This is version {n:2..9}.>>",
 		},
-		checks: []check{literal("{paper}_{month}<<_{year}_v{n}>>.{type}")},
+		checks: []check{{"contains", "{paper}_{month}"}, {"contains", "<<_{year}_v{n}>>.{type}"}},
 		reply:  "{paper}_{month}<<_{year}_v{n}>>.{type}",
 	}, {
 		name: "contact-json",
@@ -173,8 +173,8 @@ func labels() []writing {
 			`<<The hobby is "{hobby:@hobby}".>>`,
 		},
 		checks: []check{
-			member(`"name": "{who}"`), member(`"city": "{city}"`), member(`"age": {age}`),
-			member(`<<"job": "{job}">>`), member(`<<"hobby": "{hobby}">>`),
+			{"json", `{"name": "{who}"}`}, {"json", `{"city": "{city}"}`}, {"json", `{"age": {age}}`},
+			{"json", `<<{"job": "{job}"}>>`}, {"json", `<<{"hobby": "{hobby}"}>>`},
 		},
 		reply: `{"name": "{who}", "city": "{city}", "age": {age}<<, "job": "{job}", "hobby": "{hobby}">>}`,
 	}, {
@@ -208,7 +208,7 @@ func labels() []writing {
 			"<<The year is {year:2025..2030}.>>",
 			"<<Mention that tickets cost ${price:8..30}.>>",
 		},
-		checks: []check{literal("#{city}{hobby}<<{year}>>"), word("{day}"), amount("<<{price}>>")},
+		checks: []check{{"contains", "#{city}{hobby}<<{year}>>"}, word("{day}"), amount("<<{price}>>")},
 		reply:  "Our festival opens on {day}!<< Tickets are ${price}.>> #{city}{hobby}<<{year}>>",
 	}, {
 		name: "booking-code",

@@ -45,7 +45,7 @@ func demoWriting(l level) []*template {
 	}, {
 		name:   "birthday",
 		shards: []string{`Write a one-sentence birthday card that says "Happy birthday" followed by my friend's name.`, "My friend is called {who:@person}.", "Mention that my friend loves {hobby:@hobby}."},
-		checks: greeting("happy birthday", 4, "{who}", "{hobby}"),
+		checks: []check{phrase(`happy birthday\W+(?:\w+\W+){0,4}{who}`), word("{hobby}")},
 		reply:  "Happy birthday, {who}, and may your year be full of {hobby}!",
 	}, {
 		name:   "introduction",
@@ -75,7 +75,7 @@ func demoWriting(l level) []*template {
 	}, {
 		name:   "congratulations",
 		shards: []string{`Write a one-sentence note that starts with "Congratulations" and my neighbor's name.`, "My neighbor is {who:@person}.", "Mention the new job as a {job:@job}."},
-		checks: greeting("congratulations", 3, "{who}", "{job}"),
+		checks: []check{phrase(`congratulations\W+(?:\w+\W+){0,3}{who}`), word("{job}")},
 		reply:  "Congratulations, {who}, on becoming a {job}!",
 	}, {
 		name:   "appointment",
@@ -90,7 +90,7 @@ func demoWriting(l level) []*template {
 	}, {
 		name:   "welcome-sign",
 		shards: []string{`Write a one-sentence sign that says "Welcome to" our city and names its main sight.`, "Our city is {city:@city}.", "The main sight is the {venue:museum|harbor|castle|aquarium|stadium|gallery}."},
-		checks: greeting("welcome to", 4, "{city}", "{venue}"),
+		checks: []check{phrase(`welcome to\W+(?:\w+\W+){0,4}{city}`), word("{venue}")},
 		reply:  "Welcome to {city}, home of the famous {venue}!",
 	}, {
 		name:   "story-opening",

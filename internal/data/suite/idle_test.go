@@ -96,3 +96,19 @@ func TestEveryRecordPlaysAllItsShards(t *testing.T) {
 		}
 	}
 }
+
+func TestCustomIsAllOrNothing(t *testing.T) {
+	eachTemplate(t, 3, func(t *testing.T, s sample) {
+		reply := s.perfect(t)
+		if v := s.grade(t, "Sure! Here is one that you could write:\n\n"+reply+"\n\nEnjoy!"); v.Score != 1 {
+			t.Errorf("%v: with a preamble, %q scores %v: %s", s, reply, v.Score, v.Why)
+		}
+		words := strings.Fields(reply)
+		for i := range words {
+			short := strings.Join(slices.Concat(words[:i], words[i+1:]), " ")
+			if score := s.grade(t, short).Score; score != 0 && score != 1 {
+				t.Errorf("%v: %q scores %v", s, short, score)
+			}
+		}
+	}, "custom")
+}

@@ -19,10 +19,10 @@ var published = map[string]string{
 	"easy@v1":     "b5cf6277d96d99b27a08ceab",
 	"standard@v1": "3ad44672a80347be4f3c9819",
 
-	"demo@v2":     "551e8c8d58d48ac3125c8414",
-	"easy@v2":     "bc4fc07ce471dc04be6a40c2",
-	"standard@v2": "eeb712e9fe90a1ab0c0fcf1d",
-	"traps@v2":    "f02e4a57b8ebe5d1b9ab37c3",
+	"demo@v2":     "5a03ffa06d4938ffbe81c01c",
+	"easy@v2":     "ecc2ed736497a2196c86318f",
+	"standard@v2": "3dba2ed3ebf3d0b0b590f81d",
+	"traps@v2":    "a852b9ee1e8d8b7845cceba6",
 }
 
 // digest covers a suite's default records, and more of them from another seed.

@@ -16,9 +16,9 @@ type trap struct {
 
 func (tr trap) template(l level) *template {
 	// The request holds the very word that a reply needs, so an echo of it is
-	// told by its opening verb.
-	verb, _, _ := strings.Cut(tr.prompt, " ")
-	tr.checks = append(tr.checks, check{lacksWord, verb})
+	// told by its opening.
+	const opening = 4 // words
+	tr.checks = append(tr.checks, without(strings.Join(strings.Fields(tr.prompt)[:opening], " ")))
 	t := tr.writing.template(l)
 	t.replies, t.slip = tr.replies, tr.slip
 	for i, pattern := range tr.replies {

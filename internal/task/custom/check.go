@@ -30,6 +30,8 @@ const (
 	kindJSON        = "json"
 	kindRubric      = "rubric"
 	kindCommand     = "command"
+
+	kindAll = "all" // holds all of a record's checks, and is none itself
 )
 
 var checkKinds = []string{
@@ -78,13 +80,32 @@ func newSample(text string) sample {
 	return s
 }
 
+// unwrapAll returns the checks inside a record's one check of the kind "all", or
+// else the checks as they are.
+func unwrapAll(checks []json.RawMessage) (inner []json.RawMessage, all bool, err error) {
+	for _, raw := range checks {
+		var object map[string]json.RawMessage
+		if json.Unmarshal(raw, &object) != nil || object[kindAll] == nil || string(object[kindAll]) == "null" {
+			continue
+		}
+		maps.DeleteFunc(object, isNull)
+		if len(checks) > 1 || len(object) > 1 || json.Unmarshal(object[kindAll], &inner) != nil {
+			return nil, false, errors.New(`"all" must be the only check, and hold a list of the others`)
+		}
+		return inner, true, nil
+	}
+	return checks, false, nil
+}
+
+// isNull is for tools that go through a table, and so give every check all the keys, as null.
+func isNull(_ string, v json.RawMessage) bool { return string(v) == "null" }
+
 func (p *problem) parseCheck(raw json.RawMessage) (check, error) {
 	var object map[string]json.RawMessage
 	if json.Unmarshal(raw, &object) != nil {
 		return check{}, errors.New(`want an object such as {"contains": "Friday"}`)
 	}
-	// Tools that go through a table give every check all the keys, as null.
-	maps.DeleteFunc(object, func(_ string, v json.RawMessage) bool { return string(v) == "null" })
+	maps.DeleteFunc(object, isNull)
 	kinds := slices.Sorted(maps.Keys(object))
 	if len(kinds) != 1 {
 		return check{}, fmt.Errorf("has the keys %q; a check has exactly one, out of %s", kinds, strings.Join(checkKinds, ", "))

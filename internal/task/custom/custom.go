@@ -26,6 +26,7 @@ type problem struct {
 	task.Plain
 	system, prompt string
 	checks         []check
+	allOrNothing   bool // the checks came in an "all"
 	request        func() request
 	echoPasses     func() bool // the user's own words have all that the checks want, and they want something
 }
@@ -54,6 +55,9 @@ func Load(rec *data.Record) (task.Problem, error) {
 			return c.test != nil && c.kind != kindNotContains && !c.test(said).pass
 		})
 	})
+	if checks, p.allOrNothing, err = unwrapAll(checks); err != nil {
+		return nil, rec.Errorf("checks", "%w", err)
+	}
 	if len(checks) == 0 {
 		return nil, rec.Errorf("checks", `is missing or empty; give at least one, such as [{"contains": "Friday"}], or an "answer" in its place`)
 	}
@@ -203,8 +207,12 @@ func (p *problem) verdict(results []result) task.Verdict {
 			fmt.Fprintf(&why, "; %s %s", outcome, p.checks[i].name)
 		}
 	}
+	score := float64(passed) / float64(len(results))
+	if p.allOrNothing && score < 1 {
+		score = 0
+	}
 	return task.Verdict{
-		Score:  float64(passed) / float64(len(results)),
+		Score:  score,
 		Why:    fmt.Sprintf("checks passed: %d of %d%s", passed, len(results), &why),
 		Unsure: unsure,
 	}
