@@ -3,6 +3,7 @@ package astray_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -47,5 +48,31 @@ func TestOpenCallsTheNamedModel(t *testing.T) {
 	reply, err := client.Complete(t.Context(), chat.Request{Messages: []chat.Message{{Role: chat.User, Content: "hi"}}})
 	if err != nil || reply.Text != "m heard hi" {
 		t.Fatalf("got %q and %v", reply.Text, err)
+	}
+}
+
+func TestFiguresNameTheirTemperatureAndUser(t *testing.T) {
+	report, err := astray.Run(t.Context(), astray.Options{
+		Models:      []astray.Model{{Name: "m", Chat: chat.ModelFunc(forgetful)}},
+		Data:        []string{"testdata/sums.jsonl"},
+		Settings:    []string{"full", "sharded"},
+		Temperature: new(0.5),
+		Runs:        1,
+		Store:       filepath.Join(t.TempDir(), "s.db"),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := make(map[string]bool)
+	for _, c := range report.Cells {
+		seen[fmt.Sprint("cell ", c.Setting, " ", *c.Temperature, " ", c.User)] = true
+	}
+	for _, d := range report.Drops {
+		seen[fmt.Sprint("drop ", *d.Temperature, " ", d.User)] = true
+	}
+	for _, want := range []string{"cell sharded 0.5 scripted", "drop 0.5 scripted"} {
+		if !seen[want] {
+			t.Errorf("no %q among %v", want, seen)
+		}
 	}
 }

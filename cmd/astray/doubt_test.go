@@ -183,3 +183,16 @@ func TestARightQuestionPassesWhoeverReadsIt(t *testing.T) {
 		wantSame(t, "performance and doubt", []int{int(*c.Performance.Value), c.Doubtful}, []int{100, 0})
 	}
 }
+
+func TestTheViewerStatesNoLossThatIsInDoubt(t *testing.T) {
+	sh, server := sumsShell(t, 12, longThinker(10000))
+	sh.ok(runArgs(server, "--runs=1", "--max-tokens=1000")...)
+	_, url := startViewer(sh)
+	for _, page := range []string{fetchPage(t, url), sh.ok("report", "--format=html").stdout} {
+		if wantText(t, page, "The loss is in doubt", "against full, and in doubt"); strings.Contains(page, "gets lost over") {
+			t.Error("the page says that the model gets lost")
+		}
+	}
+	listed := strings.Count(fetchPage(t, url+"/conversations?outcome=unsure"), ">in doubt<")
+	wantSame(t, "conversations listed as in doubt", listed, 12)
+}

@@ -39,7 +39,7 @@ func (e Estimate) page() (p layout.Page) {
 	if e.RestsOnSample() {
 		likely = "Likely goes by what this run's stored conversations used."
 	}
-	p.Add(layout.Note, "Least is every conversation solved at once, in a word. Most is every turn played and every reply at its token limit, "+
+	p.Add(layout.Note, "Least is every conversation ended as early as it can be, with replies of a word. Most is every turn played and every reply at its token limit, "+
 		"above which one that is cut off may go unless --max-tokens is given. "+likely)
 	if e.USD == nil {
 		p.Add(layout.Warning, `For the cost, add the missing price under "prices" in astray.yaml.`)
