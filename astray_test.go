@@ -53,7 +53,7 @@ func TestOpenCallsTheNamedModel(t *testing.T) {
 
 func TestFiguresNameTheirTemperatureAndUser(t *testing.T) {
 	report, err := astray.Run(t.Context(), astray.Options{
-		Models:      []astray.Model{{Name: "m", Chat: chat.ModelFunc(forgetful)}},
+		Models:      []astray.Model{{Name: "m", Chat: forgetful}},
 		Data:        []string{"testdata/sums.jsonl"},
 		Settings:    []string{"full", "sharded"},
 		Temperature: new(0.5),

@@ -100,7 +100,8 @@ func (c Cell) write(w *store.Writer, saved map[store.Key]bool) error {
 			key := store.Key{ConditionID: cell.ConditionID, Instruction: m.Instruction, Number: n + 1}
 			if score := c.Score(i, n); score != NotBegun && !saved[key] {
 				saved[key] = true
-				g.Go(func() error { return w.Save(&store.Conversation{Key: key, Conversation: c.conversation(score)}, 0) })
+				next := &store.Conversation{Key: key, Conversation: c.conversation(score)}
+				g.Go(func() error { return w.Save(next, 0) })
 			}
 		}
 	}
