@@ -23,7 +23,7 @@ type Results struct {
 	outdated int // the run's conversations that lose their scores to the plan's scoring
 
 	mu     sync.Mutex // guards stored while a round is played
-	stored [][]result // by condition and problem, then by number; a map takes four times the memory
+	stored [][]result // by condition and problem, then by number; a map takes far more memory
 }
 
 // A cellKey is one task under one of the plan's conditions.

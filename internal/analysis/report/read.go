@@ -108,10 +108,11 @@ func (rd *reading) add(r *store.Result, in *store.Instruction) {
 func (s *Scores) add(r *store.Result, in *store.Instruction) {
 	score := 100 * r.Score
 	s.Runs = append(s.Runs, score)
-	if InDoubt(r) {
+	doubtful := InDoubt(r)
+	if doubtful {
 		s.doubtful, s.upside = s.doubtful+1, s.upside+100-score
 	}
-	if InDoubt(r) || rightEarly(r, in) {
+	if doubtful || rightEarly(r, in) {
 		s.downside += score
 	}
 }

@@ -249,7 +249,7 @@ func (s *study) thread(ctx context.Context, st *store.Store, c *store.Conversati
 	outcome := outcomeOf(c.State, c.Score)
 	t := &thread{
 		ID: c.ID, Label: cell.Label, Class: settingClass(cell.Identity), System: in.SystemOf(cell.Stored.Condition, c.Turns),
-		Unsure: c.Unsure || c.State == transcript.Scored && transcript.RestsOnCutOff(c.Summaries()),
+		Unsure: report.InDoubt(&store.Result{State: c.State, Unsure: c.Unsure, Summaries: c.Summaries()}),
 		Box:    box{Outcome: outcome, Title: verdictOf(outcome, c.Score)},
 		Facts:  []string{fmt.Sprintf("run %d", c.Number), number.Plural(len(c.Counted()), "turn"), fmt.Sprintf("conversation %d", c.ID)},
 	}
