@@ -129,6 +129,9 @@ type Reply struct {
 	// State is any JSON that the model wants back with this reply in later
 	// requests, such as signed reasoning. Only that model reads it.
 	State json.RawMessage `json:",omitempty"`
+	// Model is the name that the server gave for what answered, or empty.
+	Model string `json:",omitempty"`
+
 	// Conversation, if not empty, replaces Request.Conversation in later turns.
 	Conversation string
 	// Dropped names the request's settings that the model refused and that
