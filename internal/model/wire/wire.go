@@ -56,7 +56,7 @@ func NewClient() *http.Client {
 type transport struct{ *http.Transport }
 
 func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	resp, err := t.Transport.RoundTrip(unwrapBody(req))
+	resp, err := t.Transport.RoundTrip(unwrapBody(addHeader(req)))
 	if err != nil {
 		if _, bad := errors.AsType[*tls.CertificateVerificationError](err); bad {
 			return nil, &fault.Error{Class: fault.Fatal, Err: err, Unsent: true, Advice: "to trust a private authority, set SSL_CERT_FILE"}
