@@ -5,6 +5,7 @@ package chat
 import (
 	"context"
 	"encoding/json"
+	"strings"
 )
 
 // A Model answers a conversation. It is safe for concurrent use, and neither
@@ -33,8 +34,10 @@ const (
 	Tool      Role = "tool" // the result of a ToolCall
 )
 
-// Fields holds JSON fields of OpenAI's wire format that this package does not
-// name. Providers that speak that format pass them on untouched.
+// Fields holds JSON fields that this package does not name. Those in an Extra
+// are in OpenAI's Chat Completions format, and those in an Anthropic are in that
+// of Anthropic's Messages API. A provider that speaks the format passes them on
+// untouched. Any other translates them, or names them in [Reply.Dropped].
 type Fields map[string]json.RawMessage
 
 // A Message is one entry of a conversation.
@@ -46,6 +49,10 @@ type Message struct {
 	ToolCallID string     // role Tool only
 	Extra      Fields
 
+	// Anthropic holds fields of the tool_result block that a message of role Tool
+	// becomes, such as is_error and cache_control. Its images go in Parts.
+	Anthropic Fields `json:",omitempty"`
+
 	// State is that of the [Reply] which this message repeats.
 	State json.RawMessage `json:",omitempty"`
 }
@@ -55,6 +62,11 @@ type Part struct {
 	Text     string
 	ImageURL string          // an https: or data: URL
 	Raw      json.RawMessage // the part in OpenAI's format, if it arrived so
+
+	// Anthropic holds fields of the part's block, such as cache_control. A part
+	// with neither text nor image, such as a document or signed thinking, has its
+	// whole block here, "type" included.
+	Anthropic Fields `json:",omitempty"`
 }
 
 // A ToolSpec offers the model a function to call.
@@ -63,6 +75,10 @@ type ToolSpec struct {
 	Description string
 	Parameters  json.RawMessage // a JSON Schema
 	Raw         json.RawMessage // the tool in OpenAI's format, if it arrived so
+
+	// Anthropic holds fields of the tool, such as cache_control and strict. A tool
+	// that Anthropic defines, such as web search, has its "type" here.
+	Anthropic Fields `json:",omitempty"`
 }
 
 // A ToolCall is the model's call of a function.
@@ -71,6 +87,7 @@ type ToolCall struct {
 	Name      string
 	Arguments string // JSON text, as the model wrote it
 	Extra     Fields
+	Anthropic Fields `json:",omitempty"` // of the tool_use block, such as cache_control
 }
 
 // A Request asks for the next reply in a conversation.
@@ -82,6 +99,14 @@ type Request struct {
 	Seed        *int64          // nil for none
 	Schema      json.RawMessage // a JSON Schema for the reply, where the model can follow one
 	Extra       Fields
+
+	// LooseSchema keeps Schema from being sent as strict. Without it, a schema goes
+	// as strict if it meets OpenAI's rules for that.
+	LooseSchema bool `json:",omitempty"`
+	// Anthropic holds top-level fields, such as thinking, top_k and metadata. What
+	// OpenAI's format can say belongs in Extra, which more providers read: top_p,
+	// stop, tool_choice and parallel_tool_calls.
+	Anthropic Fields `json:",omitempty"`
 
 	// Conversation is the same for all turns of one conversation, or empty.
 	// Stateful applications and prompt caches go by it.
@@ -103,6 +128,8 @@ type Delta struct {
 	ToolCall *ToolCall
 	Index    int
 	Extra    Fields // of a chunk's choice, such as logprobs
+	// Refusal says that Text, and any text after it, is of [Reply.Refusal].
+	Refusal bool `json:",omitempty"`
 }
 
 // A Finish says why a reply ended. Reasons other than the constants are kept
@@ -131,12 +158,27 @@ type Reply struct {
 	State json.RawMessage `json:",omitempty"`
 	// Model is the name that the server gave for what answered, or empty.
 	Model string `json:",omitempty"`
+	// Refusal is what the server sent in a field for the model's refusal. Text ends
+	// with it, since it is the model's reply: [Reply.SplitRefusal] parts the two.
+	Refusal string `json:",omitempty"`
+	// ReasoningTokens is how many of the output tokens were reasoning, or 0 if the
+	// server did not say.
+	ReasoningTokens int `json:",omitempty"`
 
 	// Conversation, if not empty, replaces Request.Conversation in later turns.
 	Conversation string
-	// Dropped names the request's settings that the model refused and that
-	// were left out, such as "temperature".
+	// Dropped names what was left out of the request, because the model refused it
+	// or its API has no word for it, such as "temperature" or "tools.strict".
 	Dropped []string
 	// Restated is the request that a remedy put in place of the conversation.
 	Restated string
+}
+
+// SplitRefusal returns Text in two parts: what comes before the refusal, and the
+// refusal. If Text has been changed since, as by redaction, all of it is the refusal.
+func (r Reply) SplitRefusal() (content, refusal string) {
+	if content, ok := strings.CutSuffix(r.Text, r.Refusal); ok {
+		return content, r.Refusal
+	}
+	return "", r.Text
 }
