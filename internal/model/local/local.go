@@ -24,8 +24,11 @@ const (
 type Options struct {
 	// Slots is how many conversations will be played at once. If it is 0 the
 	// server has DefaultSlots; it never has more than MaxSlots.
-	Slots    int
-	Progress io.Writer // for downloads
+	Slots int
+	// Bits is how many bits a weight has: 4, 8, or 0 for the default, which is 8
+	// where the repository allows. See [CheckBits].
+	Bits     int
+	Progress io.Writer // for downloads, and for which file is used
 	Warn     func(string)
 }
 
@@ -41,15 +44,16 @@ func Default(ctx context.Context, opts Options) (name string, err error) {
 	if _, err := FindServer(); err != nil {
 		return "", err
 	}
-	_, err = obtain(ctx, DefaultModel, opts.Progress)
+	fallback := ref{repo: FallbackModel, bits: opts.Bits}
+	_, err = obtain(ctx, DefaultModel, opts)
 	switch {
 	case err == nil:
 		return DefaultModel, nil
-	case ctx.Err() != nil || !download.Refused(err) && !isCached(FallbackModel):
+	case ctx.Err() != nil || !download.Refused(err) && fallback.cached() == "":
 		return "", err
 	}
 	opts.warnf("%s could not be downloaded; using the smaller %s", DefaultModel, FallbackModel)
-	if _, err := obtain(ctx, FallbackModel, opts.Progress); err != nil {
+	if _, err := obtain(ctx, FallbackModel, opts); err != nil {
 		return "", err
 	}
 	return FallbackModel, nil

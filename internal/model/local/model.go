@@ -1,9 +1,7 @@
 package local
 
 import (
-	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -12,12 +10,10 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/model/local/gguf"
-	"github.com/astray-eval/astray/internal/sys/cachedir"
-	"github.com/astray-eval/astray/internal/sys/download"
 )
 
-// A NameError says that a model's name is malformed, or names a file that is
-// not a model.
+// A NameError says that a model's name is malformed, names a file that is not
+// a model, or does not go with the bits that were asked for.
 type NameError struct{ error }
 
 func (e NameError) Unwrap() error { return e.error }
@@ -29,6 +25,21 @@ func CheckName(name string) error {
 	}
 	_, err := parseRef(name)
 	return err
+}
+
+// CheckBits returns a [NameError] if [Options].Bits cannot have this value for
+// the named model. It needs no network, so only [Start] can tell whether a
+// repository has such a file.
+func CheckBits(name string, bits int) error {
+	switch {
+	case bits == 0:
+	case bits != 4 && bits != 8:
+		return NameError{fmt.Errorf("bits must be 4 or 8, not %d", bits)}
+	case isPath(name):
+		return NameError{fmt.Errorf("bits cannot apply to %s, since a file is run as it is: "+
+			"leave out bits, or name a repository", name)}
+	}
+	return nil
 }
 
 // Fingerprint is [CheckName] that also tells apart two models that were saved
@@ -57,35 +68,6 @@ func Fingerprint(name string) (string, error) {
 	return fmt.Sprintf("%d-%x", size, h.Sum(nil)[:8]), nil
 }
 
-// obtain returns the path of the named model's GGUF file, downloading it if need be.
-func obtain(ctx context.Context, name string, progress io.Writer) (string, error) {
-	if isPath(name) {
-		return name, checkFile(name)
-	}
-	r, err := parseRef(name)
-	if err != nil {
-		return "", err
-	}
-	path, err := r.cachePath()
-	if err != nil {
-		return "", err
-	}
-	if err := download.Once(ctx, path, progress, func(partial string) error {
-		return r.fetch(ctx, partial, progress)
-	}); err != nil {
-		return "", fmt.Errorf("getting %s: %w", name, err)
-	}
-	return path, nil
-}
-
-func isCached(name string) bool {
-	path, err := ref{repo: name}.cachePath()
-	if err == nil {
-		_, err = os.Stat(path)
-	}
-	return err == nil
-}
-
 func isPath(name string) bool {
 	return strings.HasPrefix(name, ".") || filepath.IsAbs(name) ||
 		strings.HasSuffix(name, ".gguf") && !strings.Contains(name, ":")
@@ -108,6 +90,7 @@ func checkFile(path string) error {
 type ref struct {
 	repo string // OWNER/REPO
 	file string // a GGUF's path or a part of it; empty to have one chosen
+	bits int    // as in Options
 }
 
 func parseRef(name string) (ref, error) {
@@ -115,76 +98,11 @@ func parseRef(name string) (ref, error) {
 	if strings.Count(repo, "/") != 1 || !isPlain(repo) || hasFile && !isPlain(file) {
 		return ref{}, NameError{fmt.Errorf("%q is not a local model: write local/OWNER/REPO, local/OWNER/REPO:FILE or local/./model.gguf", name)}
 	}
-	return ref{repo, file}, nil
+	return ref{repo: repo, file: file}, nil
 }
 
 // isPlain reports whether path is safe to append to a folder or a URL.
 func isPlain(path string) bool {
 	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+"
 	return path != "." && fs.ValidPath(path) && strings.Trim(path, allowed) == ""
-}
-
-func (r ref) cachePath() (string, error) {
-	return cachedir.Path("models", r.repo, strings.TrimSuffix(r.file, ".gguf"), "model.gguf")
-}
-
-// fetch writes the model to dst. The hub's own files wait in a folder beside
-// dst until then, so that another try finds them.
-func (r ref) fetch(ctx context.Context, dst string, progress io.Writer) error {
-	h := newHub(r.repo, filepath.Join(filepath.Dir(dst), "source"), progress)
-	files, err := h.list(ctx)
-	if err != nil {
-		return h.explain(err)
-	}
-	published, err := chooseGGUF(files, r.file)
-	switch {
-	case err != nil:
-		return err
-	case published != nil:
-		err = h.take(ctx, *published, dst)
-	default:
-		err = h.convert(ctx, files, dst)
-	}
-	if err != nil {
-		return h.explain(err)
-	}
-	return os.RemoveAll(h.dir)
-}
-
-// take downloads a published GGUF to dst.
-func (h *hub) take(ctx context.Context, f hubFile, dst string) error {
-	path, err := h.get(ctx, f)
-	if err != nil {
-		return err
-	}
-	if checkFile(path) != nil {
-		return errors.Join(fmt.Errorf("%s is not a GGUF file", f.Path), os.Remove(path))
-	}
-	return os.Rename(path, dst)
-}
-
-// convert makes dst from safetensors. It fetches the weights only once the
-// small files show that they will be of use.
-func (h *hub) convert(ctx context.Context, files []hubFile, dst string) error {
-	unfit := func(err error) error {
-		return fmt.Errorf("it has no GGUF file and cannot be converted: %w; name a repository that has one, often called %s-GGUF", err, h.repo)
-	}
-	if err := h.getAll(ctx, files, gguf.IsDescription); err != nil {
-		return err
-	}
-	if err := gguf.Check(h.dir); err != nil {
-		return errors.Join(unfit(err), os.RemoveAll(h.dir))
-	}
-	if err := h.getAll(ctx, files, gguf.IsWeights); err != nil {
-		return err
-	}
-	download.Notef(h.progress, "Converting %s for llama.cpp", h.repo)
-	out, err := os.Create(dst)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(gguf.Convert(ctx, out, h.dir, gguf.Q8), out.Close()); err != nil {
-		return fmt.Errorf("converting it to GGUF: %w", err)
-	}
-	return nil
 }

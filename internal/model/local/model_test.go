@@ -17,7 +17,10 @@ import (
 func useHub(t *testing.T, repos map[string]tinymodel.Files) *tinymodel.Hub {
 	hub := tinymodel.NewHub(t, repos)
 	t.Setenv("HF_ENDPOINT", hub.URL+"/")
-	t.Setenv("HF_TOKEN", "")
+	for _, name := range []string{"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN", "HF_TOKEN_PATH", "HF_HUB_DISABLE_IMPLICIT_TOKEN"} {
+		t.Setenv(name, "")
+	}
+	t.Setenv("HF_HOME", t.TempDir())
 	t.Setenv("ASTRAY_CACHE", t.TempDir())
 	return hub
 }
@@ -34,7 +37,7 @@ func wantError(t *testing.T, err error, wants ...string) {
 func TestConvertsOnceAndKeepsOnlyTheResult(t *testing.T) {
 	hub := useHub(t, map[string]tinymodel.Files{"o/r": tinymodel.New()})
 	t.Setenv("HF_TOKEN", "hf_secret")
-	path, err := obtain(t.Context(), "o/r", nil)
+	path, err := obtain(t.Context(), "o/r", Options{})
 	if err != nil || checkFile(path) != nil {
 		t.Fatal(err, checkFile(path))
 	}
@@ -44,7 +47,7 @@ func TestConvertsOnceAndKeepsOnlyTheResult(t *testing.T) {
 			t.Errorf("no token for %s", r.URL)
 		}
 	}
-	if again, err := obtain(t.Context(), "o/r", nil); again != path || len(hub.Requests()) != len(requests) {
+	if again, err := obtain(t.Context(), "o/r", Options{}); again != path || len(hub.Requests()) != len(requests) {
 		t.Errorf("the cache was not used: %s, %v", again, err)
 	}
 	if names, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "*")); len(names) != 1 {
@@ -60,7 +63,7 @@ func TestPrefersAPublishedGGUF(t *testing.T) {
 	files["page.gguf"] = []byte("<html>")
 	useHub(t, map[string]tinymodel.Files{"o/r": files})
 	for name, want := range map[string]string{"o/r": "m-Q8_0.gguf", "o/r:m-F16.gguf": "m-F16.gguf", "o/r:q4_k_m": "m-Q4_K_M.gguf"} {
-		path, err := obtain(t.Context(), name, nil)
+		path, err := obtain(t.Context(), name, Options{})
 		if got, _ := os.ReadFile(path); !bytes.Equal(got, files[want]) {
 			t.Errorf("%s: got %q, %v; want %s", name, got, err, want)
 		}
@@ -68,14 +71,14 @@ func TestPrefersAPublishedGGUF(t *testing.T) {
 	for name, want := range map[string]string{
 		"o/r:m-Q": "m-F16.gguf, m-Q4_K_M.gguf, m-Q8_0.gguf", "o/r:out": "does not pick", "o/r:page.gguf": "not a GGUF", "o/gated": "HF_TOKEN",
 	} {
-		_, err := obtain(t.Context(), name, nil)
+		_, err := obtain(t.Context(), name, Options{})
 		wantError(t, err, want)
 	}
 }
 
 func TestFetchesNoWeightsThatItCannotConvert(t *testing.T) {
 	hub := useHub(t, map[string]tinymodel.Files{"o/r": tinymodel.New().With("config.json", "llama", "mamba")})
-	_, err := obtain(t.Context(), "o/r", nil)
+	_, err := obtain(t.Context(), "o/r", Options{})
 	wantError(t, err, `"mamba"`, "o/r-GGUF")
 	if slices.ContainsFunc(hub.Requests(), func(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, ".safetensors") }) {
 		t.Error("the weights were fetched")

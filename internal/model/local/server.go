@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/astray-eval/astray/internal/sys/child"
+	"github.com/astray-eval/astray/internal/sys/download"
 )
 
 // The bounds of [Options].Slots. The default is high because llama.cpp hands a
@@ -51,16 +52,19 @@ type Server struct {
 // Start serves the model named OWNER/REPO, OWNER/REPO:FILE or ./model.gguf,
 // and returns when it is ready. The server outlives ctx: the caller must Close it.
 func Start(ctx context.Context, name string, opts Options) (*Server, error) {
-	if err := CheckName(name); err != nil {
+	if err := cmp.Or(CheckName(name), CheckBits(name, opts.Bits)); err != nil {
 		return nil, err
 	}
 	program, err := FindServer()
 	if err != nil {
 		return nil, err
 	}
-	model, err := obtain(ctx, name, opts.Progress)
+	model, err := obtain(ctx, name, opts)
 	if err != nil {
 		return nil, err
+	}
+	if !isPath(name) {
+		download.Notef(opts.Progress, "Using %s", model)
 	}
 	slots := min(cmp.Or(max(opts.Slots, 0), DefaultSlots), MaxSlots)
 	s, err := launch(ctx, program, model, slots, "q8_0")

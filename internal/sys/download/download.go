@@ -22,10 +22,25 @@ const (
 
 	attempts   = 4               // in a row that bring nothing new
 	stallAfter = 5 * time.Minute // a mirror may fetch a whole file before it sends a byte
+
+	maxRedirects = 10
 )
 
 // firstPause is the wait before the first retry; later ones are longer.
 var firstPause = 500 * time.Millisecond
+
+// Client follows redirects, but sends the Authorization header only to the
+// server that was asked first. The default client also sends it to that
+// server's subdomains and other ports, and without TLS.
+var Client = &http.Client{CheckRedirect: func(req *http.Request, via []*http.Request) error {
+	if len(via) > maxRedirects {
+		return fmt.Errorf("stopped after %d redirects", maxRedirects)
+	}
+	if first := via[0].URL; req.URL.Scheme != first.Scheme || req.URL.Host != first.Host {
+		req.Header.Del("Authorization")
+	}
+	return nil
+}}
 
 // A File says what to fetch and how to know it.
 type File struct {
@@ -204,7 +219,7 @@ func (t *transfer) request(ctx context.Context) error {
 	if t.have > 0 {
 		req.Header.Set("Range", fmt.Sprintf("bytes=%d-", t.have))
 	}
-	resp, err := http.DefaultClient.Do(req)
+	resp, err := Client.Do(req)
 	if err != nil {
 		return passing{err}
 	}

@@ -36,6 +36,7 @@ type Precision uint32
 // The precisions that [Convert] writes.
 const (
 	F32 Precision = 0 // exact
+	F16 Precision = 1 // for llama.cpp to quantize
 	Q8  Precision = 8 // ggml's Q8_0: a quarter of the size, and faster
 
 	q8Block = 32 // the weights that share a scale
@@ -65,10 +66,14 @@ func (t tensor) rows() int {
 }
 
 func (t tensor) bytes() int {
-	if t.precision == Q8 {
-		return t.rows() * t.columns() / q8Block * (2 + q8Block)
+	weights := t.rows() * t.columns()
+	switch t.precision {
+	case Q8:
+		return weights / q8Block * (2 + q8Block)
+	case F16:
+		return weights * 2
 	}
-	return t.rows() * t.columns() * 4
+	return weights * 4
 }
 
 var le = binary.LittleEndian
@@ -149,8 +154,11 @@ func appendValue(b []byte, value any) []byte {
 
 func (t tensor) writeTo(w io.Writer) error {
 	encode := appendF32
-	if t.precision == Q8 {
+	switch t.precision {
+	case Q8:
 		encode = appendQ8
+	case F16:
+		encode = appendF16
 	}
 	row := make([]float32, t.columns())
 	var buf []byte
@@ -170,6 +178,13 @@ func (t tensor) writeTo(w io.Writer) error {
 func appendF32(b []byte, row []float32) []byte {
 	for _, x := range row {
 		b = le.AppendUint32(b, math.Float32bits(x))
+	}
+	return b
+}
+
+func appendF16(b []byte, row []float32) []byte {
+	for _, x := range row {
+		b = le.AppendUint16(b, float16.Fromfloat32(x).Bits())
 	}
 	return b
 }
