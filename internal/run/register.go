@@ -10,8 +10,8 @@ import (
 
 // register adds the run, and the instructions and cells of a round, to the store.
 // From then on a report counts the round's conversations as unfinished.
-func (r *runner) register(round []Slot) (err error) {
-	if r.run, err = r.w.StartRun(r.plan.Name, r.plan.Notes); err != nil {
+func (r *runner) register(round []Slot) error {
+	if err := r.saveNotes(); err != nil {
 		return err
 	}
 	runs := make([][]int, len(r.plan.Conditions)) // by condition, then by problem
@@ -37,6 +37,25 @@ func (r *runner) register(round []Slot) (err error) {
 		}
 	}
 	return nil
+}
+
+// review shows a finished round to the schedule, if that is a [Reviewer].
+func (r *runner) review(ctx context.Context) (err error) {
+	reviewer, ok := r.plan.Schedule.(Reviewer)
+	if !ok {
+		return nil
+	}
+	// An interrupt must not leave a run open whose last round is played.
+	if r.tally.Review, err = reviewer.Review(context.WithoutCancel(ctx), r.w.Store, r.Results); err != nil {
+		return err
+	}
+	return r.saveNotes()
+}
+
+// saveNotes stores the run's notes, and makes the run if it is new.
+func (r *runner) saveNotes() (err error) {
+	r.run, err = r.w.StartRun(r.plan.Name, r.plan.Notes)
+	return err
 }
 
 // registerCells adds the cells of one condition, given the runs of each problem.

@@ -20,6 +20,8 @@ type Results struct {
 	spent transcript.Spend // by the whole run
 	used  transcript.Spend // by the plan's own problems and conditions
 
+	notes store.Notes // of the run, as they were read or as a [Reviewer] has changed them
+
 	outdated int // the run's conversations that lose their scores to the plan's scoring
 
 	mu     sync.Mutex // guards stored while a round is played
@@ -156,6 +158,9 @@ func (r *Results) read(ctx context.Context, st *store.Store, name string) error 
 		problems[in.Hash] = i
 	}
 	own, matches := name == r.plan.Name, r.match(cells)
+	if own {
+		r.notes = run.Notes
+	}
 	for place, m := range matches {
 		if own {
 			r.cells[m.cell].ConditionID = place.condition

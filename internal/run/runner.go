@@ -60,12 +60,14 @@ type Tally struct {
 	Rescored, LeftOut int
 
 	LastError string
+
+	Review // the latest, if the schedule is a [Reviewer]
 }
 
-// Err returns an error unless every conversation was scored.
+// Err returns an error unless every conversation was scored, and the schedule met its aim.
 func (t Tally) Err() error {
 	if t.Failed == 0 {
-		return nil
+		return t.Unmet
 	}
 	return fmt.Errorf("%d of %d scored: %d ended in an error, and the same command tries them again. The last error: %s",
 		t.Scored, t.Planned, t.Failed, t.LastError)
@@ -117,6 +119,9 @@ func Run(ctx context.Context, w *store.Writer, plan *Plan, engine Engine, opts O
 		}
 		r.playRound(ctx, round)
 		if err := context.Cause(r.running); err != nil && r.tally.Scored < r.tally.Planned {
+			return r.tally, err
+		}
+		if err := r.review(ctx); err != nil {
 			return r.tally, err
 		}
 	}

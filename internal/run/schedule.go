@@ -2,9 +2,11 @@ package run
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/store"
 )
 
 // A Schedule chooses the conversations of a plan, round by round.
@@ -13,6 +15,20 @@ type Schedule interface {
 	// them. Each is played once in one start of a run, however often it is
 	// named, and the run ends with a round that names no new one.
 	Next(*Results) []Slot
+}
+
+// A Reviewer is a schedule that goes by the run's report.
+type Reviewer interface {
+	Schedule
+	// Review is called after each round that was played to its end. The notes that
+	// it leaves in the results are stored before the next round begins.
+	Review(context.Context, *store.Store, *Results) (Review, error)
+}
+
+// A Review says where a schedule stands between two rounds.
+type Review struct {
+	Status string // a few words, for the progress line
+	Unmet  error  // why it gave up some of its aim, if it did
 }
 
 // FixedRuns is the schedule that plays every problem so many times under every
