@@ -13,12 +13,15 @@ import (
 	"github.com/astray-eval/astray/internal/model/google"
 	"github.com/astray-eval/astray/internal/model/ollama"
 	"github.com/astray-eval/astray/internal/model/openai"
+	"github.com/astray-eval/astray/internal/model/responses"
 	"github.com/astray-eval/astray/internal/model/wire"
 )
 
 // An api is a provider that is reached over HTTP.
 type api struct {
-	new     func(wire.Config) chat.Model
+	client    func(wire.Config) chat.Model
+	responses func(wire.Config) chat.Model // the client of its Responses API, if it has one
+
 	baseURL string            // the maker's own
 	urlEnv  string            // overrides baseURL
 	keyEnvs []string          // the first that is set holds the key
@@ -26,12 +29,34 @@ type api struct {
 }
 
 var apis = map[string]api{
-	"openai": {openai.New, "https://api.openai.com/v1", "OPENAI_BASE_URL", []string{"OPENAI_API_KEY"},
+	"openai": {openai.New, openai.NewResponses, "https://api.openai.com/v1", "OPENAI_BASE_URL",
+		[]string{"OPENAI_API_KEY"},
 		map[string]string{"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI-Project"}},
-	"azure":     {openai.NewAzure, "", "AZURE_OPENAI_ENDPOINT", []string{"AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"}, nil},
-	"anthropic": {anthropic.New, "https://api.anthropic.com", "ANTHROPIC_BASE_URL", []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"}, nil},
-	"google":    {google.New, "https://generativelanguage.googleapis.com", "GOOGLE_GEMINI_BASE_URL", []string{"GOOGLE_API_KEY", "GEMINI_API_KEY"}, nil},
-	"ollama":    {ollama.New, "http://127.0.0.1:11434", "OLLAMA_HOST", []string{"OLLAMA_API_KEY"}, nil},
+	"azure": {openai.NewAzure, openai.NewAzureResponses, "", "AZURE_OPENAI_ENDPOINT",
+		[]string{"AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"}, nil},
+	"anthropic": {anthropic.New, nil, "https://api.anthropic.com", "ANTHROPIC_BASE_URL",
+		[]string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"}, nil},
+	"google": {google.New, nil, "https://generativelanguage.googleapis.com", "GOOGLE_GEMINI_BASE_URL",
+		[]string{"GOOGLE_API_KEY", "GEMINI_API_KEY"}, nil},
+	"ollama": {ollama.New, nil, "http://127.0.0.1:11434", "OLLAMA_HOST", []string{"OLLAMA_API_KEY"}, nil},
+}
+
+// A Config is all that it takes to make a provider's client.
+type Config struct {
+	wire.Config
+	api  string // as in ModelConfig
+	warn func(string)
+}
+
+// new returns a client of the API that c chooses.
+func (a api) new(c Config) chat.Model {
+	switch {
+	case a.responses == nil || c.api == ChatAPI:
+		return a.client(c.Config)
+	case c.api == ResponsesAPI:
+		return a.responses(c.Config)
+	}
+	return &responses.Fallback{Chat: a.client(c.Config), Responses: a.responses(c.Config), Extra: c.Extra, Warn: c.warn}
 }
 
 // bearerEnvs hold a token that goes in the Authorization header, not in the API's own.
@@ -65,7 +90,7 @@ func envURL(provider string) (string, error) {
 
 // A connection says how to reach a hosted model.
 type connection struct {
-	wire.Config
+	Config
 	secrets   []string // that are sent
 	unsent    []string // the provider's other keys
 	keyAdvice string   // for when the server refuses
@@ -73,11 +98,12 @@ type connection struct {
 
 func (p *Pool) connect(t target) (connection, error) {
 	a := apis[t.provider]
-	c := connection{Config: wire.Config{
+	c := connection{Config: Config{api: t.API, warn: func(text string) { p.opts.Warn(t.Spec + " " + text) }}}
+	c.Config.Config = wire.Config{
 		Name: t.name, Author: t.model(), BaseURL: cmp.Or(t.baseURL, t.envURL, a.baseURL),
 		HTTP: p.http, Header: map[string]string{},
 		ReasoningEffort: t.ReasoningEffort, Extra: t.Extra, APIVersion: t.APIVersion, ContextSize: t.ContextSize,
-	}}
+	}
 	if c.BaseURL == "" {
 		return c, fmt.Errorf("set %s, or write %s@https://RESOURCE.openai.azure.com", a.urlEnv, t.model())
 	}

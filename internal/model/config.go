@@ -11,6 +11,7 @@ import (
 	"github.com/astray-eval/astray/internal/model/app"
 	"github.com/astray-eval/astray/internal/model/budget"
 	"github.com/astray-eval/astray/internal/model/price"
+	"github.com/astray-eval/astray/internal/model/responses"
 	"github.com/astray-eval/astray/internal/model/wire"
 )
 
@@ -52,7 +53,17 @@ type ModelConfig struct {
 	Timeout           time.Duration `yaml:"timeout"`             // of one attempt; 0 for DefaultTimeout
 	ContextSize       int           `yaml:"context_size"`        // ollama/ only
 	APIVersion        string        `yaml:"api_version"`         // anthropic/, azure/ and google/ only
+	// API is ChatAPI or ResponsesAPI, for openai/ and azure/. If it is empty, Chat
+	// Completions is used unless the server refuses it.
+	API  string `yaml:"api"`
+	Bits int    `yaml:"bits"` // of a local/ model's weights: 4 or 8; 0 for 8
 }
+
+// The values of [ModelConfig.API].
+const (
+	ChatAPI      = "chat"
+	ResponsesAPI = "responses"
+)
 
 // DefaultTimeout bounds one attempt at a call.
 const DefaultTimeout = 10 * time.Minute
@@ -65,6 +76,8 @@ const localTimeout = time.Hour
 var reserved = map[string]string{
 	"model": "the model's spec", "messages": "the data", "contents": "the data", "stream": "the caller",
 	"max_tokens": "--max-tokens", "max_completion_tokens": "--max-tokens", "maxOutputTokens": "--max-tokens", "num_predict": "--max-tokens",
+	"max_output_tokens": "--max-tokens",
+
 	"n": "--runs", "candidateCount": "--runs", "temperature": "--temperature", "seed": "--seed",
 }
 
@@ -80,6 +93,14 @@ func (c ModelConfig) check(provider string) error {
 		return errors.New("context_size is for ollama/ models only")
 	case c.APIVersion != "" && provider != "anthropic" && provider != "azure" && provider != "google":
 		return errors.New("api_version is for anthropic/, azure/ and google/ models only")
+	case c.API != "" && c.API != ChatAPI && c.API != ResponsesAPI:
+		return errors.New("api must be responses, or chat for Chat Completions")
+	case c.API != "" && apis[provider].responses == nil:
+		return errors.New("api is for openai/ and azure/ models only")
+	case c.Bits != 0 && c.Bits != 4 && c.Bits != 8:
+		return errors.New("bits must be 4 or 8")
+	case c.Bits != 0 && provider != "local":
+		return errors.New("bits is for local/ models only")
 	case c.APIKeyEnv != "" && !isVariable(c.APIKeyEnv):
 		return errors.New("api_key_env must be the name of an environment variable, not the key itself")
 	case provider == "app" && (c.ReasoningEffort != "" || c.Extra != nil || c.APIKeyEnv != ""):
@@ -96,6 +117,9 @@ func (c ModelConfig) check(provider string) error {
 				return fmt.Errorf("extra may not set %s, which comes from %s", key, source)
 			}
 		}
+	}
+	if c.API == ResponsesAPI {
+		return responses.CheckExtra(c.Extra)
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ import (
 // conform runs a test against every provider.
 func conform(t *testing.T, test func(*testing.T, dialect)) {
 	for _, d := range dialects {
-		t.Run(d.provider, func(t *testing.T) { test(t, d) })
+		t.Run(d.name(), func(t *testing.T) { test(t, d) })
 	}
 }
 

@@ -23,6 +23,9 @@ type Info struct {
 	// Identity is like Fingerprint, but leaves out where the model is served.
 	Identity string
 	Limit    float64 // requests a second; 0 if none is configured
+	// Responses is set if its server is known to speak OpenAI's Responses API: its
+	// config says so, or leaves the API open and it is OpenAI's own or Azure's.
+	Responses bool
 }
 
 // A target is a model with all that is configured for it.
@@ -80,6 +83,7 @@ func (p *Pool) complete(t *target) (err error) {
 	if t.provider == "azure" {
 		t.APIVersion = cmp.Or(t.APIVersion, env("AZURE_OPENAI_API_VERSION"), env("OPENAI_API_VERSION"))
 	}
+	t.Responses = t.speaksResponses()
 	if t.Price = p.price(t); t.Price != nil {
 		if err := t.Price.Check(); err != nil {
 			return fmt.Errorf("prices: %w", err)
@@ -100,7 +104,22 @@ func (p *Pool) complete(t *target) (err error) {
 	return err
 }
 
+func (t *target) speaksResponses() bool {
+	if t.API != "" {
+		return t.API == ResponsesAPI
+	}
+	own := apis["openai"].baseURL
+	return t.provider == "azure" || t.provider == "openai" && cmp.Or(t.baseURL, t.envURL, own) == own
+}
+
 func (t *target) hash(spec, envURL, ownPrint string) (string, error) {
+	api, bits := t.API, t.Bits // to write out a default changes nothing
+	if api == ChatAPI {
+		api = ""
+	}
+	if bits == 8 {
+		bits = 0
+	}
 	// Empty fields are left out, so that adding one orphans no stored result.
 	settings, err := json.Marshal(struct {
 		Spec        string         `json:"spec"`
@@ -109,7 +128,9 @@ func (t *target) hash(spec, envURL, ownPrint string) (string, error) {
 		Extra       map[string]any `json:"extra,omitempty"`
 		ContextSize int            `json:"context_size,omitempty"`
 		App         string         `json:"app,omitempty"`
-	}{spec, envURL, t.ReasoningEffort, t.Extra, t.ContextSize, ownPrint})
+		API         string         `json:"api,omitempty"`
+		Bits        int            `json:"bits,omitempty"`
+	}{spec, envURL, t.ReasoningEffort, t.Extra, t.ContextSize, ownPrint, api, bits})
 	sum := sha256.Sum256(settings)
 	return hex.EncodeToString(sum[:8]), err
 }

@@ -10,6 +10,7 @@ import (
 // shares nothing with the client under test. Paths are dotted, into the JSON of a request.
 type dialect struct {
 	provider, base    string // base follows the server's address in a spec
+	api               string // as in a model's config
 	path, streamPath  string
 	keyEnv, keyHeader string
 
@@ -30,6 +31,8 @@ type dialect struct {
 	// A response with some text or none, a reason, 100 tokens in and so many out; whole, and as a stream.
 	ended, endedStream func(text, reason string, tokens int) string
 }
+
+func (d dialect) name() string { return strings.TrimSpace(d.provider + " " + d.api) }
 
 func sse(events ...string) string { return "data: " + strings.Join(events, "\n\ndata: ") + "\n\n" }
 
@@ -99,6 +102,76 @@ var azureDialect = func() dialect {
 	d.stream = func(pieces ...string) string {
 		return sse(`{"choices":[],"prompt_filter_results":[]}`) + openaiDialect.stream(pieces...)
 	}
+	return d
+}()
+
+const responsesUsage = `"usage":{"input_tokens":10000,"output_tokens":500,"total_tokens":10500,` +
+	`"input_tokens_details":{"cached_tokens":8000},"output_tokens_details":{"reasoning_tokens":300}}`
+
+const responsesCall = `{"type":"function_call","id":"fc_1","call_id":"t1","name":"add","arguments":"{\"a\":1}"}`
+
+func responsesMessage(text string) string {
+	return fmt.Sprintf(`{"type":"message","id":"msg_1","role":"assistant",`+
+		`"content":[{"type":"output_text","text":%q}]}`, text)
+}
+
+// responsesOutput returns a completed response with the usage of a dialect's text.
+func responsesOutput(items ...string) string {
+	return `{"id":"resp_1","object":"response","model":"m-1","status":"completed","error":null,` +
+		`"incomplete_details":null,"output":[` + strings.Join(items, ",") + `],` + responsesUsage + `}`
+}
+
+func responsesEnded(text, status string, tokens int) string {
+	return fmt.Sprintf(`{%s,"output":[%s],"usage":{"input_tokens":100,"output_tokens":%d}}`,
+		status, responsesMessage(text), tokens)
+}
+
+const responsesTextDelta = `{"type":"response.output_text.delta","item_id":"msg_1","delta":%q}`
+
+var responsesDialect = dialect{
+	// A reason stands in the status of a whole response, and in the details of a streamed one.
+	ended: func(text, reason string, tokens int) string {
+		return responsesEnded(text, `"status":`+orNull(reason), tokens)
+	},
+	endedStream: func(text, reason string, tokens int) string {
+		last, status := "completed", `"status":"completed"`
+		if reason != "" {
+			last, status = "incomplete", `"status":"incomplete","incomplete_details":{"reason":`+orNull(reason)+`}`
+		}
+		return sse(fmt.Sprintf(responsesTextDelta, text),
+			`{"type":"response.`+last+`","response":`+responsesEnded(text, status, tokens)+`}`)
+	},
+	provider: "openai", api: "responses", base: "/v1", path: "/v1/responses", streamPath: "/v1/responses",
+	keyEnv: "OPENAI_API_KEY", keyHeader: "Authorization",
+	system: "input.0.content", lastText: "input.3.content", temperature: "temperature", limit: "max_output_tokens",
+	schema: "text.format.schema", effort: "reasoning.effort", tool: "tools.0.parameters",
+	toolCall: "input.1.name", toolResult: "input.2.output", image: "input.0.content.1.image_url",
+	text: func(text string) string { return responsesOutput(responsesMessage(text)) },
+	thoughts: `{"status":"incomplete","incomplete_details":{"reason":"max_output_tokens"},"output":[{"type":"reasoning",
+		"id":"rs_1","encrypted_content":"xyz","summary":[{"type":"summary_text","text":"it is 42"}]}]}`,
+	refusal:   responsesOutput(`{"type":"message","content":[{"type":"refusal","refusal":"No."}]}`),
+	noUsage:   `{"status":"completed","output":[` + responsesMessage("hi") + `],"usage":null}`,
+	callsTool: responsesOutput(responsesCall),
+	stream: func(pieces ...string) string {
+		const begun = `{"type":"response.created","response":{"status":"in_progress","output":[],"error":null}}`
+		return "event: response.created\n" + sse(begun) + sse(each(responsesTextDelta, pieces,
+			`{"type":"response.output_item.added","item":{"type":"function_call","id":"fc_1","call_id":"t1","name":"add"}}`,
+			`{"type":"response.function_call_arguments.delta","item_id":"fc_1","delta":"{\"a\""}`,
+			`{"type":"response.function_call_arguments.delta","item_id":"fc_1","delta":":1}"}`,
+			`{"type":"response.completed","response":`+
+				responsesOutput(responsesMessage(strings.Join(pieces, "")), responsesCall)+`}`)...)
+	},
+	thinking:  sse(`{"type":"response.reasoning_summary_text.delta","item_id":"rs_1","summary_index":0,"delta":%q}`),
+	streamErr: "event: error\n" + sse(`{"type":"error","code":"server_error","message":"overloaded","param":null}`),
+	errorBody: openaiDialect.errorBody,
+	overflow:  openaiDialect.overflow,
+}
+
+var azureResponsesDialect = func() dialect {
+	d := responsesDialect
+	d.provider, d.base, d.path, d.streamPath = "azure", "", "/openai/v1/responses", "/openai/v1/responses"
+	d.keyEnv, d.keyHeader = azureDialect.keyEnv, azureDialect.keyHeader
+	d.refusal = `{"status":"incomplete","incomplete_details":{"reason":"content_filter"},"output":[]}`
 	return d
 }()
 
@@ -215,4 +288,6 @@ var ollamaDialect = dialect{
 	overflow:  `{"error":"the input length exceeds the context length"}`,
 }
 
-var dialects = []dialect{openaiDialect, azureDialect, anthropicDialect, googleDialect, ollamaDialect}
+var dialects = []dialect{
+	openaiDialect, azureDialect, responsesDialect, azureResponsesDialect, anthropicDialect, googleDialect, ollamaDialect,
+}

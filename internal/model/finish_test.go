@@ -53,8 +53,8 @@ func eachEnder(t *testing.T, test func(*testing.T, ender)) {
 		})
 	}
 	for _, d := range dialects {
-		run(d.provider, d, d.ended, nil)
-		run(d.provider+" stream", d, d.endedStream, nil)
+		run(d.name(), d, d.ended, nil)
+		run(d.name()+" stream", d, d.endedStream, nil)
 	}
 	cfg := app.Config{Reply: "choices.0.message.content", Finish: "choices.0.finish_reason",
 		InputTokens: "usage.prompt_tokens", OutputTokens: "usage.completion_tokens"}

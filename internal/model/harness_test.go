@@ -66,6 +66,7 @@ func (r request) at(path string) string {
 type fake struct {
 	t         *testing.T
 	url, spec string
+	api       string // for the model's config
 
 	mu       sync.Mutex
 	requests []request
@@ -78,7 +79,7 @@ func (d dialect) serve(t *testing.T, responses ...response) *fake {
 }
 
 func (d dialect) serveFunc(t *testing.T, script func(n int, r request) response) *fake {
-	f := &fake{t: t}
+	f := &fake{t: t, api: d.api}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		raw, _ := io.ReadAll(r.Body)
 		f.mu.Lock()
@@ -117,6 +118,11 @@ func (f *fake) open(opts model.Options) chat.Model {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.warnings = append(f.warnings, text)
+	}
+	if f.api != "" {
+		c := opts.Models[f.spec]
+		c.API = f.api
+		opts.Models = map[string]model.ModelConfig{f.spec: c}
 	}
 	pool := model.NewPool(opts)
 	f.t.Cleanup(func() { must(f.t, pool.Close()) })

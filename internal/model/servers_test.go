@@ -30,7 +30,8 @@ func tinyGGUF(t *testing.T) string {
 	return path
 }
 
-// meet checks a provider against a real server of the tiny model.
+// meet checks a provider against a real server of the tiny model. A history of
+// tooLong bytes must overflow it, unless that is 0.
 func meet(t *testing.T, spec string, c model.ModelConfig, tooLong int) {
 	f := &fake{t: t, spec: spec}
 	opts := f.configured(c)
@@ -62,15 +63,17 @@ func meet(t *testing.T, spec string, c model.ModelConfig, tooLong int) {
 	req.Schema = json.RawMessage(`{"type":"string","enum":["yes"]}`)
 	reply, err := m.Complete(t.Context(), req)
 	must(t, err)
-	// As Anthropic, llama-server ignores a schema.
-	if !strings.HasPrefix(spec, "anthropic/") && !strings.Contains(reply.Text, `"yes"`) {
+	// Behind Anthropic's API and the Responses API, llama-server ignores a schema.
+	if !strings.HasPrefix(spec, "anthropic/") && c.API != model.ResponsesAPI && !strings.Contains(reply.Text, `"yes"`) {
 		t.Errorf("the reply %q does not follow the schema", reply.Text)
 	}
 
-	req = turns(strings.Repeat("x", tooLong), "ok", "go on")
-	req.MaxTokens = 8
-	if _, err := m.Complete(t.Context(), req); fault.As(err) == nil || fault.As(err).Class != fault.Overflow {
-		t.Errorf("a history that does not fit got %v", err)
+	if tooLong > 0 {
+		req = turns(strings.Repeat("x", tooLong), "ok", "go on")
+		req.MaxTokens = 8
+		if _, err := m.Complete(t.Context(), req); fault.As(err) == nil || fault.As(err).Class != fault.Overflow {
+			t.Errorf("a history that does not fit got %v", err)
+		}
 	}
 	equal(t, "warnings", strings.Join(f.warnings, "; "), "")
 }
@@ -85,12 +88,12 @@ func TestAgainstLlamaServer(t *testing.T) {
 	defer server.Close()
 	t.Setenv("RIGHT_KEY", server.Key)
 	t.Setenv("WRONG_KEY", key)
-	for _, name := range []string{"openai", "anthropic"} {
-		t.Run(name, func(t *testing.T) {
-			spec := name + "/tiny@" + server.URL
-			meet(t, spec, model.ModelConfig{APIKeyEnv: "RIGHT_KEY"}, 20_000)
+	for _, d := range []dialect{openaiDialect, responsesDialect, anthropicDialect} {
+		t.Run(d.name(), func(t *testing.T) {
+			spec := d.provider + "/tiny@" + server.URL
+			meet(t, spec, model.ModelConfig{API: d.api, APIKeyEnv: "RIGHT_KEY"}, 20_000)
 
-			f := &fake{t: t, spec: spec}
+			f := &fake{t: t, spec: spec, api: d.api}
 			_, err := f.open(f.configured(model.ModelConfig{APIKeyEnv: "WRONG_KEY"})).Complete(t.Context(), turns("q"))
 			says(t, err, "check the API key in WRONG_KEY")
 		})
@@ -124,6 +127,8 @@ func TestAgainstOllama(t *testing.T) {
 	}
 
 	meet(t, "ollama/tiny@http://"+address, model.ModelConfig{ContextSize: 256, Extra: map[string]any{"options": map[string]any{"num_thread": 1}}}, 1000)
+	// Behind this API, Ollama shortens a history whatever it is told.
+	meet(t, "openai/tiny@http://"+address+"/v1", model.ModelConfig{API: model.ResponsesAPI}, 0)
 	_, err = (&fake{t: t, spec: "ollama/absent@http://" + address}).open(model.Options{}).Complete(t.Context(), turns("q"))
 	says(t, err, "ollama pull absent")
 }

@@ -172,7 +172,7 @@ func TestStateOfAnotherModelIsIgnored(t *testing.T) {
 		state := r.reply(t, model.Options{}).State
 		for _, d := range dialects {
 			f := d.serve(t, response{body: d.text("hi")})
-			if d.provider == r.provider {
+			if d.name() == r.dialect.name() {
 				f.spec = strings.Replace(f.spec, "/m@", "/other@", 1)
 			}
 			for _, s := range []json.RawMessage{nil, state, []byte(`[1]`)} {

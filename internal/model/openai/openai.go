@@ -1,5 +1,6 @@
 // Package openai speaks the Chat Completions API: OpenAI's own, Azure's, and
-// that of the many servers that imitate it.
+// that of the many servers that imitate it. It also points the client of the
+// Responses API at the same servers.
 //
 // The SDK sends the requests and frames the streams. Bodies are this package's
 // own, since they must carry fields that the SDK does not know, and take a
@@ -19,6 +20,7 @@ import (
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model/fault"
+	"github.com/astray-eval/astray/internal/model/responses"
 	"github.com/astray-eval/astray/internal/model/wire"
 )
 
@@ -40,41 +42,77 @@ const (
 	newLimit = "max_completion_tokens"
 )
 
-// New returns a model behind OpenAI's API.
-func New(cfg wire.Config) chat.Model {
-	if cfg.Key == "" {
-		return newClient(cfg)
-	}
-	return newClient(cfg, option.WithAPIKey(cfg.Key))
-}
+// New returns a model behind Chat Completions.
+func New(cfg wire.Config) chat.Model { return newClient(cfg, options(cfg)) }
+
+// NewResponses returns the same model behind the Responses API.
+func NewResponses(cfg wire.Config) chat.Model { return responses.New(cfg, options(cfg)) }
 
 // NewAzure returns a deployment of the Azure resource at cfg.BaseURL. It uses
 // the v1 API, or the dated one if cfg.APIVersion names a date.
 func NewAzure(cfg wire.Config) chat.Model {
-	var opts []option.RequestOption
-	if cfg.Key != "" {
-		opts = append(opts, option.WithHeader("Api-Key", cfg.Key))
+	if !strings.Contains(cfg.BaseURL, "/deployments/") {
+		cfg.BaseURL = azureURL(cfg, "/deployments/"+url.PathEscape(cfg.Name))
+	}
+	cfg.Official = true
+	return newClient(cfg, azureOptions(cfg))
+}
+
+// NewAzureResponses returns the same deployment behind the Responses API, whose
+// requests name it in the body and not in the path.
+func NewAzureResponses(cfg wire.Config) chat.Model {
+	if resource, deployment, ok := strings.Cut(cfg.BaseURL, "/deployments/"); ok {
+		cfg.BaseURL, cfg.Name = resource, deployment
+	}
+	if isDated(cfg) && cfg.APIVersion < "2025-03" { // older than the Responses API
+		cfg.APIVersion = ""
+	}
+	cfg.BaseURL, cfg.Official = azureURL(cfg, ""), true
+	return responses.New(cfg, azureOptions(cfg))
+}
+
+func isDated(cfg wire.Config) bool { return strings.HasPrefix(cfg.APIVersion, "20") }
+
+// azureURL returns the base URL of the v1 API, or that of the dated one with a path added.
+func azureURL(cfg wire.Config, datedPath string) string {
+	root := strings.TrimSuffix(cfg.BaseURL, "/openai") + "/openai"
+	switch {
+	case strings.HasSuffix(cfg.BaseURL, "/v1"):
+		return cfg.BaseURL
+	case isDated(cfg):
+		return root + datedPath
+	}
+	return root + "/v1"
+}
+
+func azureOptions(cfg wire.Config) []option.RequestOption {
+	key := cfg.Key
+	cfg.Key = "" // it has a header of its own
+	opts := options(cfg)
+	if key != "" {
+		opts = append(opts, option.WithHeader("Api-Key", key))
 	}
 	if cfg.APIVersion != "" {
 		opts = append(opts, option.WithQuery("api-version", cfg.APIVersion))
 	}
-	resource := strings.TrimSuffix(cfg.BaseURL, "/openai")
-	switch {
-	case strings.HasSuffix(cfg.BaseURL, "/v1"), strings.Contains(cfg.BaseURL, "/deployments/"):
-	case strings.HasPrefix(cfg.APIVersion, "20"):
-		cfg.BaseURL = resource + "/openai/deployments/" + url.PathEscape(cfg.Name)
-	default:
-		cfg.BaseURL = resource + "/openai/v1"
-	}
-	cfg.Official = true
-	return newClient(cfg, opts...)
+	return opts
 }
 
-func newClient(cfg wire.Config, opts ...option.RequestOption) *client {
-	opts = append(opts, option.WithBaseURL(cfg.BaseURL+"/"), option.WithHTTPClient(cfg.HTTP), option.WithMaxRetries(0))
+// options tell the SDK how to reach a server.
+func options(cfg wire.Config) []option.RequestOption {
+	opts := []option.RequestOption{
+		option.WithBaseURL(cfg.BaseURL + "/"), option.WithHTTPClient(cfg.HTTP), option.WithMaxRetries(0),
+	}
+	if cfg.Key != "" {
+		opts = append(opts, option.WithAPIKey(cfg.Key))
+	}
 	for name, value := range cfg.Header {
 		opts = append(opts, option.WithHeader(name, value))
 	}
+	return opts
+}
+
+func newClient(cfg wire.Config, opts []option.RequestOption) *client {
 	// Not sdk.NewClient, which would take a key from the environment.
 	c := &client{Config: cfg, sdk: sdk.Client{Options: opts}}
 	// Imitators get the old name first: those that do not know the new one
