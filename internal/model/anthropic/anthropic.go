@@ -13,6 +13,7 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/model/fault"
 	"github.com/astray-eval/astray/internal/model/wire"
 )
 
@@ -50,22 +51,60 @@ func New(cfg wire.Config) chat.Model {
 
 func (c *client) Complete(ctx context.Context, req chat.Request) (chat.Reply, error) {
 	req.MaxTokens = cmp.Or(req.MaxTokens, defaultMaxTokens)
-	params, err := c.params(req)
+	unsent := wire.OpenAIFields(req)
+	params, err := c.params(req, unsent)
 	if err != nil {
 		return chat.Reply{}, err
 	}
-	var resp *http.Response // which may be a stream, or an error under a status of 200
-	_, err = c.service.New(ctx, params, option.WithResponseBodyInto(&resp))
-	if err != nil {
-		return chat.Reply{}, wire.Cause(err)
+	resp, err := c.send(ctx, params)
+	if f := fault.As(err); f != nil && missesThinking(f) {
+		if params, unsent, err = c.withoutThinking(req); err == nil {
+			resp, err = c.send(ctx, params)
+		}
 	}
+	if err != nil {
+		return chat.Reply{}, err
+	}
+	reply, err := c.read(resp, req.Stream)
+	if err == nil {
+		reply.Dropped = unsent.Names()
+	}
+	return reply, err
+}
+
+func (c *client) send(ctx context.Context, params sdk.MessageNewParams) (*http.Response, error) {
+	var resp *http.Response // which may be a stream, or an error under a status of 200
+	_, err := c.service.New(ctx, params, option.WithResponseBodyInto(&resp))
+	return resp, wire.Cause(err)
+}
+
+// missesThinking reports whether the server wants the signed thinking that led to a tool call.
+func missesThinking(f *fault.Error) bool {
+	return f.Invalid() && f.Says("expected `thinking`", "expected thinking", "must start with a thinking block")
+}
+
+// withoutThinking translates req with thinking turned off, which is the only way to go on
+// from a tool call whose thinking is lost. The next turn of the user has it on again.
+func (c *client) withoutThinking(req chat.Request) (sdk.MessageNewParams, *wire.Unsent, error) {
+	unsent := wire.OpenAIFields(req)
+	req.Messages = wire.WithoutReasoning(req.Messages) // the API takes none while it is off
+	params, err := c.params(req, unsent)
+	unsent.Add("thinking")
+	if wire.Present(req.Anthropic["context_management"]) { // whose edits of thinking need it on
+		unsent.Add("context_management")
+	}
+	removed := wire.Object{"thinking": nil, "context_management": nil}
+	return overlaid(params, removed, wire.Object{"thinking": thinkingOff}), unsent, err
+}
+
+func (c *client) read(resp *http.Response, stream func(chat.Delta) error) (chat.Reply, error) {
 	defer resp.Body.Close()
 	if wire.IsEventStream(resp) {
-		return c.readStream(resp, req.Stream)
+		return c.readStream(resp, stream)
 	}
 	data, err := io.ReadAll(resp.Body)
 	if err != nil {
 		return chat.Reply{}, err
 	}
-	return c.readWhole(data, req.Stream)
+	return c.readWhole(data, stream)
 }

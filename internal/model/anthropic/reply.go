@@ -8,6 +8,7 @@ import (
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
+	"github.com/tidwall/gjson"
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model/fault"
@@ -34,6 +35,20 @@ type assembly struct {
 	inCall          bool            // the last of calls is still open
 	arguments       strings.Builder // of that call, as streamed
 	layout          layout
+	model           string
+	extra           chat.Fields
+}
+
+// noteStop keeps what a message, or the delta that ends it, says of why it stopped.
+func (a *assembly) noteStop(message string) {
+	for _, name := range [...]string{"stop_sequence", "stop_details"} {
+		if value := json.RawMessage(gjson.Get(message, name).Raw); wire.Present(value) {
+			if a.extra == nil {
+				a.extra = chat.Fields{}
+			}
+			a.extra[name] = value
+		}
+	}
 }
 
 func (c *client) readWhole(data []byte, stream func(chat.Delta) error) (chat.Reply, error) {
@@ -44,7 +59,8 @@ func (c *client) readWhole(data []byte, stream func(chat.Delta) error) (chat.Rep
 	if len(m.Content) == 0 && m.StopReason == "" && m.Usage.InputTokens == 0 {
 		return chat.Reply{}, fault.Garbled("the response holds no message", data)
 	}
-	a := assembly{stream: stream}
+	a := assembly{stream: stream, model: m.Model}
+	a.noteStop(m.RawJSON())
 	for _, b := range m.Content {
 		if b.Type == "text" && !strings.HasPrefix(b.JSON.Text.Raw(), `"`) { // the SDK would let it pass
 			return chat.Reply{}, fault.Garbled("a text block holds no text", data)
@@ -71,7 +87,7 @@ func (c *client) readStream(resp *http.Response, stream func(chat.Delta) error) 
 		switch {
 		case err != nil:
 		case event.Type == "message_start":
-			total = event.Message.Usage
+			total, a.model = event.Message.Usage, event.Message.Model
 		case event.Type == "content_block_start":
 			var b sdk.ContentBlockUnion
 			if err = wire.Decode([]byte(event.ContentBlock.RawJSON()), &b); err == nil {
@@ -82,6 +98,7 @@ func (c *client) readStream(resp *http.Response, stream func(chat.Delta) error) 
 			err = a.add(event.Delta.Text, event.Delta.Thinking, event.Delta.PartialJSON)
 		case event.Type == "message_delta":
 			reason, total = cmp.Or(event.Delta.StopReason, reason), recount(total, event.Usage)
+			a.noteStop(event.JSON.Delta.Raw())
 		case event.Type == "message_stop":
 			wire.Finish(resp)
 			return a.done(c.Config, reason, total)
@@ -98,6 +115,8 @@ func recount(u sdk.Usage, later sdk.MessageDeltaUsage) sdk.Usage {
 	u.InputTokens, u.OutputTokens = cmp.Or(later.InputTokens, u.InputTokens), cmp.Or(later.OutputTokens, u.OutputTokens)
 	u.CacheReadInputTokens = cmp.Or(later.CacheReadInputTokens, u.CacheReadInputTokens)
 	u.CacheCreationInputTokens = cmp.Or(later.CacheCreationInputTokens, u.CacheCreationInputTokens)
+	thinking := &u.OutputTokensDetails.ThinkingTokens
+	*thinking = cmp.Or(later.OutputTokensDetails.ThinkingTokens, *thinking)
 	return u
 }
 
@@ -152,6 +171,7 @@ func (a *assembly) done(c wire.Config, reason sdk.StopReason, u sdk.Usage) (chat
 	read, written := int(u.CacheReadInputTokens), int(u.CacheCreationInputTokens) // neither is in InputTokens
 	reply := chat.Reply{
 		Text: a.text.String(), Reasoning: a.reasoning.String(), ToolCalls: a.calls,
+		Model: a.model, Extra: a.extra, ReasoningTokens: int(u.OutputTokensDetails.ThinkingTokens),
 		Usage: wire.Metered(int(u.InputTokens)+read+written, read, written, int(u.OutputTokens)),
 	}
 	if blocks := a.layout.state(); blocks != nil {

@@ -2,7 +2,8 @@ package anthropic
 
 import (
 	"encoding/json"
-	"strings"
+	"maps"
+	"slices"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
@@ -11,18 +12,27 @@ import (
 	"github.com/astray-eval/astray/internal/model/wire"
 )
 
-func (c *client) params(req chat.Request) (p sdk.MessageNewParams, err error) {
-	common := wire.CommonFields(req.Extra)
-	p = sdk.MessageNewParams{Model: c.Name, MaxTokens: int64(req.MaxTokens), StopSequences: common.Stop}
-	if p.System, p.Messages, err = c.encodeMessages(req.Messages); err != nil {
+// reserved lists the fields that a request's Anthropic cannot set: chat.Request has its own place for them.
+var reserved = []string{"model", "messages", "system", "tools", "max_tokens", "stream"}
+
+var thinkingOff = wire.Object{"type": "disabled"}
+
+// params translates req, and takes out of unsent what it has translated.
+func (c *client) params(req chat.Request, unsent *wire.Unsent) (p sdk.MessageNewParams, err error) {
+	sampling := unsent.Sampling()
+	p = sdk.MessageNewParams{Model: c.Name, MaxTokens: int64(req.MaxTokens), StopSequences: sampling.Stop}
+	if p.System, p.Messages, err = c.encodeMessages(req, unsent); err != nil {
 		return p, err
 	}
-	p.OutputConfig.Effort = sdk.OutputConfigEffort(c.ReasoningEffort)
+	if req.Seed != nil {
+		unsent.Add("seed")
+	}
+	unsent.Format(req, false)
 	if len(req.Schema) > 0 {
 		p.OutputConfig.Format.Schema = members(req.Schema)
 	}
-	if len(req.Tools) > 0 {
-		p.Tools, p.ToolChoice = encodeTools(req.Tools), toolChoice(common)
+	if p.Tools = encodeTools(req.Tools, unsent); len(p.Tools) > 0 {
+		p.ToolChoice = toolChoice(unsent)
 	}
 
 	// The SDK's type has no sampling settings, which many models and imitators still take.
@@ -30,29 +40,97 @@ func (c *client) params(req chat.Request) (p sdk.MessageNewParams, err error) {
 	if req.Temperature != nil {
 		more["temperature"] = *req.Temperature
 	}
-	if common.TopP != nil {
-		more["top_p"] = *common.TopP
+	if sampling.TopP != nil {
+		more["top_p"] = *sampling.TopP
+	}
+	if sampling.TopK != nil {
+		more["top_k"] = *sampling.TopK
 	}
 	if req.Stream != nil || req.MaxTokens > maxUnstreamed {
 		more["stream"] = true
 	}
-	if len(c.Extra) > 0 {
-		typed, err := json.Marshal(p)
-		if err != nil {
-			return p, err
-		}
-		overlay(more, members(typed), c.Extra)
+	switch effort := unsent.Effort(c.Config); effort {
+	case "none":
+		more["thinking"] = thinkingOff
+	case "minimal":
+		p.OutputConfig.Effort = sdk.OutputConfigEffortLow
+	default:
+		p.OutputConfig.Effort = sdk.OutputConfigEffort(effort)
+	}
+	var thinking json.RawMessage // Anthropic's own imitation of OpenAI's API takes it too
+	if unsent.Take("thinking", &thinking) {
+		more["thinking"] = thinking
 	}
 	p.SetExtraFields(more)
-	return p, nil
+	return overlaid(p, c.passedOn(req, unsent), c.Extra), nil
+}
+
+// passedOn returns the request's own top-level fields.
+func (c *client) passedOn(req chat.Request, unsent *wire.Unsent) wire.Object {
+	if len(req.Anthropic) == 0 {
+		return nil
+	}
+	fields := wire.Object{}
+	for name, value := range req.Anthropic {
+		switch {
+		case slices.Contains(reserved, name):
+			unsent.Add(name)
+		case name == "output_config" && members(value) != nil: // shared with the schema and the effort
+			output := members(value)
+			if c.ReasoningEffort != "" && output["effort"] != nil {
+				delete(output, "effort")
+				unsent.Add("output_config.effort")
+			}
+			fields[name] = output
+		case wire.Present(value):
+			fields[name] = value
+		}
+	}
+	return fields
+}
+
+// overlaid returns v with more fields, each merged with the one of its name as
+// [wire.Merge] does. The result's typed fields are empty, unless there was nothing to add.
+func overlaid[T param.ParamStruct, P param.InferPtr[T]](v T, layers ...wire.Object) T {
+	var o wire.Object
+	for _, layer := range layers {
+		if o == nil && len(layer) > 0 {
+			typed, _ := json.Marshal(v) // if it fails, the server says what is missing
+			o = wire.Object{}
+			maps.Copy(o, members(typed))
+		}
+		for name, value := range layer {
+			raw, _ := o[name].(json.RawMessage)
+			if _, merges := value.(wire.Object); merges && members(raw) != nil {
+				o[name] = members(raw)
+			}
+		}
+		wire.Merge(o, layer)
+	}
+	if o == nil {
+		return v
+	}
+	return param.Override[T, P](o)
+}
+
+// extended returns v with the given fields set.
+func extended[T param.ParamStruct, P param.InferPtr[T]](v T, fields chat.Fields) T {
+	if len(fields) == 0 {
+		return v
+	}
+	return overlaid[T, P](v, object(fields))
 }
 
 // members returns the fields of a JSON object as they are written, or nil if it is none.
-func members(object json.RawMessage) wire.Object {
-	var fields map[string]json.RawMessage
-	if json.Unmarshal(object, &fields) != nil {
+func members(raw json.RawMessage) wire.Object {
+	var fields chat.Fields
+	if json.Unmarshal(raw, &fields) != nil || fields == nil {
 		return nil
 	}
+	return object(fields)
+}
+
+func object(fields chat.Fields) wire.Object {
 	o := make(wire.Object, len(fields))
 	for name, value := range fields {
 		o[name] = value
@@ -60,127 +138,49 @@ func members(object json.RawMessage) wire.Object {
 	return o
 }
 
-// overlay puts the user's extra fields in more, each merged with the typed
-// field of its name, as [wire.Merge] does.
-func overlay(more, typed, extra wire.Object) {
-	for name, value := range extra {
-		raw, _ := typed[name].(json.RawMessage)
-		inner, isObject := value.(wire.Object)
-		switch own := members(raw); {
-		case value == nil:
-			more[name] = param.Omit
-		case isObject && own != nil:
-			wire.Merge(own, inner)
-			more[name] = own
-		default:
-			more[name] = value
+func encodeTools(tools []chat.ToolSpec, unsent *wire.Unsent) (encoded []sdk.ToolUnionParam) {
+	unsent.Sent("tools.strict")
+	for _, t := range tools {
+		if wire.AnthropicTool(t) != "" {
+			fields := object(t.Anthropic)
+			if t.Name != "" {
+				fields["name"] = t.Name
+			}
+			encoded = append(encoded, param.Override[sdk.ToolUnionParam](fields))
+			continue
 		}
-	}
-}
-
-func encodeTools(tools []chat.ToolSpec) []sdk.ToolUnionParam {
-	encoded := make([]sdk.ToolUnionParam, len(tools))
-	for i, t := range tools {
+		if t.Name == "" { // not a function, and named in unsent
+			continue
+		}
 		if !wire.Present(t.Parameters) {
 			t.Parameters = json.RawMessage(`{"type":"object"}`)
 		}
-		encoded[i].OfTool = &sdk.ToolParam{
+		tool := &sdk.ToolParam{
 			Name: t.Name, Description: sdk.String(t.Description),
 			InputSchema: param.Override[sdk.ToolInputSchemaParam](t.Parameters),
 		}
+		if wire.StrictTool(t) {
+			tool.Strict = sdk.Bool(true)
+		}
+		encoded = append(encoded, extended(sdk.ToolUnionParam{OfTool: tool}, t.Anthropic))
 	}
 	return encoded
 }
 
-func toolChoice(common wire.Common) (choice sdk.ToolChoiceUnionParam) {
-	switch {
-	case common.Tool != "":
-		return sdk.ToolChoiceParamOfTool(common.Tool)
-	case common.ToolChoice == "required":
-		choice.OfAny = new(sdk.ToolChoiceAnyParam)
-	case common.ToolChoice == "auto":
-		choice.OfAuto = new(sdk.ToolChoiceAutoParam)
-	case common.ToolChoice == "none":
+func toolChoice(unsent *wire.Unsent) (choice sdk.ToolChoiceUnionParam) {
+	var single param.Opt[bool]
+	if parallel := true; unsent.Take("parallel_tool_calls", &parallel) {
+		single = sdk.Bool(!parallel)
+	}
+	switch mode, tool := unsent.ToolChoice("auto", "none", "required"); {
+	case tool != "":
+		choice.OfTool = &sdk.ToolChoiceToolParam{Name: tool, DisableParallelToolUse: single}
+	case mode == "required":
+		choice.OfAny = &sdk.ToolChoiceAnyParam{DisableParallelToolUse: single}
+	case mode == "none":
 		choice.OfNone = new(sdk.NewToolChoiceNoneParam())
+	case mode == "auto" || single.Valid():
+		choice.OfAuto = &sdk.ToolChoiceAutoParam{DisableParallelToolUse: single}
 	}
 	return choice
-}
-
-// encodeMessages lifts out the system messages, joins neighbours of one role,
-// and marks the end of the history for caching, so that the next turn rereads it cheaply.
-func (c *client) encodeMessages(messages []chat.Message) (
-	system []sdk.TextBlockParam, turns []sdk.MessageParam, _ error,
-) {
-	var last *[]sdk.ContentBlockParamUnion // the content of the last of turns
-	for _, m := range messages {
-		blocks, err := c.encodeBlocks(m)
-		if err != nil {
-			return nil, nil, err
-		}
-		if wire.IsSystem(m.Role) {
-			for _, b := range blocks {
-				if b.OfText == nil {
-					return nil, nil, wire.Unsendable("this provider takes only text in a system message")
-				}
-				system = append(system, *b.OfText)
-			}
-			continue
-		}
-		if len(blocks) == 0 {
-			blocks = append(blocks, sdk.NewTextBlock(wire.Placeholder))
-		}
-		switch assistant := m.Role == chat.Assistant; {
-		case last != nil && assistant == (turns[len(turns)-1].OfAssistant != nil):
-			*last = append(*last, blocks...)
-		case assistant:
-			turns = append(turns, sdk.NewAssistantMessage(blocks...))
-			last = &turns[len(turns)-1].OfAssistant.Content
-		default:
-			turns = append(turns, sdk.NewUserMessage(blocks...))
-			last = &turns[len(turns)-1].OfUser.Content
-		}
-	}
-	if last != nil {
-		*(*last)[len(*last)-1].GetCacheControl() = sdk.NewCacheControlEphemeralParam()
-	}
-	return system, turns, nil
-}
-
-func (c *client) encodeBlocks(m chat.Message) (blocks []sdk.ContentBlockParamUnion, _ error) {
-	if state := wire.StateOf[[]block](c.Config, m); state != nil {
-		return restore(m, state)
-	}
-	if m.Role == chat.Tool {
-		result := &sdk.ToolResultBlockParam{ToolUseID: m.ToolCallID}
-		if strings.TrimSpace(m.Content) != "" { // blank text is refused
-			result.Content = []sdk.ToolResultBlockParamContentUnion{{OfText: &sdk.TextBlockParam{Text: m.Content}}}
-		}
-		return append(blocks, sdk.ContentBlockParamUnion{OfToolResult: result}), nil
-	}
-	parts, err := wire.Parts(m)
-	if err != nil {
-		return nil, err
-	}
-	for _, p := range parts {
-		if mediaType, data, ok := wire.DataURL(p.ImageURL); ok {
-			blocks = append(blocks, sdk.NewImageBlockBase64(mediaType, data))
-		} else if p.ImageURL != "" {
-			blocks = append(blocks, sdk.NewImageBlock(sdk.URLImageSourceParam{URL: p.ImageURL}))
-		} else if strings.TrimSpace(p.Text) != "" {
-			blocks = append(blocks, sdk.NewTextBlock(p.Text))
-		}
-	}
-	calls, err := encodeCalls(m.ToolCalls)
-	return append(blocks, calls...), err
-}
-
-func encodeCalls(calls []chat.ToolCall) (blocks []sdk.ContentBlockParamUnion, _ error) {
-	for _, call := range calls {
-		input, err := wire.Arguments(call)
-		if err != nil {
-			return nil, err
-		}
-		blocks = append(blocks, sdk.NewToolUseBlock(call.ID, input, call.Name))
-	}
-	return blocks, nil
 }

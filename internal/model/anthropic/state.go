@@ -93,7 +93,7 @@ func restore(m chat.Message, blocks []block) ([]sdk.ContentBlockParamUnion, erro
 	}
 	content = append(content, calls...)
 	// A message may not end in thinking, as one that was cut off can.
-	for n := len(content); n > 0 && content[n-1].OfText == nil && content[n-1].OfToolUse == nil; n-- {
+	for n := len(content); n > 0 && (content[n-1].OfThinking != nil || content[n-1].OfRedactedThinking != nil); n-- {
 		content = content[:n-1]
 	}
 	return content, nil

@@ -47,11 +47,12 @@ func (c *client) Complete(ctx context.Context, req chat.Request) (chat.Reply, er
 	if err != nil {
 		return chat.Reply{}, err
 	}
-	contents, config, err := c.encode(req)
+	unsent := wire.AllFields(req)
+	contents, config, err := c.encode(req, unsent)
 	if err != nil {
 		return chat.Reply{}, err
 	}
-	a := assembly{stream: req.Stream}
+	a := assembly{stream: req.Stream, reply: chat.Reply{Dropped: unsent.Names()}}
 	if req.Stream == nil {
 		resp, err := sdk.Models.GenerateContent(ctx, c.Name, contents, config)
 		if err != nil {

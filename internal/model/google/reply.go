@@ -24,7 +24,9 @@ func (a *assembly) add(resp *genai.GenerateContentResponse) error {
 	if u := resp.UsageMetadata; u != nil {
 		a.reply.Usage = wire.Metered(int(u.PromptTokenCount)+int(u.ToolUsePromptTokenCount), int(u.CachedContentTokenCount), 0,
 			int(u.CandidatesTokenCount)+int(u.ThoughtsTokenCount))
+		a.reply.ReasoningTokens = int(u.ThoughtsTokenCount)
 	}
+	a.reply.Model = cmp.Or(resp.ModelVersion, a.reply.Model)
 	if len(resp.Candidates) == 0 || resp.Candidates[0] == nil {
 		if resp.PromptFeedback != nil && (a.stream == nil || resp.PromptFeedback.BlockReason != "") {
 			a.reason = genai.FinishReasonSafety

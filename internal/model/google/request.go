@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,16 +14,24 @@ import (
 	"github.com/astray-eval/astray/internal/model/wire"
 )
 
-func (c *client) encode(req chat.Request) ([]*genai.Content, *genai.GenerateContentConfig, error) {
-	common := wire.CommonFields(req.Extra)
+// encode translates req, and takes out of unsent what it has translated.
+func (c *client) encode(req chat.Request, unsent *wire.Unsent) (
+	[]*genai.Content, *genai.GenerateContentConfig, error,
+) {
+	sampling := unsent.Sampling()
 	config := &genai.GenerateContentConfig{
-		Temperature: narrow(req.Temperature), TopP: narrow(common.TopP), StopSequences: common.Stop,
-		MaxOutputTokens: int32(min(req.MaxTokens, math.MaxInt32)),
-		ThinkingConfig:  thinking(c.ReasoningEffort),
+		Temperature: narrow(req.Temperature), TopP: narrow(sampling.TopP), TopK: narrow(sampling.TopK),
+		StopSequences: sampling.Stop, MaxOutputTokens: int32(min(req.MaxTokens, math.MaxInt32)),
+		ThinkingConfig: thinking(unsent.Effort(c.Config)),
 		HTTPOptions: &genai.HTTPOptions{ExtrasRequestProvider: func(body map[string]any) map[string]any {
+			signCalls(body)
 			wire.Merge(body, c.Extra)
 			return body
 		}},
+	}
+	unsent.Sent("messages.tool_calls." + signatureField)
+	if unsent.Format(req, true) {
+		config.ResponseMIMEType = "application/json"
 	}
 	if req.Seed != nil {
 		config.Seed = new(wire.Seed32(*req.Seed))
@@ -30,8 +39,8 @@ func (c *client) encode(req chat.Request) ([]*genai.Content, *genai.GenerateCont
 	if len(req.Schema) > 0 {
 		config.ResponseMIMEType, config.ResponseJsonSchema = "application/json", req.Schema
 	}
-	if len(req.Tools) > 0 {
-		addTools(config, req.Tools, common)
+	if functions := wire.Functions(req.Tools); len(functions) > 0 {
+		addTools(config, functions, unsent)
 	}
 	var contents []*genai.Content
 	var err error
@@ -39,7 +48,7 @@ func (c *client) encode(req chat.Request) ([]*genai.Content, *genai.GenerateCont
 	return contents, config, err
 }
 
-func narrow(f *float64) *float32 {
+func narrow[T int | float64](f *T) *float32 {
 	if f == nil {
 		return nil
 	}
@@ -61,7 +70,7 @@ var toolModes = map[string]genai.FunctionCallingConfigMode{
 	"auto": genai.FunctionCallingConfigModeAuto, "none": genai.FunctionCallingConfigModeNone, "required": genai.FunctionCallingConfigModeAny,
 }
 
-func addTools(config *genai.GenerateContentConfig, tools []chat.ToolSpec, common wire.Common) {
+func addTools(config *genai.GenerateContentConfig, tools []chat.ToolSpec, unsent *wire.Unsent) {
 	functions := make([]*genai.FunctionDeclaration, len(tools))
 	for i, t := range tools {
 		functions[i] = &genai.FunctionDeclaration{Name: t.Name, Description: t.Description}
@@ -70,10 +79,10 @@ func addTools(config *genai.GenerateContentConfig, tools []chat.ToolSpec, common
 		}
 	}
 	config.Tools = []*genai.Tool{{FunctionDeclarations: functions}}
-	if mode, ok := toolModes[common.ToolChoice]; ok {
-		calling := &genai.FunctionCallingConfig{Mode: mode}
-		if common.Tool != "" {
-			calling.AllowedFunctionNames = []string{common.Tool}
+	if mode, tool := unsent.ToolChoice("auto", "none", "required"); mode != "" {
+		calling := &genai.FunctionCallingConfig{Mode: toolModes[mode]}
+		if tool != "" {
+			calling.AllowedFunctionNames = []string{tool}
 		}
 		config.ToolConfig = &genai.ToolConfig{FunctionCallingConfig: calling}
 	}
@@ -113,16 +122,16 @@ func (c *client) encodeParts(m chat.Message, toolNames map[string]string) ([]*ge
 	if state := wire.StateOf[layout](c.Config, m); state != nil {
 		return state.restore(m)
 	}
-	if m.Role == chat.Tool {
-		return []*genai.Part{{FunctionResponse: &genai.FunctionResponse{
-			ID: m.ToolCallID, Name: toolNames[m.ToolCallID], Response: map[string]any{"output": m.Content},
-		}}}, nil
-	}
 	given, err := wire.Parts(m)
 	if err != nil {
 		return nil, err
 	}
 	var parts []*genai.Part
+	if m.Role == chat.Tool { // its images follow it, as not every model takes them within
+		parts = append(parts, &genai.Part{FunctionResponse: &genai.FunctionResponse{
+			ID: m.ToolCallID, Name: toolNames[m.ToolCallID], Response: map[string]any{"output": m.Content},
+		}})
+	}
 	for _, p := range given {
 		if mediaType, encoded, ok := wire.DataURL(p.ImageURL); ok {
 			data, err := base64.StdEncoding.DecodeString(encoded)
@@ -132,7 +141,7 @@ func (c *client) encodeParts(m chat.Message, toolNames map[string]string) ([]*ge
 			parts = append(parts, genai.NewPartFromBytes(data, mediaType))
 		} else if p.ImageURL != "" {
 			parts = append(parts, genai.NewPartFromURI(p.ImageURL, ""))
-		} else if p.Text != "" {
+		} else if p.Text != "" && m.Role != chat.Tool {
 			parts = append(parts, genai.NewPartFromText(p.Text))
 		}
 	}
@@ -166,3 +175,28 @@ type signature struct {
 }
 
 const signatureField = "extra_content"
+
+// signCalls gives the stand-in to each step whose first tool call has no signature, which
+// Gemini would refuse. Later calls of a step never have one. It works on the request's body,
+// since the SDK would put the stand-in in base64.
+func signCalls(body wire.Object) {
+	for _, content := range objects(body["contents"]) {
+		parts := objects(content["parts"])
+		first := slices.IndexFunc(parts, func(p wire.Object) bool { return p["functionCall"] != nil })
+		if first >= 0 && parts[first]["thoughtSignature"] == nil {
+			parts[first]["thoughtSignature"] = wire.StandInSignature
+		}
+	}
+}
+
+// objects returns a list of objects, in either form that the SDK gives one.
+func objects(list any) []wire.Object {
+	all, _ := list.([]wire.Object)
+	items, _ := list.([]any)
+	for _, item := range items {
+		if o, ok := item.(wire.Object); ok {
+			all = append(all, o)
+		}
+	}
+	return all
+}

@@ -30,7 +30,8 @@ func New(cfg wire.Config) chat.Model {
 }
 
 func (c client) Complete(ctx context.Context, req chat.Request) (chat.Reply, error) {
-	body, err := c.body(req)
+	unsent := wire.AllFields(req)
+	body, err := c.body(req, unsent)
 	if err != nil {
 		return chat.Reply{}, err
 	}
@@ -48,7 +49,11 @@ func (c client) Complete(ctx context.Context, req chat.Request) (chat.Reply, err
 	}
 	defer resp.Body.Close()
 	reply, err := c.read(resp, req.Stream)
-	return reply, c.advise(err)
+	if err != nil {
+		return reply, c.advise(err)
+	}
+	reply.Dropped = unsent.Names()
+	return reply, nil
 }
 
 func (c client) advise(err error) error {
@@ -64,6 +69,7 @@ func (c client) advise(err error) error {
 
 // A chunk is a whole response, or one line of a stream.
 type chunk struct {
+	Model   string
 	Message struct {
 		Content, Thinking string
 		ToolCalls         []struct {
@@ -91,6 +97,7 @@ func (c client) read(resp *http.Response, stream func(chat.Delta) error) (chat.R
 			return chat.Reply{}, err
 		}
 		m := piece.Message
+		reply.Model = cmp.Or(piece.Model, reply.Model)
 		text.WriteString(m.Content)
 		reasoning.WriteString(m.Thinking)
 		deltas := []chat.Delta{{Reasoning: m.Thinking}, {Text: m.Content}}

@@ -17,7 +17,8 @@ type message struct {
 	ToolCallID string        `json:"tool_call_id,omitempty"`
 }
 
-func (c client) body(req chat.Request) ([]byte, error) {
+// body translates req, and takes out of unsent what it has translated.
+func (c client) body(req chat.Request, unsent *wire.Unsent) ([]byte, error) {
 	messages, names := make([]message, len(req.Messages)), wire.ToolNames(req.Messages)
 	for i, m := range req.Messages {
 		var err error
@@ -26,31 +27,34 @@ func (c client) body(req chat.Request) ([]byte, error) {
 		}
 		messages[i].Thinking = wire.StateOf[string](c.Config, m)
 	}
-	common := wire.CommonFields(req.Extra)
 	body := wire.Object{
-		"model": c.Name, "messages": messages, "stream": req.Stream != nil, "options": c.options(req, common),
+		"model": c.Name, "messages": messages, "stream": req.Stream != nil, "options": c.options(req, unsent),
 		"truncate": false, "shift": false, // a history that does not fit is an error
 	}
-	if len(req.Tools) > 0 && common.ToolChoice != "none" {
-		body["tools"] = wire.Tools(req.Tools)
+	mode, _ := unsent.ToolChoice("auto", "none")
+	if functions := wire.Functions(req.Tools); len(functions) > 0 && mode != "none" {
+		body["tools"] = wire.Tools(functions)
+	}
+	if unsent.Format(req, true) {
+		body["format"] = "json"
 	}
 	if len(req.Schema) > 0 {
 		body["format"] = req.Schema
 	}
-	switch c.ReasoningEffort {
+	switch effort := unsent.Effort(c.Config); effort {
 	case "":
 	case "none", "false":
 		body["think"] = false
 	case "true":
 		body["think"] = true
 	default:
-		body["think"] = c.ReasoningEffort
+		body["think"] = effort
 	}
 	wire.Merge(body, c.Extra)
 	return wire.Encode(body)
 }
 
-func (c client) options(req chat.Request, common wire.Common) wire.Object {
+func (c client) options(req chat.Request, unsent *wire.Unsent) wire.Object {
 	options := wire.Object{"num_ctx": cmp.Or(c.ContextSize, DefaultContextSize)}
 	if req.Temperature != nil {
 		options["temperature"] = *req.Temperature
@@ -61,11 +65,21 @@ func (c client) options(req chat.Request, common wire.Common) wire.Object {
 	if req.Seed != nil {
 		options["seed"] = wire.Seed32(*req.Seed)
 	}
-	if common.TopP != nil {
-		options["top_p"] = *common.TopP
+	sampling := unsent.Sampling()
+	if sampling.TopP != nil {
+		options["top_p"] = *sampling.TopP
 	}
-	if len(common.Stop) > 0 {
-		options["stop"] = common.Stop
+	if sampling.TopK != nil {
+		options["top_k"] = *sampling.TopK
+	}
+	if len(sampling.Stop) > 0 {
+		options["stop"] = sampling.Stop
+	}
+	for _, name := range [...]string{"min_p", "frequency_penalty", "presence_penalty"} {
+		var value float64
+		if unsent.Take(name, &value) {
+			options[name] = value
+		}
 	}
 	return options
 }

@@ -18,6 +18,7 @@ import (
 
 // A completion is a whole response, or one chunk of a stream.
 type completion struct {
+	Model   json.RawMessage
 	Choices []struct {
 		Index        int
 		Message      chat.Fields
@@ -34,6 +35,9 @@ type completion struct {
 			Cached  int `json:"cached_tokens"`
 			Written int `json:"cache_write_tokens"`
 		} `json:"prompt_tokens_details"`
+		OutputDetails struct {
+			Reasoning int `json:"reasoning_tokens"`
+		} `json:"completion_tokens_details"`
 	}
 	Error json.RawMessage
 }
@@ -43,10 +47,11 @@ type assembly struct {
 	stream          func(chat.Delta) error
 	reply           chat.Reply
 	text, reasoning strings.Builder
+	refusal         strings.Builder
 	calls           toolCalls
 	thoughts        thoughts
 	reason          string // why it ended, in the server's words
-	refused, chosen bool
+	chosen          bool
 	pieces          bool // of a stream
 }
 
@@ -92,6 +97,10 @@ func (a *assembly) add(data []byte) error {
 		// Some servers count reasoning in the total alone.
 		output := max(*u.Completion, u.Total-u.Prompt)
 		a.reply.Usage = wire.Metered(u.Prompt, cmp.Or(u.Details.Cached, u.CacheHits), u.Details.Written, output)
+		a.reply.ReasoningTokens = u.OutputDetails.Reasoning
+	}
+	if a.reply.Model == "" || !a.chosen { // a gateway's first chunks may not be the model's
+		a.reply.Model = cmp.Or(str(c.Model), a.reply.Model)
 	}
 	if wire.Present(c.Error) {
 		return fault.FromBody(data)
@@ -173,14 +182,16 @@ func keep(fields *chat.Fields, key string, value json.RawMessage) {
 
 func (a *assembly) addMessage(m, extra chat.Fields) error {
 	text, thought := content(m["content"])
-	if refusal := str(m["refusal"]); refusal != "" {
-		text, a.refused = text+refusal, true
-	}
+	refusal := str(m["refusal"])
 	thought = cmp.Or(str(m["reasoning_content"]), str(m["reasoning"]), str(m["thinking"]), thought)
 	a.text.WriteString(text)
+	a.refusal.WriteString(refusal)
 	a.reasoning.WriteString(thought)
 	a.thoughts.add(m, a.pieces)
 	deltas := []chat.Delta{{Reasoning: thought}, {Text: text, Extra: extra}}
+	if refusal != "" {
+		deltas = append(deltas, chat.Delta{Text: refusal, Refusal: true})
+	}
 	if wire.Present(m["tool_calls"]) {
 		var pieces []chat.Fields
 		if err := wire.Decode(m["tool_calls"], &pieces); err != nil {
@@ -195,7 +206,8 @@ func (a *assembly) addMessage(m, extra chat.Fields) error {
 
 func (a *assembly) done(c wire.Config) (chat.Reply, error) {
 	r := a.reply
-	r.Text, r.Reasoning, r.Usage.Calls = a.text.String(), a.reasoning.String(), 1
+	r.Refusal = a.refusal.String()
+	r.Text, r.Reasoning, r.Usage.Calls = a.text.String()+r.Refusal, a.reasoning.String(), 1
 	for _, call := range a.calls {
 		call.Arguments = call.arguments.String()
 		r.ToolCalls = append(r.ToolCalls, call.ToolCall)
@@ -206,7 +218,7 @@ func (a *assembly) done(c wire.Config) (chat.Reply, error) {
 	if fields := a.thoughts.fields(len(r.ToolCalls) > 0); fields != nil {
 		r.State = c.NewState(fields, r.Usage)
 	}
-	if a.refused {
+	if r.Refusal != "" {
 		return wire.Conclude(r, string(chat.Refused))
 	}
 	return wire.Conclude(r, a.reason)

@@ -20,11 +20,11 @@ func (c *client) body(req chat.Request, d dialect) wire.Object {
 	if req.Seed != nil {
 		body["seed"] = *req.Seed
 	}
-	if len(req.Tools) > 0 {
-		body["tools"] = wire.Tools(req.Tools)
+	if tools := wire.Tools(req.Tools); len(tools) > 0 {
+		body["tools"] = tools
 	}
-	if len(req.Schema) > 0 {
-		body["response_format"] = wire.Object{"type": "json_schema", "json_schema": wire.Object{"name": "reply", "schema": req.Schema}}
+	if len(req.Schema) > 0 && !wire.Present(req.Extra["response_format"]) { // the caller's own says more
+		body["response_format"] = wire.Object{"type": "json_schema", "json_schema": wire.SchemaFormat(req)}
 	}
 	if req.Stream != nil {
 		body["stream"] = true
@@ -65,8 +65,8 @@ func encodeMessage(m chat.Message, reasoning chat.Fields) any {
 		return plainMessage{m.Role, m.Content}
 	}
 	o := wire.Object{"role": m.Role, "content": m.Content}
-	if len(m.Parts) > 0 {
-		o["content"] = encodeParts(m.Parts)
+	if parts := encodeParts(m); len(parts) > 0 {
+		o["content"] = parts
 	} else if m.Content == "" && len(m.ToolCalls) > 0 {
 		o["content"] = nil
 	}
@@ -87,17 +87,25 @@ func encodeMessage(m chat.Message, reasoning chat.Fields) any {
 	return addUnknown(addUnknown(o, m.Extra), reasoning)
 }
 
-func encodeParts(parts []chat.Part) []any {
-	encoded := make([]any, len(parts))
-	for i, p := range parts {
-		switch {
+func encodeParts(m chat.Message) (encoded []any) {
+	for _, p := range m.Parts {
+		switch block := wire.AnthropicBlock(p) != ""; {
 		case len(p.Raw) > 0:
-			encoded[i] = p.Raw
+			encoded = append(encoded, p.Raw)
+		case block && m.Role == chat.Assistant, isResultImage(m, p): // named in Reply.Dropped
+		case block: // such as a document: the server may refuse it, but must not answer without it
+			encoded = append(encoded, p.Anthropic)
 		case p.ImageURL != "":
-			encoded[i] = wire.Object{"type": "image_url", "image_url": wire.Object{"url": p.ImageURL}}
+			encoded = append(encoded, wire.Object{"type": "image_url", "image_url": wire.Object{"url": p.ImageURL}})
 		default:
-			encoded[i] = wire.Object{"type": "text", "text": p.Text}
+			encoded = append(encoded, wire.Object{"type": "text", "text": p.Text})
 		}
 	}
 	return encoded
+}
+
+// isResultImage reports whether p is an image in a tool's result, which this API has no
+// place for. One that arrived in this API's format is meant for a server that has.
+func isResultImage(m chat.Message, p chat.Part) bool {
+	return m.Role == chat.Tool && p.ImageURL != "" && len(p.Raw) == 0
 }

@@ -77,6 +77,7 @@ func Conclude(reply chat.Reply, reason string) (chat.Reply, error) {
 	if reason == "" && len(reply.ToolCalls) > 0 {
 		finish = chat.CalledTools
 	}
+	reply.ReasoningTokens = max(0, min(reply.ReasoningTokens, reply.Usage.OutputTokens))
 	reply.Finish = cmp.Or(finish, chat.Finish(reason), chat.Stopped)
 	return reply, nil
 }

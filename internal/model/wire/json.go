@@ -82,18 +82,22 @@ func Metered(input, cached, written, output int) chat.Usage {
 }
 
 // Tools returns tools in OpenAI's format, which other APIs have borrowed.
+// Those that Anthropic defines are left out.
 func Tools(tools []chat.ToolSpec) []any {
-	encoded := make([]any, len(tools))
-	for i, t := range tools {
+	encoded := make([]any, 0, len(tools))
+	for _, t := range tools {
+		if AnthropicTool(t) != "" {
+			continue
+		}
 		if len(t.Raw) > 0 {
-			encoded[i] = t.Raw
+			encoded = append(encoded, t.Raw)
 			continue
 		}
 		function := Object{"name": t.Name, "description": t.Description}
 		if len(t.Parameters) > 0 {
 			function["parameters"] = t.Parameters
 		}
-		encoded[i] = Object{"type": "function", "function": function}
+		encoded = append(encoded, Object{"type": "function", "function": function})
 	}
 	return encoded
 }

@@ -3,12 +3,15 @@ package wire
 // This file serves the APIs whose format is not OpenAI's.
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"math"
 	"net/http"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model/fault"
@@ -40,33 +43,6 @@ func DataURL(url string) (mediaType, base64 string, ok bool) {
 	return strings.Cut(rest, ";base64,")
 }
 
-// Common holds the fields of a request's Extra that other APIs than OpenAI's have a word for.
-type Common struct {
-	TopP       *float64
-	Stop       []string
-	ToolChoice string // "auto", "none", "required" or empty
-	Tool       string // the one that is required, if any
-}
-
-// CommonFields reads extra, and skips what is malformed.
-func CommonFields(extra chat.Fields) Common {
-	var c Common
-	read := func(key string, v any) bool { return Present(extra[key]) && json.Unmarshal(extra[key], v) == nil }
-	var topP float64
-	if read("top_p", &topP) {
-		c.TopP = &topP
-	}
-	var stop string
-	if !read("stop", &c.Stop) && read("stop", &stop) {
-		c.Stop = []string{stop}
-	}
-	var named struct{ Function struct{ Name string } }
-	if !read("tool_choice", &c.ToolChoice) && read("tool_choice", &named) {
-		c.ToolChoice, c.Tool = "required", named.Function.Name
-	}
-	return c
-}
-
 // Placeholder stands in for an empty message where an API refuses one.
 const Placeholder = "(no reply)"
 
@@ -74,17 +50,34 @@ const Placeholder = "(no reply)"
 func IsSystem(role chat.Role) bool { return role == chat.System || role == "developer" }
 
 // Parts returns a message's content as text and images, for an API that takes nothing else.
+// What Claude wrote in blocks of its own, such as thinking, is left out, and [AllFields]
+// names it. Any other content is an error, since the model would answer without it.
 func Parts(m chat.Message) ([]chat.Part, error) {
 	if len(m.Parts) == 0 {
 		return []chat.Part{{Text: m.Content}}, nil
 	}
+	var parts []chat.Part
 	for _, p := range m.Parts {
-		var raw struct{ Type string }
-		if p.Text == "" && p.ImageURL == "" && json.Unmarshal(p.Raw, &raw) == nil && raw.Type != "text" {
-			return nil, Unsendable("this provider takes text and images, but no content of type %q", raw.Type)
+		if m.Role == chat.Assistant && AnthropicBlock(p) != "" {
+			continue
 		}
+		if err := CheckPart(p); err != nil {
+			return nil, err
+		}
+		parts = append(parts, p)
 	}
-	return m.Parts, nil
+	return parts, nil
+}
+
+// CheckPart returns an error if a part is neither text nor an image.
+func CheckPart(p chat.Part) error {
+	if p.Text != "" || p.ImageURL != "" {
+		return nil
+	}
+	if kind := cmp.Or(AnthropicBlock(p), gjson.GetBytes(p.Raw, "type").Str, "text"); kind != "text" {
+		return Unsendable("this provider takes text and images, but no content of type %q", kind)
+	}
+	return nil
 }
 
 // ToolNames returns the function that each tool call in messages named, by the call's id.
