@@ -58,7 +58,7 @@ func (c *client) params(req chat.Request, unsent *wire.Unsent) (p sdk.MessageNew
 		p.OutputConfig.Effort = sdk.OutputConfigEffort(effort)
 	}
 	var thinking json.RawMessage // Anthropic's own imitation of OpenAI's API takes it too
-	if unsent.Take("thinking", &thinking) {
+	if c.Extra["thinking"] == nil && unsent.Take("thinking", &thinking) {
 		more["thinking"] = thinking
 	}
 	p.SetExtraFields(more)
@@ -73,8 +73,6 @@ func (c *client) passedOn(req chat.Request, unsent *wire.Unsent) wire.Object {
 	fields := wire.Object{}
 	for name, value := range req.Anthropic {
 		switch {
-		case slices.Contains(reserved, name):
-			unsent.Add(name)
 		case name == "output_config" && members(value) != nil: // shared with the schema and the effort
 			output := members(value)
 			if c.ReasoningEffort != "" && output["effort"] != nil {
@@ -82,6 +80,8 @@ func (c *client) passedOn(req chat.Request, unsent *wire.Unsent) wire.Object {
 				unsent.Add("output_config.effort")
 			}
 			fields[name] = output
+		case slices.Contains(reserved, name), c.Extra[name] != nil: // the model's config overrules the request
+			unsent.Add(name)
 		case wire.Present(value):
 			fields[name] = value
 		}

@@ -1,0 +1,257 @@
+package model_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/model"
+)
+
+// jsonFields reads a JSON object.
+func jsonFields(object string) (f chat.Fields) {
+	if err := json.Unmarshal([]byte(object), &f); err != nil {
+		panic(err)
+	}
+	return f
+}
+
+// toolRound returns a question, a call of a tool and its result.
+func toolRound() chat.Request {
+	return chat.Request{
+		Tools: []chat.ToolSpec{{Name: "add", Parameters: []byte(objectSchema)}},
+		Messages: []chat.Message{
+			{Role: chat.User, Content: "sum", Parts: []chat.Part{{Text: "sum"}}},
+			{Role: chat.Assistant, ToolCalls: []chat.ToolCall{{ID: "t1", Name: "add", Arguments: "{}"}}},
+			{Role: chat.Tool, ToolCallID: "t1", Content: "3"},
+		},
+	}
+}
+
+// wantSent checks values in the body of the last request. An empty one must be absent.
+func (f *fake) wantSent(values map[string]string) {
+	f.t.Helper()
+	for path, want := range values {
+		equal(f.t, path, gjson.Get(f.last().raw, path).String(), want)
+	}
+}
+
+var translators = []dialect{anthropicDialect, googleDialect, ollamaDialect}
+
+func TestOpenAIsFieldsAreTranslatedOrNamed(t *testing.T) {
+	req := toolRound()
+	req.Extra = jsonFields(`{"response_format":{"type":"json_object"},"parallel_tool_calls":false,"top_k":3,
+		"reasoning_effort":"low","tool_choice":"required","stop":"END","logprobs":false,"user":null}`)
+	req.Tools[0].Raw = []byte(`{"type":"function","function":{"name":"add","strict":true}}`)
+	for _, c := range []struct {
+		dialect
+		dropped string
+		sent    map[string]string
+	}{
+		{anthropicDialect, "[response_format]", map[string]string{
+			"tool_choice.type": "any", "tool_choice.disable_parallel_tool_use": "true", "tools.0.strict": "true",
+			"output_config.effort": "low", "top_k": "3", "stop_sequences.0": "END"}},
+		{googleDialect, "[parallel_tool_calls tools.strict]", map[string]string{
+			"generationConfig.responseMimeType": "application/json", "generationConfig.topK": "3",
+			googleDialect.effort: "LOW", "toolConfig.functionCallingConfig.mode": "ANY"}},
+		{ollamaDialect, "[parallel_tool_calls tool_choice tools.strict]", map[string]string{
+			"format": "json", "think": "low", "options.top_k": "3", "options.stop.0": "END"}},
+	} {
+		t.Run(c.provider, func(t *testing.T) {
+			f := c.serve(t, response{body: c.text("hi")}, response{body: c.stream("hi")})
+			for _, req := range []chat.Request{req, streamed(req, new([]string))} {
+				equal(t, "dropped", fmt.Sprint(f.ask(req).Dropped), c.dropped)
+				f.wantSent(c.sent)
+			}
+		})
+	}
+}
+
+// It finds the fields by reflection, so that one which is added to package chat is tested too.
+func TestNoUnknownFieldVanishes(t *testing.T) {
+	holders := func(req *chat.Request) []any {
+		m := req.Messages
+		return []any{req, &req.Tools[0], &m[0], &m[0].Parts[0], &m[1], &m[1].ToolCalls[0], &m[2]}
+	}
+	for _, d := range translators {
+		f := d.serve(t, response{body: d.text("hi")})
+		for i, holder := range holders(new(toolRound())) {
+			for field := range reflect.TypeOf(holder).Elem().Fields() {
+				var value any = jsonFields(`{"novel":1}`)
+				if field.Name == "Raw" {
+					value = json.RawMessage(`{"novel":1}`)
+				} else if field.Type != reflect.TypeOf(value) {
+					continue
+				}
+				req := toolRound()
+				reflect.ValueOf(holders(&req)[i]).Elem().FieldByIndex(field.Index).Set(reflect.ValueOf(value))
+				named := strings.Contains(fmt.Sprint(f.ask(req).Dropped), "novel")
+				if !named && !strings.Contains(f.last().raw, "novel") {
+					t.Errorf("%s: %T.%s is neither sent nor named", d.provider, holder, field.Name)
+				}
+			}
+		}
+	}
+}
+
+func TestMalformedAndOverruledFieldsAreNamed(t *testing.T) {
+	for _, d := range translators {
+		f, req := d.serve(t, response{body: d.text("hi")}), turns("q")
+		req.Extra = jsonFields(`{"top_p":"high","stop":[1],"reasoning_effort":"high"}`)
+		req.Tools = []chat.ToolSpec{{Raw: []byte(`{"type":"custom","custom":{"name":"shell"}}`)}}
+		reply, err := f.open(f.configured(model.ModelConfig{ReasoningEffort: "low"})).Complete(t.Context(), req)
+		must(t, err)
+		equal(t, d.provider, fmt.Sprint(reply.Dropped), "[reasoning_effort stop tools.custom top_p]")
+		equal(t, "effort", strings.ToLower(f.last().at(d.effort)), "low")
+		f.wantSent(map[string]string{"tools": ""})
+	}
+}
+
+// fromAnthropicsClient returns a request with what clients of Anthropic's API commonly send.
+func fromAnthropicsClient() chat.Request {
+	const cached = `{"cache_control":{"type":"ephemeral","ttl":"1h"}}`
+	req := toolRound()
+	req.Anthropic = jsonFields(`{"thinking":{"type":"enabled","budget_tokens":2000},"top_k":3,
+		"metadata":{"user_id":"u"},"output_config":{"effort":"low"},"model":"dearer"}`)
+	req.Tools[0].Anthropic = jsonFields(cached)
+	req.Tools = append(req.Tools, chat.ToolSpec{Name: "web_search", Anthropic: jsonFields(`{"type":"web_search_1"}`)})
+	req.Messages[1].Parts = []chat.Part{{Anthropic: jsonFields(signedThinking)}}
+	req.Messages[2].Parts = []chat.Part{{Text: "3"}, {ImageURL: "data:image/png;base64,QUJD"}}
+	req.Messages[2].Anthropic = jsonFields(`{"is_error":true}`)
+	req.Messages = slices.Insert(req.Messages, 0, chat.Message{
+		Role: chat.System, Content: "be brief", Parts: []chat.Part{{Text: "be brief", Anthropic: jsonFields(cached)}}})
+	return req
+}
+
+func TestAnthropicsFieldsReachAnthropic(t *testing.T) {
+	d, req := anthropicDialect, fromAnthropicsClient()
+	f := d.serve(t, response{body: d.text("hi")})
+	req.Schema = []byte(objectSchema)
+	equal(t, "dropped", fmt.Sprint(f.ask(req).Dropped), "[model]")
+	const result = "messages.2.content.0."
+	f.wantSent(map[string]string{
+		"model": "m", "thinking.budget_tokens": "2000", "top_k": "3", "metadata.user_id": "u",
+		"output_config.effort": "low", d.schema: objectSchema, "system.0.text": "be brief",
+		"system.0.cache_control.ttl": "1h", "tools.0.cache_control.ttl": "1h", "tools.0.input_schema": objectSchema,
+		"tools.1": `{"name":"web_search","type":"web_search_1"}`, "messages.1.content.0.signature": "sig",
+		"messages.1.content.1.name": "add", result + "is_error": "true", result + "content.0.text": "3",
+		result + "content.1.source.data": "QUJD", result + "cache_control": "",
+	})
+
+	req.Messages, req.Tools = req.Messages[1:], nil // and with them the client's own marks
+	f.ask(req)
+	f.wantSent(map[string]string{result + "is_error": "true", result + "cache_control.type": "ephemeral"})
+}
+
+func TestAnthropicsFieldsAreNamedElsewhere(t *testing.T) {
+	for _, d := range []dialect{googleDialect, ollamaDialect} {
+		f, req := d.serve(t, response{body: d.text("hi")}), fromAnthropicsClient()
+		equal(t, d.provider, fmt.Sprint(f.ask(req).Dropped), "[messages.content.cache_control messages.content.thinking "+
+			"messages.is_error metadata model output_config thinking tools.cache_control tools.web_search_1]")
+		for text, sent := range map[string]bool{"QUJD": true, "PONDER": false, "web_search": false} {
+			equal(t, text, strings.Contains(f.last().raw, text), sent)
+		}
+
+		req.Messages[1].Parts = []chat.Part{{Anthropic: jsonFields(`{"type":"document"}`)}}
+		_, err := f.open(model.Options{}).Complete(t.Context(), req)
+		says(t, err, `no content of type "document"`)
+	}
+}
+
+func TestReplyNamesItsModelAndCountsReasoning(t *testing.T) {
+	thinking := `"output_tokens":500,"output_tokens_details":{"thinking_tokens":300}`
+	fill := strings.NewReplacer(
+		`"choices":[{"index":0`, `"model":"m-2","choices":[{"index":0`,
+		`{"candidates"`, `{"modelVersion":"m-2","candidates"`,
+		`"type":"message",`, `"model":"m-2",`, `"message":{"content":[]`, `"message":{"model":"m-2","content":[]`,
+		`"output_tokens":500`, thinking,
+		`"model":"m",`, `"model":"m-2",`, `"done":false`, `"done":false,"model":"m-2"`)
+	for _, d := range append([]dialect{openaiDialect, azureDialect}, translators...) {
+		f := d.serve(t, response{body: fill.Replace(d.text("hi"))}, response{body: fill.Replace(d.stream("hi"))})
+		for _, req := range []chat.Request{turns("q"), streamed(turns("q"), new([]string))} {
+			reply := f.ask(req)
+			equal(t, d.provider, reply.Model, "m-2")
+			if d.provider != "ollama" { // which does not count them
+				equal(t, d.provider, reply.ReasoningTokens, 300)
+			}
+		}
+	}
+}
+
+func TestRefusalIsKeptApartAndIsStillTheText(t *testing.T) {
+	for _, body := range []string{
+		openaiMessage(`"content":"Well. ","refusal":"I cannot."`),
+		openaiDeltas(`"content":"Well. ","refusal":null`, `"refusal":"I can"`, `"refusal":"not."`),
+	} {
+		req, pieces := turns("q"), map[bool]string{}
+		req.Stream = func(d chat.Delta) error {
+			pieces[d.Refusal] += d.Text
+			return nil
+		}
+		reply := openaiDialect.serve(t, response{body: body}).ask(req)
+		content, refusal := reply.SplitRefusal()
+		equal(t, "text", reply.Text, "Well. I cannot.")
+		equal(t, "finish", reply.Finish, chat.Refused)
+		equal(t, "parts", content+"|"+refusal, "Well. |I cannot.")
+		equal(t, "streamed", pieces[false]+"|"+pieces[true], "Well. |I cannot.")
+	}
+}
+
+func TestAnthropicSaysWhyItStopped(t *testing.T) {
+	const why = `"stop_reason":"refusal","stop_sequence":null,"stop_details":{"category":"cyber"}`
+	for _, body := range []string{
+		`{"content":[],` + why + `}`, sse(`{"type":"message_delta","delta":{`+why+`}}`, `{"type":"message_stop"}`),
+	} {
+		reply := anthropicDialect.serve(t, response{body: body}).ask(turns("q"))
+		equal(t, "extra", fmt.Sprintf("%s", reply.Extra), `map[stop_details:{"category":"cyber"}]`)
+	}
+}
+
+func TestGeminiGetsAStandInForALostSignature(t *testing.T) {
+	const standIn = "skip_thought_signature_validator"
+	f, req := googleDialect.serve(t, response{body: googleDialect.text("hi")}), toolRound()
+	req.Messages[1].Content = "Adding."
+	req.Messages[1].ToolCalls = append(req.Messages[1].ToolCalls, chat.ToolCall{ID: "t2", Name: "add"})
+	f.ask(req)
+	f.wantSent(map[string]string{"contents.1.parts.#.thoughtSignature": `["` + standIn + `"]`,
+		"contents.1.parts.1.thoughtSignature": standIn})
+
+	f = openaiDialect.refusing(t, "Function call is missing a thought_signature in functionCall parts.",
+		func(r request) bool { return !strings.Contains(r.raw, standIn) })
+	equal(t, "dropped", fmt.Sprint(f.ask(req).Dropped), "[thought_signature]")
+	f.wantSent(map[string]string{"messages.1.tool_calls.0.extra_content.google.thought_signature": standIn})
+	equal(t, "the caller's call", len(req.Messages[1].ToolCalls[0].Extra), 0)
+}
+
+func TestClaudeGoesOnFromACallWhoseThinkingIsLost(t *testing.T) {
+	d := anthropicDialect
+	f := d.serveFunc(t, func(_ int, r request) response {
+		switch first := r.at("messages.1.content.0.type"); {
+		case first == "thinking":
+			return response{status: 400, body: d.errorBody("messages.1.content.0: Invalid `signature` in `thinking` block")}
+		case first == "tool_use" && r.at("thinking.type") == "enabled":
+			return response{status: 400, body: d.errorBody(
+				"messages.1.content.0.type: Expected `thinking` or `redacted_thinking`, but found `tool_use`.")}
+		}
+		return response{body: d.text("hi")}
+	})
+	m := f.open(f.configured(model.ModelConfig{
+		Extra: map[string]any{"thinking": map[string]any{"type": "enabled", "budget_tokens": 2000}}}))
+	reply, err := m.Complete(t.Context(), toolRound())
+	must(t, err)
+	equal(t, "dropped", fmt.Sprint(reply.Dropped), "[thinking]")
+	f.wantSent(map[string]string{"thinking": `{"type":"disabled"}`, "messages.2.content.0.tool_use_id": "t1"})
+
+	_, err = m.Complete(t.Context(), turns("q"))
+	must(t, err)
+	f.wantSent(map[string]string{"thinking.type": "enabled"})
+
+	equal(t, "with a signature that is no longer valid",
+		fmt.Sprint(f.ask(fromAnthropicsClient()).Dropped), "[model thinking reasoning]")
+}

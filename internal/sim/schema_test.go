@@ -1,0 +1,13 @@
+package sim
+
+import (
+	"testing"
+
+	"github.com/astray-eval/astray/internal/model/wire"
+)
+
+func TestSchemaIsStrict(t *testing.T) {
+	if !wire.IsStrict(userSchema) {
+		t.Errorf("OpenAI would not take this as strict: %s", userSchema)
+	}
+}
