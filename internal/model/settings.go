@@ -70,7 +70,8 @@ var settings = []setting{{
 	warning: "refuses a strict tool, so its calls may stray from their schemas",
 	value:   func(req chat.Request) string { return used(slices.ContainsFunc(req.Tools, wire.StrictTool)) },
 	refused: func(e *fault.Error) bool {
-		return e.Invalid() && e.Says("strict", "schema", "grammar", "tools.") && !e.Says("response_format", "output_config")
+		return e.Invalid() && e.Says("strict", "schema", "grammar", "tools.") &&
+			!e.Says("response_format", "output_config")
 	},
 	drop:  loosenTools,
 	alone: true,

@@ -152,8 +152,9 @@ func TestAnthropicsFieldsReachAnthropic(t *testing.T) {
 func TestAnthropicsFieldsAreNamedElsewhere(t *testing.T) {
 	for _, d := range []dialect{googleDialect, ollamaDialect} {
 		f, req := d.serve(t, response{body: d.text("hi")}), fromAnthropicsClient()
-		equal(t, d.provider, fmt.Sprint(f.ask(req).Dropped), "[messages.content.cache_control messages.content.thinking "+
-			"messages.is_error metadata model output_config thinking tools.cache_control tools.web_search_1]")
+		equal(t, d.provider, fmt.Sprint(f.ask(req).Dropped), "[messages.content.cache_control "+
+			"messages.content.thinking messages.is_error metadata model output_config "+
+			"thinking tools.cache_control tools.web_search_1]")
 		for text, sent := range map[string]bool{"QUJD": true, "PONDER": false, "web_search": false} {
 			equal(t, text, strings.Contains(f.last().raw, text), sent)
 		}
@@ -234,7 +235,7 @@ func TestClaudeGoesOnFromACallWhoseThinkingIsLost(t *testing.T) {
 	f := d.serveFunc(t, func(_ int, r request) response {
 		switch first := r.at("messages.1.content.0.type"); {
 		case first == "thinking":
-			return response{status: 400, body: d.errorBody("messages.1.content.0: Invalid `signature` in `thinking` block")}
+			return response{status: 400, body: d.errorBody("Invalid `signature` in `thinking` block")}
 		case first == "tool_use" && r.at("thinking.type") == "enabled":
 			return response{status: 400, body: d.errorBody(
 				"messages.1.content.0.type: Expected `thinking` or `redacted_thinking`, but found `tool_use`.")}

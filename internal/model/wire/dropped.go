@@ -62,24 +62,25 @@ func AnthropicFields(req chat.Request) []string {
 func (u *Unsent) addAnthropic(req chat.Request) {
 	u.addAll("", req.Anthropic)
 	for _, t := range req.Tools {
-		if kind := AnthropicTool(t); kind != "" {
-			u.Add("tools." + kind)
-		} else {
-			u.addAll("tools.", t.Anthropic, "type")
-		}
+		u.addItem("tools.", AnthropicTool(t), t.Anthropic)
 	}
 	for _, m := range req.Messages {
 		u.addAll("messages.", m.Anthropic)
 		for _, p := range m.Parts {
-			if kind := AnthropicBlock(p); kind != "" {
-				u.Add("messages.content." + kind)
-			} else {
-				u.addAll("messages.content.", p.Anthropic, "type")
-			}
+			u.addItem("messages.content.", AnthropicBlock(p), p.Anthropic)
 		}
 		for _, call := range m.ToolCalls {
 			u.addAll("messages.tool_calls.", call.Anthropic)
 		}
+	}
+}
+
+// addItem adds the fields of a tool or a part, or just its kind if only Anthropic has that.
+func (u *Unsent) addItem(prefix, kind string, fields chat.Fields) {
+	if kind != "" {
+		u.Add(prefix + kind)
+	} else {
+		u.addAll(prefix, fields, "type")
 	}
 }
 

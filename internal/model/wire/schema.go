@@ -61,8 +61,12 @@ func isStrict(schema gjson.Result, depth int) bool {
 			if !isStrict(value, depth+1) {
 				return false
 			}
+		case "format":
+			if !slices.Contains(stringFormats, value.Str) {
+				return false
+			}
 		default:
-			if !slices.Contains(plainKeywords, keyword) && (keyword != "format" || !slices.Contains(stringFormats, value.Str)) {
+			if !slices.Contains(plainKeywords, keyword) {
 				return false
 			}
 		}

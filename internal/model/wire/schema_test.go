@@ -1,13 +1,10 @@
 package wire
 
-import (
-	"fmt"
-	"testing"
-)
+import "testing"
 
 func TestIsStrict(t *testing.T) {
 	holding := func(property string) string {
-		return fmt.Sprintf(`{"type":"object","additionalProperties":false,"required":["a"],"properties":{"a":%s}}`, property)
+		return `{"type":"object","additionalProperties":false,"required":["a"],"properties":{"a":` + property + `}}`
 	}
 	const text = `{"type":"string"}`
 	for schema, want := range map[string]bool{
