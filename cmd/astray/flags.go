@@ -11,6 +11,7 @@ import (
 	"github.com/astray-eval/astray/internal/data/source"
 	"github.com/astray-eval/astray/internal/data/suite"
 	"github.com/astray-eval/astray/internal/run"
+	"github.com/astray-eval/astray/internal/sys/interrupt"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/ui/progress"
@@ -73,10 +74,16 @@ func checkConcurrency(n int) error {
 
 // interrupted words the error of a command that was stopped by a signal.
 func interrupted(cmd *cobra.Command, err error) error {
-	if err != nil && cmd.Context().Err() != nil {
-		return errors.New("interrupted; all that was paid for is stored, and the same command resumes")
+	switch {
+	case cmd.Context().Err() == nil, errors.Is(err, errNotStored):
+		return err
+	case err != nil && interrupt.Abandoned(cmd.Context()):
+		return errors.New("interrupted; the calls in flight were abandoned, and may be billed. " +
+			"Every earlier reply is stored, and the same command resumes")
+	case err != nil:
+		return errors.New("interrupted; every reply is stored, and the same command resumes")
 	}
-	return err
+	return nil
 }
 
 // sourceFlags adds the flags that choose records.

@@ -7,11 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/astray-eval/astray/internal/data/source"
 	"github.com/astray-eval/astray/internal/run"
+	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/sys/interrupt"
 	"github.com/astray-eval/astray/internal/ui/progress"
 )
 
@@ -25,7 +28,8 @@ func newGradeCommand(g *globals) *cobra.Command {
 		Use:   "grade --data FILE REPLIES.jsonl",
 		Short: "Grade replies that you already have",
 		Long: `Grade reads lines with task_id and reply, from a file or from standard input if
-it is "-", and prints a JSON line for each, in order.`,
+it is "-", and prints a JSON line for each, in order. What a judge says is kept
+in the store, so the same command resumes, and pays for no verdict twice.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -52,13 +56,15 @@ it is "-", and prints a JSON line for each, in order.`,
 			if len(set.Problems) == 0 {
 				return badInput(set.Err(20))
 			}
-			return flags.with(cmd, g, "replies", func(engine *run.Local, _ *progress.Meter) error {
-				grader, err := engine.Grader(cmd.Context(), set, judge, always)
-				if err != nil {
-					return err
-				}
-				return printGrades(cmd, grader, submissions, flags.concurrency)
-			})
+			return interrupted(cmd, flags.with(cmd, g, "replies", func(engine *run.Local, _ *progress.Meter) error {
+				return g.keepingVerdicts(cmd, judge, func(w *store.Writer) error {
+					grader, err := engine.Grader(cmd.Context(), set, submissions, run.GradeOptions{Judge: judge, JudgeAlways: always, Store: w})
+					if err != nil {
+						return err
+					}
+					return printGrades(cmd, grader, submissions, flags.concurrency)
+				})
+			}))
 		},
 	}
 	sourceFlags(cmd, &data)
@@ -67,23 +73,46 @@ it is "-", and prints a JSON line for each, in order.`,
 	return cmd
 }
 
+// keepingVerdicts calls use with the store in which the judge's replies are kept.
+// That is nil if there is no judge, or if the store cannot be written, as while
+// another command has it, and no budget depends on it.
+func (g *globals) keepingVerdicts(cmd *cobra.Command, judge string, use func(*store.Writer) error) error {
+	if judge == "" {
+		return use(nil)
+	}
+	opened := false
+	err := g.write(cmd, func(w *store.Writer) error {
+		opened = true
+		return use(w)
+	})
+	if opened || cmd.Flags().Changed("budget") {
+		return err
+	}
+	notef(cmd, "warning: the judge's replies will not be kept: %v", err)
+	return use(nil)
+}
+
 // printGrades grades several submissions at once, and prints each in its turn.
 func printGrades(cmd *cobra.Command, grader *run.Grader, submissions []run.Submission, concurrency int) error {
+	calls, done := interrupt.Calls(cmd.Context())
+	defer done()
+	var grading sync.WaitGroup
+	defer grading.Wait() // for the calls in flight, whose replies are kept
 	ctx, cancel := context.WithCancel(cmd.Context())
 	defer cancel()
 	pending := make(chan chan run.Graded, concurrency-1)
-	go func() {
+	grading.Go(func() {
 		defer close(pending)
 		for _, sub := range submissions {
 			result := make(chan run.Graded, 1)
 			select {
 			case pending <- result:
-				go func() { result <- grader.Grade(ctx, sub) }()
+				grading.Go(func() { result <- grader.Grade(calls, sub) })
 			case <-ctx.Done():
 				return
 			}
 		}
-	}()
+	})
 	out := json.NewEncoder(cmd.OutOrStdout())
 	out.SetEscapeHTML(false)
 	failed, first := 0, ""

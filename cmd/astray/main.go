@@ -3,16 +3,14 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
 
 	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/sys/interrupt"
 	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
@@ -20,12 +18,15 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(200) // the heap is small, and each cycle scans every conversation's stack
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+	ctx := interrupt.Watch(func(text string) { fmt.Fprintln(os.Stderr, "\n"+text) }, func() { exit(errors.New("interrupted")) })
 	if err := newRootCommand().ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "astray:", safetext.Terminal(err.Error()))
-		os.Exit(exitCode(err))
+		exit(err)
 	}
+}
+
+func exit(err error) {
+	fmt.Fprintln(os.Stderr, "astray:", safetext.Terminal(err.Error()))
+	os.Exit(exitCode(err))
 }
 
 // An exitError is an error that chooses the program's exit code.

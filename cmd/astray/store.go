@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -26,8 +27,13 @@ func (g *globals) write(cmd *cobra.Command, use func(*store.Writer) error) error
 	if err != nil {
 		return badInput(err)
 	}
-	return errors.Join(use(w), w.Close())
+	if err = errors.Join(use(w), w.Close()); cmd.Context().Err() != nil && w.Err() != nil {
+		return fmt.Errorf("interrupted, and %w: %w", errNotStored, w.Err())
+	}
+	return err
 }
+
+var errNotStored = errors.New("the last replies could not be stored")
 
 // runArg returns the run that args name, or "" for the latest.
 func runArg(args []string) string {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/run/cluster"
+	"github.com/astray-eval/astray/internal/sys/interrupt"
 )
 
 func init() { commands = append(commands, newWorkerCommand) }
@@ -35,6 +36,7 @@ TEMPORAL_NAMESPACE, TEMPORAL_API_KEY and TEMPORAL_TLS set up the connection.`,
 				return err
 			}
 			defer c.Close()
+			interrupt.LetFinish(cmd.Context())
 			return c.Work(cmd.Context(), opts)
 		},
 	}

@@ -26,6 +26,9 @@ type Info struct {
 	// Responses is set if its server is known to speak OpenAI's Responses API: its
 	// config says so, or leaves the API open and it is OpenAI's own or Azure's.
 	Responses bool
+
+	// Uncapped says why a budget cannot cap it in spite of its price, or is empty.
+	Uncapped string
 }
 
 // A target is a model with all that is configured for it.
@@ -34,6 +37,8 @@ type target struct {
 	ModelConfig
 	Info
 	envURL string // set only if the spec has no base URL
+
+	trusted bool // to bill no more output than a call reserves for
 }
 
 // Describe reads a spec, or the name of a configured model. It calls nothing
@@ -88,6 +93,7 @@ func (p *Pool) complete(t *target) (err error) {
 		if err := t.Price.Check(); err != nil {
 			return fmt.Errorf("prices: %w", err)
 		}
+		p.describeBounds(t)
 	}
 	if t.Fingerprint, err = t.hash(t.String(), t.envURL, ownPrint); err != nil {
 		return err

@@ -176,7 +176,7 @@ func TestErrorThatTheLimitWasReachedIsACutOffReply(t *testing.T) {
 	const message = "Could not finish the message because max_tokens or model output limit was reached. " +
 		"Please try again with higher max_tokens."
 	conform(t, func(t *testing.T, d dialect) {
-		f, b := d.serve(t, response{status: 400, body: d.errorBody(message)}), budget.New(1000, 0)
+		f, b := d.serve(t, response{status: 400, body: d.errorBody(message)}), budget.New(1000, 0, nil)
 		reply, err := f.open(model.Options{Prices: dollarAToken, Budget: b}).Complete(t.Context(), limited(500))
 		must(t, err)
 		equal(t, "finish", reply.Finish, chat.CutOff)

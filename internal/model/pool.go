@@ -52,6 +52,9 @@ func NewPool(opts Options) *Pool {
 	return p
 }
 
+// Halt has every call that is not yet in flight return err.
+func (p *Pool) Halt(err error) { p.halt.Stop(err) }
+
 // Close stops the servers and apps that the pool started.
 func (p *Pool) Close() error {
 	p.mu.Lock()
@@ -92,8 +95,10 @@ func (p *Pool) Open(ctx context.Context, spec string) (chat.Model, error) {
 }
 
 func (p *Pool) open(ctx context.Context, t target) (chat.Model, error) {
-	if p.opts.Budget != nil && t.Price == nil {
-		return nil, errors.New("it has no price, so --budget cannot cap it: add one under prices in astray.yaml")
+	if p.opts.Budget != nil {
+		if err := t.CheckBudget(); err != nil {
+			return nil, err
+		}
 	}
 	patience, err := p.patience()
 	if err != nil {
@@ -117,7 +122,7 @@ func (p *Pool) open(ctx context.Context, t target) (chat.Model, error) {
 	}
 	m = redact.Wrap(metered(m, t, b.keyAdvice), b.secrets, b.unsent)
 	if p.opts.Budget != nil {
-		m = p.opts.Budget.Guard(endpoint.Gate(m), *t.Price)
+		m = p.opts.Budget.Guard(endpoint.Gate(m), *t.Price, t.trusted)
 	}
 	if p.opts.Around != nil {
 		m = p.opts.Around(endpoint.Gate(m), t.Info)

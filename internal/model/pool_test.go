@@ -119,13 +119,13 @@ func TestHungCallIsTriedAgain(t *testing.T) {
 }
 
 func TestBudgetRefusesAModelWithoutAPrice(t *testing.T) {
-	_, err := model.NewPool(model.Options{Budget: budget.New(1, 0)}).Open(t.Context(), "openai/gpt-4o@http://127.0.0.1:1")
+	_, err := model.NewPool(model.Options{Budget: budget.New(1, 0, nil)}).Open(t.Context(), "openai/gpt-4o@http://127.0.0.1:1")
 	says(t, err, "no price")
 }
 
 func TestCallsWaitingOnTheBudgetAreNotSentAfterAFatalError(t *testing.T) {
 	f := openaiDialect.serve(t, response{status: 401})
-	m := f.open(model.Options{Budget: budget.New(1, 0), Prices: map[string]price.Price{"m": {Output: 1}}})
+	m := f.open(model.Options{Budget: budget.New(1, 0, nil), Prices: map[string]price.Price{"m": {Output: 1}}})
 	var wg sync.WaitGroup
 	for range 8 {
 		wg.Go(func() {

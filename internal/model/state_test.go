@@ -242,7 +242,7 @@ func TestBudgetReservesForState(t *testing.T) {
 		req := after(r.reply(t, model.Options{}))
 		req.MaxTokens = 10
 		for _, stops := range []bool{true, false} {
-			opts := model.Options{Prices: dollarAToken, Budget: budget.New(900, 0)}
+			opts := model.Options{Prices: dollarAToken, Budget: budget.New(900, 0, nil)}
 			_, err := r.serve(t, response{body: r.text("hi")}).open(opts).Complete(t.Context(), req)
 			equal(t, "stops", fault.Stops(err), stops)
 			req.Messages[1].State = nil

@@ -2,77 +2,20 @@ package run
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 
-	"github.com/astray-eval/astray/internal/data"
-	"github.com/astray-eval/astray/internal/data/file"
+	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/data/source"
 	"github.com/astray-eval/astray/internal/model/ask"
 	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
-
-// A Submission is a reply to be graded outside any conversation.
-type Submission struct {
-	TaskID string
-	Reply  string
-}
-
-// ReadSubmissions reads a file, in any form, of objects with task_id and reply.
-func ReadSubmissions(path string) ([]Submission, error) {
-	objects, err := file.ReadObjects(path)
-	if bad, _ := file.Invalid(err); len(bad) > 1 {
-		return nil, fmt.Errorf("%w (the first of %d bad lines)", bad[0], len(bad))
-	}
-	if err != nil {
-		return nil, err
-	}
-	if len(objects) == 0 {
-		return nil, fmt.Errorf("%s holds no replies", path)
-	}
-	all := make([]Submission, len(objects))
-	for i, o := range objects {
-		if all[i], err = readSubmission(o); err != nil {
-			return nil, err
-		}
-	}
-	return all, nil
-}
-
-func readSubmission(o data.Object) (sub Submission, err error) {
-	var f struct {
-		TaskID    json.RawMessage `json:"task_id"`
-		ID, Reply json.RawMessage
-	}
-	if err := json.Unmarshal(o.Raw, &f); err != nil {
-		return sub, &data.Error{Pos: o.Pos, Err: err}
-	}
-	if f.TaskID == nil {
-		f.TaskID = f.ID
-	}
-	if sub.TaskID, _ = textOrNumber(f.TaskID); sub.TaskID == "" {
-		return sub, &data.Error{Pos: o.Pos, Field: "task_id", Err: errors.New("want the id of a record")}
-	}
-	var ok bool
-	if sub.Reply, ok = textOrNumber(f.Reply); !ok {
-		return sub, &data.Error{Pos: o.Pos, ID: sub.TaskID, Field: "reply", Err: errors.New("want the model's reply, as a string")}
-	}
-	return sub, nil
-}
-
-// textOrNumber reads a JSON string, a number as it is written, or null as "".
-func textOrNumber(raw json.RawMessage) (text string, ok bool) {
-	if json.Unmarshal(raw, &text) == nil {
-		return text, true
-	}
-	var number json.Number
-	ok = json.Unmarshal(raw, &number) == nil
-	return number.String(), ok
-}
 
 // Graded is the verdict on a submission.
 type Graded struct {
@@ -91,15 +34,27 @@ type Grader struct {
 	env       task.Env
 	problems  map[string]task.Problem
 	faults    map[string]error
+	w         *store.Writer // keeps what the judge says; may be nil
+	locks     sync.Map      // of *sync.Mutex, by the key of a memo
 }
 
-// Grader opens the judge, which may be empty, and returns a grader for the set.
-func (l *Local) Grader(ctx context.Context, set *source.Set, judge string, always bool) (g *Grader, err error) {
-	g = &Grader{
-		condition: transcript.Condition{Setting: sim.Full, Judge: judge, JudgeAlways: always},
+// GradeOptions say how submissions are graded.
+type GradeOptions struct {
+	Judge       string // empty for none
+	JudgeAlways bool
+	// Store, if not nil, keeps the judge's replies, so that none is paid for twice.
+	Store *store.Writer
+}
+
+// Grader opens the judge, and returns a grader of the submissions. A budget covers
+// what that judge was paid for them before.
+func (l *Local) Grader(ctx context.Context, set *source.Set, submissions []Submission, o GradeOptions) (*Grader, error) {
+	g := &Grader{
+		condition: transcript.Condition{Setting: sim.Full, Judge: o.Judge, JudgeAlways: o.JudgeAlways},
 		env:       l.Env,
 		problems:  make(map[string]task.Problem),
 		faults:    make(map[string]error),
+		w:         o.Store,
 	}
 	for _, p := range set.Problems {
 		g.problems[p.Record().ID] = p
@@ -107,10 +62,63 @@ func (l *Local) Grader(ctx context.Context, set *source.Set, judge string, alway
 	for _, err := range set.Invalid {
 		g.faults[err.ID] = err
 	}
-	if judge != "" {
-		g.env.Judge, err = l.Models.Open(ctx, judge)
+	if o.Judge == "" {
+		return g, nil
 	}
+	info, err := l.Models.Describe(o.Judge)
+	if err != nil {
+		return nil, InputError{err}
+	}
+	if g.condition.JudgeConfig = info.Fingerprint; g.w != nil {
+		spent, err := g.spent(ctx, submissions)
+		if err == nil {
+			err = l.Models.Start(ctx, g.w, spent)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	g.env.Judge, err = l.Models.Open(ctx, o.Judge)
 	return g, err
+}
+
+const gradeKind = "grade"
+
+// A gradeMemo is what a judge has been paid for about one submission.
+type gradeMemo struct {
+	Judgments []transcript.Judgment `json:"judgments,omitempty"`
+	Usage     chat.Usage            `json:"usage"`
+}
+
+func (g *Grader) memoKey(p task.Problem, sub Submission) string {
+	return transcript.Hash(g.condition.Judge, g.condition.JudgeConfig, p.Record().Raw, sub.Reply)
+}
+
+func (g *Grader) recall(ctx context.Context, key string) (m gradeMemo, err error) {
+	if g.w != nil {
+		_, err = g.w.Memo(ctx, gradeKind, key, &m)
+	}
+	return m, err
+}
+
+func (g *Grader) spent(ctx context.Context, submissions []Submission) (Spending, error) {
+	var keys []string
+	for _, sub := range submissions {
+		if p := g.problems[sub.TaskID]; p != nil {
+			keys = append(keys, g.memoKey(p, sub))
+		}
+	}
+	slices.Sort(keys)
+	keys = slices.Compact(keys)
+	spent := Spending{Work: "grade " + transcript.Hash(keys)}
+	for _, key := range keys {
+		m, err := g.recall(ctx, key)
+		if err != nil {
+			return spent, err
+		}
+		spent.AddCalls(g.condition.Judge, m.Usage, Default().MaxTokens)
+	}
+	return spent, nil
 }
 
 // Grade grades a reply as if it answered the full request. A reply that is no
@@ -142,10 +150,26 @@ func (g *Grader) score(ctx context.Context, sub Submission) (*transcript.Score, 
 		}
 		return nil, fmt.Errorf("the data has no record %q", sub.TaskID)
 	}
-	text, _ := ask.SplitReasoning(strings.ToValidUTF8(sub.Reply, "\uFFFD"))
-	c := &transcript.Conversation{
-		Turns: []transcript.Turn{{User: problem.Full(), Last: true, Steps: transcript.Replied(transcript.Reply{Text: text})}},
+	key := g.memoKey(problem, sub)
+	defer g.lock(key)()
+	known, err := g.recall(ctx, key)
+	if err != nil {
+		return nil, err
 	}
-	err := sim.NewEpisode(sim.Setup{Problem: problem, Condition: g.condition}, c, sim.Options{Env: g.env}).Score(ctx)
+	text, _ := ask.SplitReasoning(strings.ToValidUTF8(sub.Reply, "\uFFFD"))
+	c := &transcript.Conversation{Spend: transcript.Spend{Judge: known.Usage}, Turns: []transcript.Turn{{
+		User: problem.Full(), Last: true, Steps: transcript.Replied(transcript.Reply{Text: text}), Judgments: known.Judgments,
+	}}}
+	err = sim.NewEpisode(sim.Setup{Problem: problem, Condition: g.condition}, c, sim.Options{Env: g.env}).Score(ctx)
+	if g.w != nil && c.Spend.Judge != known.Usage {
+		err = errors.Join(err, g.w.PutMemo(gradeKind, key, gradeMemo{c.Turns[0].Judgments, c.Spend.Judge}))
+	}
 	return c.Turns[0].Grade(), err
+}
+
+// lock has equal submissions take turns, so that the judge is asked about the first alone.
+func (g *Grader) lock(key string) (unlock func()) {
+	mu, _ := g.locks.LoadOrStore(key, new(sync.Mutex))
+	mu.(*sync.Mutex).Lock()
+	return mu.(*sync.Mutex).Unlock
 }

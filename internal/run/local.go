@@ -8,6 +8,7 @@ import (
 	"github.com/astray-eval/astray/internal/model/fault"
 	"github.com/astray-eval/astray/internal/model/retry"
 	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/remedy"
@@ -61,9 +62,16 @@ func (l *Local) Open(ctx context.Context, c transcript.Condition) (*Players, err
 	return p, nil
 }
 
-// Start opens every model of the plan, so that a missing key shows before any call.
-func (l *Local) Start(ctx context.Context, plan *Plan, spent transcript.Spend) error {
-	l.Models.StartBudget(spent.Charged())
+// Start starts the budget, and opens the plan's models.
+func (l *Local) Start(ctx context.Context, w *store.Writer, plan *Plan, spent Spending) error {
+	if err := l.Models.Start(ctx, w, spent); err != nil {
+		return err
+	}
+	return l.OpenAll(ctx, plan)
+}
+
+// OpenAll opens every model of the plan, so that a missing key shows before any call.
+func (l *Local) OpenAll(ctx context.Context, plan *Plan) error {
 	for _, c := range plan.Conditions {
 		if _, err := l.Open(ctx, c); err != nil {
 			return err

@@ -12,6 +12,7 @@ import (
 	"github.com/astray-eval/astray/internal/model/budget"
 	"github.com/astray-eval/astray/internal/model/fault"
 	"github.com/astray-eval/astray/internal/model/local"
+	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/task"
 )
 
@@ -36,8 +37,8 @@ func (m *Models) Describe(spec string) (info model.Info, err error) {
 	if !known {
 		info, err = model.NewPool(m.Options).Describe(spec)
 	}
-	if err == nil && m.Budget != nil && info.Price == nil {
-		err = fmt.Errorf(`--budget needs a price for %s: add it under "prices" in astray.yaml`, info.Spec)
+	if err == nil && m.Budget != nil {
+		err = info.CheckBudget()
 	}
 	return info, err
 }
@@ -63,17 +64,34 @@ func (m *Models) AllLocal(specs []string) bool {
 	})
 }
 
-// StartBudget says how many dollars of the budget are spent already. Only the
-// first call counts, and it must come before any model is opened.
-func (m *Models) StartBudget(spent float64) { m.poolAfter(spent) }
+// Start sets the budget against what the work has spent before, and has it keep
+// its reservations in w. Once ctx ends, no call is sent or tried again. Only the
+// first Start counts, and under a budget it must come before any model is opened.
+func (m *Models) Start(ctx context.Context, w *store.Writer, spent Spending) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.pool != nil {
+		return nil
+	}
+	opts := m.Options
+	var err error
+	if opts.Budget, err = m.NewBudget(ctx, w, spent, true); err != nil {
+		return err
+	}
+	pool := model.NewPool(opts)
+	m.pool = pool
+	context.AfterFunc(ctx, func() { pool.Halt(ctx.Err()) })
+	return nil
+}
 
-func (m *Models) poolAfter(spent float64) *model.Pool {
+// started returns the pool. If Start has not made it, nothing is spent yet.
+func (m *Models) started() *model.Pool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.pool == nil {
 		opts := m.Options
 		if m.Budget != nil {
-			opts.Budget = budget.New(*m.Budget, spent)
+			opts.Budget = budget.New(*m.Budget, 0, nil)
 		}
 		m.pool = model.NewPool(opts)
 	}
@@ -85,7 +103,7 @@ func (m *Models) Open(ctx context.Context, spec string) (chat.Model, error) {
 	if own, ok := m.Own[spec]; ok {
 		return own, nil
 	}
-	opened, err := m.poolAfter(0).Open(ctx, spec)
+	opened, err := m.started().Open(ctx, spec)
 	if err == nil {
 		return opened, nil
 	}
@@ -112,7 +130,7 @@ func (m *Models) withJudge(env task.Env, spec string) task.Env {
 }
 
 // Close stops the servers and apps that were started.
-func (m *Models) Close() error { return m.poolAfter(0).Close() }
+func (m *Models) Close() error { return m.started().Close() }
 
 func (m *Models) warnf(format string, args ...any) {
 	if m.Options.Warn != nil {

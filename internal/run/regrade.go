@@ -12,6 +12,7 @@ import (
 	"github.com/astray-eval/astray/internal/model/fault"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/sys/interrupt"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/transcript"
@@ -34,21 +35,27 @@ func (l *Local) Regrade(ctx context.Context, w *store.Writer, run store.Run, con
 	if err != nil {
 		return Regraded{}, err
 	}
-	var spent transcript.Spend
-	ids := make(map[int64][]int64) // by instruction
-	err = w.EachResult(ctx, run.ID, func(r *store.Result) {
-		if spent = spent.Add(r.Spend); r.State != transcript.Failed {
-			ids[r.Instruction] = append(ids[r.Instruction], r.ID)
-		}
-	})
+	instructions, err := w.Instructions(ctx, run.ID)
 	if err != nil {
 		return Regraded{}, err
 	}
-	l.Models.StartBudget(spent.Charged())
-
 	r := &regrader{Local: l, w: w, cells: make(map[storedKey]store.Cell), scorers: make(map[string]string)}
 	for _, c := range cells {
 		r.cells[storedKey{c.ConditionID, c.Task}] = c
+	}
+	spent := Spending{Work: runWork(run.Name)}
+	ids := make(map[int64][]int64) // by instruction
+	err = w.EachResult(ctx, run.ID, func(found *store.Result) {
+		spent.Add(r.cells[storedKey{found.ConditionID, instructions[found.Instruction].Task}].Condition, found.Spend)
+		if found.State != transcript.Failed {
+			ids[found.Instruction] = append(ids[found.Instruction], found.ID)
+		}
+	})
+	if err == nil {
+		err = l.Models.Start(ctx, w, spent)
+	}
+	if err != nil {
+		return Regraded{}, err
 	}
 	if err = r.regradeAll(ctx, ids, concurrency); err == nil && r.counts.Failed == 0 {
 		err = r.noteScorers()
@@ -84,6 +91,8 @@ type regrader struct {
 
 // regradeAll regrades conversations, whose ids are listed by instruction.
 func (r *regrader) regradeAll(ctx context.Context, ids map[int64][]int64, concurrency int) error {
+	calls, done := interrupt.Calls(ctx)
+	defer done()
 	g, ctx := errgroup.WithContext(ctx)
 	g.SetLimit(concurrency)
 	for instruction, ids := range ids {
@@ -99,7 +108,7 @@ func (r *regrader) regradeAll(ctx context.Context, ids map[int64][]int64, concur
 			case problem == nil:
 				r.count(func(n *Regraded) { n.NoRecord++ })
 			default:
-				g.Go(func() error { return r.regrade(ctx, problem, id) })
+				g.Go(func() error { return r.regrade(calls, problem, id) })
 			}
 		}
 	}

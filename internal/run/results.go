@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -17,8 +18,8 @@ type Results struct {
 	bases        []int               // as [Plan.bases]
 	cells        map[cellKey]*plannedCell
 
-	spent transcript.Spend // by the whole run
-	used  transcript.Spend // by the plan's own problems and conditions
+	spent Spending // by the whole run
+	used  Spending // by the plan's own problems and conditions
 
 	notes store.Notes // of the run, as they were read or as a [Reviewer] has changed them
 
@@ -55,6 +56,7 @@ type result struct {
 // ReadResults finds the plan's conversations in the store, which may be nil.
 func ReadResults(ctx context.Context, st *store.Store, plan *Plan) (*Results, error) {
 	r := &Results{plan: plan, bases: plan.bases(), cells: make(map[cellKey]*plannedCell)}
+	r.spent.Work = runWork(plan.Name)
 	r.stored = make([][]result, len(plan.Conditions)*len(plan.Problems))
 	for _, p := range plan.Problems {
 		in := Instruction(p)
@@ -88,7 +90,7 @@ func (r *Results) Score(s Slot) (score float64, scored bool) {
 }
 
 // Used returns what the plan's conversations had used when they were read.
-func (r *Results) Used() transcript.Spend { return r.used }
+func (r *Results) Used() Spending { return r.used }
 
 func (r *Results) get(s Slot) result {
 	r.mu.Lock()
@@ -166,12 +168,17 @@ func (r *Results) read(ctx context.Context, st *store.Store, name string) error 
 			r.cells[m.cell].ConditionID = place.condition
 		}
 	}
+	conditions := make(map[storedKey]transcript.Condition)
+	for _, c := range cells {
+		c.Condition.Judge = cmp.Or(c.Condition.Judge, r.plan.Conditions[0].Judge) // for the calls of one that was left out since
+		conditions[storedKey{c.ConditionID, c.Task}] = c.Condition
+	}
 	return st.EachResult(ctx, run.ID, func(found *store.Result) {
 		in := instructions[found.Instruction]
 		m, planned := matches[storedKey{found.ConditionID, in.Task}]
 		scored := found.State == transcript.Scored
 		if own {
-			r.spent = r.spent.Add(found.Spend)
+			r.spent.Add(conditions[storedKey{found.ConditionID, in.Task}], found.Spend)
 		}
 		if used := found.Spend.Total(); own && planned && scored && m.sameScoring && used.Metered >= used.Calls {
 			cell := r.cells[m.cell]
@@ -187,7 +194,7 @@ func (r *Results) read(ctx context.Context, st *store.Store, name string) error 
 		}
 		stored := result{id: found.ID, score: found.Score, scored: scored && m.sameScoring, rescored: scored && !m.sameScoring}
 		if own {
-			r.used = r.used.Add(found.Spend)
+			r.used.Add(r.plan.Conditions[s.Condition], found.Spend)
 		} else {
 			stored.reused = new(found.Spend)
 		}

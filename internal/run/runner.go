@@ -12,11 +12,11 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/astray-eval/astray/internal/model/fault"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/sys/interrupt"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -24,7 +24,7 @@ import (
 type Engine interface {
 	// Start is called once, if there is anything to play, with what the run has
 	// spent so far.
-	Start(ctx context.Context, plan *Plan, spent transcript.Spend) error
+	Start(ctx context.Context, w *store.Writer, plan *Plan, spent Spending) error
 	// Play takes a conversation to its end, and saves it. An error for which
 	// [fault.Stops] holds stops the run; any other fails the conversation.
 	Play(ctx context.Context, job Job) error
@@ -106,7 +106,7 @@ func Run(ctx context.Context, w *store.Writer, plan *Plan, engine Engine, opts O
 	defer r.stop(nil)
 	for round := r.nextRound(); len(round) > 0; round = r.nextRound() {
 		if !r.started && r.tally.Scored < r.tally.Planned {
-			if err := engine.Start(ctx, plan, r.spent); err != nil {
+			if err := engine.Start(ctx, w, plan, r.spent); err != nil {
 				return Tally{}, err
 			}
 			r.started = true
@@ -152,7 +152,7 @@ func (r *runner) nextRound() (round []Slot) {
 			}
 		}
 		if found.reused != nil {
-			r.spent = r.spent.Add(*found.reused)
+			r.spent.Add(r.plan.Conditions[s.Condition], *found.reused)
 		}
 	}
 	next := r.plan.Schedule.Next(r.Results)
@@ -171,8 +171,8 @@ func (r *runner) playRound(ctx context.Context, round []Slot) {
 		return
 	}
 	r.count(func(*Tally) {})
-	calls, abandon := WithGrace(ctx)
-	defer abandon()
+	calls, done := interrupt.Calls(ctx)
+	defer done()
 
 	round, followers := r.chains(round)
 	var playChain func(Slot)
@@ -290,16 +290,4 @@ func (r *runner) count(change func(*Tally)) {
 	if r.opts.Progress != nil {
 		r.opts.Progress(r.tally)
 	}
-}
-
-// interruptGrace is how long calls in flight, which are paid for either way,
-// may go on after an interrupt.
-const interruptGrace = 2 * time.Second
-
-// WithGrace returns the context for paid calls: it ends a little after ctx does,
-// or when abandon is called.
-func WithGrace(ctx context.Context) (calls context.Context, abandon func()) {
-	calls, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	unwatch := context.AfterFunc(ctx, func() { time.AfterFunc(interruptGrace, cancel) })
-	return calls, func() { unwatch(); cancel() }
 }

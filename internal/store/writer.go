@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,9 +19,12 @@ var ErrBusy = errors.New("in use by another astray process")
 type Writer struct {
 	*Store
 	lock  *flock.Flock
+	abs   string      // its path, wherever the process goes
+	file  os.FileInfo // as it was opened
 	tx    tx
 	queue chan change
 	done  chan struct{}
+	err   error // of the first commit that failed
 }
 
 // A change is a write that waits for its commit.
@@ -48,7 +52,14 @@ func Create(ctx context.Context, path string) (_ *Writer, err error) {
 			err = errors.Join(err, w.release())
 		}
 	}()
-	if w.Store, err = connect(path, "_pragma=synchronous(full)"); err != nil {
+	if w.abs, err = filepath.Abs(path); err != nil {
+		return nil, err
+	}
+	if w.file, err = touch(path); err != nil {
+		return nil, fmt.Errorf("the store cannot be written: %w; name another file with --store", err)
+	}
+	// With mode=rw, a later connection never makes an empty store in place of a deleted one.
+	if w.Store, err = connect(path, "mode=rw&_pragma=synchronous(full)"); err != nil {
 		return nil, err
 	}
 	format, err := w.format(ctx)
@@ -68,6 +79,19 @@ func Create(ctx context.Context, path string) (_ *Writer, err error) {
 	go w.commitGroups()
 	return w, nil
 }
+
+// touch makes the file if there is none, and describes it.
+func touch(path string) (os.FileInfo, error) {
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o644)
+	if err != nil {
+		return nil, err
+	}
+	info, err := f.Stat()
+	return info, errors.Join(err, f.Close())
+}
+
+// Err returns the error of the first write that failed. Call it after Close.
+func (w *Writer) Err() error { return w.err }
 
 // Close releases the file. No write may be under way.
 func (w *Writer) Close() error {
@@ -109,9 +133,22 @@ func (w *Writer) commitGroups() {
 			}
 			return nil
 		}))
+		err = cmp.Or(w.checkFile(), err)
+		w.err = cmp.Or(w.err, err)
 		for _, c := range group {
 			c.done <- err
 		}
 		clear(group)
 	}
+}
+
+// checkFile returns an error if the store is no longer under its name. SQLite
+// would go on writing to a file that nobody can open.
+func (w *Writer) checkFile() error {
+	now, err := os.Stat(w.abs)
+	if err == nil && os.SameFile(now, w.file) {
+		return nil
+	}
+	_ = w.tx.script("PRAGMA wal_checkpoint(truncate)") // so that a file that was moved is whole
+	return fmt.Errorf("the store %s was deleted, moved or replaced while in use; if it was moved, name it with --store to resume", w.path)
 }

@@ -119,6 +119,9 @@ func (t *Trial) subject() string {
 	return fmt.Sprintf("%d/%s", t.conversation.ID, transcript.Hash(sim.Messages("", t.conversation.Counted())))
 }
 
+// Key names the trial: a conversation, and the condition of its replays.
+func (t *Trial) Key() string { return t.subject() + "/" + t.Condition.Unjudged().Hash() }
+
 // keyUnder returns the function that names the memo of a replay under a condition.
 func (t *Trial) keyUnder(c transcript.Condition) func(kept, number int) string {
 	prefix := t.subject() + "/" + transcript.Hash(c, acknowledgements)

@@ -170,3 +170,9 @@ func (c Config) environment() (map[string]string, error) {
 	}
 	return env, nil
 }
+
+// SendsLimit reports whether the app is told the output limit of each request.
+func (c Config) SendsLimit() bool {
+	body, err := c.compile()
+	return err == nil && body.uses[maxTokens]
+}

@@ -96,7 +96,7 @@ func TestBudgetIsNeverExceeded(t *testing.T) {
 			for exhausted == nil {
 				ctx, interrupt := context.WithTimeout(t.Context(), time.Duration(1+v.intN(5000))*time.Millisecond)
 				var used chat.Usage
-				used, exhausted = v.spend(ctx, New(limit, stored.USD+stored.AtRiskUSD).Guard(v, v.price))
+				used, exhausted = v.spend(ctx, New(limit, stored.USD+stored.AtRiskUSD, nil).Guard(v, v.price, seed%2 == 0))
 				stored = stored.Add(used)
 				interrupt()
 			}
@@ -120,7 +120,7 @@ func TestServersOwnPromptIsLearntFromOneCall(t *testing.T) {
 				u.USD = v.price.Cost(u)
 				return chat.Reply{Usage: u}, nil
 			})
-			if used, _ := v.spend(t.Context(), New(0.5, 0).Guard(honest, v.price)); used.USD > 0.5 || used.USD < 0.4 {
+			if used, _ := v.spend(t.Context(), New(0.5, 0, nil).Guard(honest, v.price, false)); used.USD > 0.5 || used.USD < 0.35 {
 				t.Errorf("seed %d: spent $%v of $0.5", seed, used.USD)
 			}
 		})

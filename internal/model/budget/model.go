@@ -2,7 +2,9 @@ package budget
 
 import (
 	"context"
+	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model/fault"
@@ -25,18 +27,47 @@ const (
 // An Account sets dollars aside for a call, as [Budget.Reserve] does.
 type Account func(ctx context.Context, usd float64) (settle func(cost float64), err error)
 
-// Guard is [Guard] with b as the account.
-func (b *Budget) Guard(next chat.Model, p price.Price) chat.Model { return Guard(b.Reserve, next, p) }
+// margin is how many times its reservation each call in flight may cost, while
+// its server is not known to keep to the output limit.
+const margin = 8
+
+// Guard is [Guard] with b as the account. Unless next is trusted to keep to the
+// output limit, calls leave a margin until a reply has ended exactly there. Fewer
+// are then in flight as the money runs out, and at last only one.
+func (b *Budget) Guard(next chat.Model, p price.Price, trusted bool) chat.Model {
+	if p.Free() {
+		return next
+	}
+	g := newGuard(next, p)
+	g.keepsLimit.Store(trusted)
+	g.reserve = func(ctx context.Context, usd float64) (func(float64), error) {
+		if g.keepsLimit.Load() {
+			return b.Reserve(ctx, usd)
+		}
+		return b.reserveWithSpare(ctx, usd, (margin-1)*usd)
+	}
+	return g
+}
 
 // Guard returns next, kept within an account. Next must price its replies with p.
 //
 // A call whose cost stays unknown is charged all that it reserved. That sum
 // is put in its Usage.AtRiskUSD, so that a resumed run can count it too.
+//
+// If a call has more input or output than was reserved for, later ones reserve for
+// twice what it had. If one costs more even than that, nothing bounds next, and
+// all later calls return an [Unbounded] error.
 func Guard(reserve Account, next chat.Model, p price.Price) chat.Model {
 	if p.Free() {
 		return next
 	}
-	return &guard{next: next, reserve: reserve, price: p, first: make(chan struct{}, 1), known: make(chan struct{})}
+	g := newGuard(next, p)
+	g.reserve = reserve
+	return g
+}
+
+func newGuard(next chat.Model, p price.Price) *guard {
+	return &guard{next: next, price: p, first: make(chan struct{}, 1), known: make(chan struct{})}
 }
 
 type guard struct {
@@ -50,8 +81,11 @@ type guard struct {
 	known chan struct{} // closed by the first reply
 	once  sync.Once
 
-	mu                 sync.Mutex
-	moreInput, overrun int
+	keepsLimit atomic.Bool
+
+	mu                     sync.Mutex
+	addedInput, longOutput int   // tokens to allow for that; 0 until it happens
+	unbounded              error // set once those were too few
 }
 
 func (g *guard) Complete(ctx context.Context, req chat.Request) (chat.Reply, error) {
@@ -65,12 +99,14 @@ func (g *guard) Complete(ctx context.Context, req chat.Request) (chat.Reply, err
 	if req.MaxTokens <= 0 {
 		req.MaxTokens = DefaultMaxTokens
 	}
-	input := mostInput(req)
-	g.mu.Lock()
-	reserved := g.price.Most(input+g.moreInput, req.MaxTokens+g.overrun)
-	g.mu.Unlock()
+	input, output := mostInput(req)+g.price.AddedInput, max(req.MaxTokens, g.price.MaxOutput)
+	reserved, _ := g.most(input, output)
 	settle, err := g.reserve(ctx, reserved)
 	if err != nil {
+		return chat.Reply{}, err
+	}
+	if _, err := g.most(input, output); err != nil { // which may have shown while it waited
+		settle(0)
 		return chat.Reply{}, err
 	}
 
@@ -79,21 +115,56 @@ func (g *guard) Complete(ctx context.Context, req chat.Request) (chat.Reply, err
 		reply.Usage.AtRiskUSD = reserved
 	}
 	if err == nil || reply.Usage.Metered > 0 {
-		g.learn(input, req.MaxTokens, reply.Usage)
+		g.learn(input, output, reply.Usage)
 	}
 	settle(reply.Usage.USD + reply.Usage.AtRiskUSD)
 	return reply, err
 }
 
-func (g *guard) learn(input, output int, u chat.Usage) {
+// most returns the most that a call of so many tokens can cost, by what is known of the server.
+func (g *guard) most(input, output int) (usd float64, unbounded error) {
 	g.mu.Lock()
-	if u.InputTokens > input {
-		g.moreInput = max(g.moreInput, u.InputTokens)
-	}
-	g.overrun = max(g.overrun, u.OutputTokens-output)
-	g.mu.Unlock()
-	g.once.Do(func() { close(g.known) })
+	defer g.mu.Unlock()
+	return g.price.Most(input+g.addedInput, max(output, g.longOutput)), g.unbounded
 }
+
+// learn takes the usage of a call that should have had at most so many tokens.
+func (g *guard) learn(input, output int, u chat.Usage) {
+	defer g.once.Do(func() { close(g.known) })
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if u.InputTokens > input && g.addedInput == 0 {
+		g.addedInput = 2 * u.InputTokens
+	}
+	if u.OutputTokens > output && g.longOutput == 0 {
+		g.longOutput = 2 * u.OutputTokens
+	}
+	if u.OutputTokens >= output {
+		g.keepsLimit.Store(g.longOutput == 0)
+	}
+	const rounding = 1e-9
+	switch allowed := max(output, g.longOutput); {
+	case u.USD <= g.price.Most(input+g.addedInput, allowed)+rounding:
+	case u.OutputTokens > allowed:
+		g.unbounded = Unbounded{fmt.Sprintf("it wrote %d tokens where the limit was %d", u.OutputTokens, output), "max_output"}
+	default:
+		g.unbounded = Unbounded{fmt.Sprintf("it billed %d tokens for a prompt of at most %d", u.InputTokens, input), "added_input"}
+	}
+}
+
+// An Unbounded error says why the cost of a model's calls has no known bound.
+type Unbounded struct {
+	Why string
+	Key string // of the price, that would give the bound
+}
+
+func (e Unbounded) Error() string {
+	return fmt.Sprintf("--budget cannot cap it, since %s: give the most tokens that it can use as %s in its price, "+
+		"under prices in astray.yaml", e.Why, e.Key)
+}
+
+// StopsRun marks the error for fault.Stops.
+func (Unbounded) StopsRun() bool { return true }
 
 // mayBeBilled reports whether the provider may have done the work of a call that failed.
 func mayBeBilled(err error) bool {

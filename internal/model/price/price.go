@@ -19,6 +19,10 @@ type Price struct {
 	// Long, if not nil, is the price of a call with more than LongAbove input tokens.
 	Long      *Price `yaml:"long" json:"long,omitempty"`
 	LongAbove int    `yaml:"long_above" json:"long_above,omitempty"`
+
+	// Bounds in tokens, for the budget of a server that keeps to none of astray's.
+	MaxOutput  int `yaml:"max_output" json:"max_output,omitempty"`   // of a reply, whatever limit is asked for
+	AddedInput int `yaml:"added_input" json:"added_input,omitempty"` // that it adds to a request
 }
 
 // Cost returns what u costs. Several calls are taken to be of equal length.
@@ -51,6 +55,9 @@ func (p Price) Check() error {
 		if usd < 0 || math.IsNaN(usd) || math.IsInf(usd, 0) {
 			return errors.New("a price is a number of dollars a million tokens, 0 or more")
 		}
+	}
+	if p.MaxOutput < 0 || p.AddedInput < 0 {
+		return errors.New("max_output and added_input are numbers of tokens")
 	}
 	if (p.Long != nil) != (p.LongAbove > 0) {
 		return errors.New("long and long_above go together")

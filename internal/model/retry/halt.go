@@ -22,6 +22,13 @@ func NewHalt() *Halt {
 	return &Halt{ctx, stop}
 }
 
+// Stop stops the run with err, unless it has stopped already.
+func (h *Halt) Stop(err error) {
+	if h != nil {
+		h.stop(fault.Stop(err))
+	}
+}
+
 // Err returns the error that stopped the run, or nil.
 func (h *Halt) Err() error {
 	if h == nil {

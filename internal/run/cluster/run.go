@@ -19,6 +19,7 @@ import (
 	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/sys/interrupt"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -60,7 +61,7 @@ func (r *Run) Planner() run.Planner {
 // Play is [run.Run] on the workers. It first collects what an earlier start
 // of the run left on Temporal.
 func (r *Run) Play(ctx context.Context, w *store.Writer, plan *run.Plan, opts run.Options) (tally run.Tally, err error) {
-	r.w = w
+	r.w, ctx = w, interrupt.Brief(ctx)
 	if err = r.collect(ctx, plan.Name); err == nil {
 		tally, err = run.Run(ctx, w, plan, engine{r}, opts)
 	}
@@ -122,11 +123,14 @@ func (r *Run) broken(err error) error {
 // engine is a Run as a [run.Engine].
 type engine struct{ *Run }
 
-func (e engine) Start(ctx context.Context, plan *run.Plan, spent transcript.Spend) error {
+func (e engine) Start(ctx context.Context, w *store.Writer, plan *run.Plan, spent run.Spending) error {
 	e.setup = setup{ID: rand.Text(), SQLTimeout: e.env.SQLTimeout}
-	if limit := e.models.Budget; limit != nil {
-		e.setup.Capped, e.budget = true, budget.New(*limit, spent.Charged())
+	// Temporal keeps the reservations, and the next start collects what they became.
+	var err error
+	if e.budget, err = e.models.NewBudget(ctx, w, spent, false); err != nil {
+		return err
 	}
+	e.setup.Capped = e.budget != nil
 	var names []string
 	for _, c := range plan.Conditions {
 		names = append(names, roles(c)...)

@@ -13,6 +13,7 @@ import (
 	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/sys/interrupt"
 )
 
 // Options say how a trial is played.
@@ -27,7 +28,11 @@ const maxFailures = 10
 // Play makes the trial's missing replays. A reply is stored before it is graded,
 // so after an error the same trial goes on from there.
 func Play(ctx context.Context, w *store.Writer, t *blame.Trial, engine *run.Local, o Options) error {
-	engine.Models.StartBudget(t.Spent().Charged())
+	spent := run.Spending{Work: "blame " + t.Key()}
+	spent.Add(t.Condition, t.Spent())
+	if err := engine.Models.Start(ctx, w, spent); err != nil {
+		return err
+	}
 	if _, err := engine.Open(ctx, t.Condition); err != nil {
 		return err
 	}
@@ -61,8 +66,8 @@ func Play(ctx context.Context, w *store.Writer, t *blame.Trial, engine *run.Loca
 	}
 
 	// Calls in flight are paid for, so a failure does not cancel them.
-	calls, abandon := run.WithGrace(ctx)
-	defer abandon()
+	calls, done := interrupt.Calls(ctx)
+	defer done()
 	var g errgroup.Group
 	g.SetLimit(max(o.Concurrency, 1))
 	for m := range t.Missing() {

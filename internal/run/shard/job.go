@@ -16,6 +16,7 @@ import (
 	"github.com/astray-eval/astray/internal/model/fault"
 	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/sys/interrupt"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -38,8 +39,8 @@ type Job struct {
 	entries []*Entry
 
 	drafter model.Info
-	plan    run.Plan   // of the verification, with no problems; zero if there is none
-	spent   chat.Usage // on the entries, before this start
+	plan    run.Plan     // of the verification, with no problems; zero if there is none
+	spent   run.Spending // on the entries, before this start
 }
 
 // NewJob does all that is free: it finds what would stop the job later, and
@@ -84,11 +85,23 @@ func (j *Job) Run(ctx context.Context, w *store.Writer) error {
 		return err
 	}
 	// The budget counts what these entries have cost, and not what else the store holds.
-	j.local.Models.StartBudget(j.spent.USD + j.spent.AtRiskUSD)
+	j.spent.Work = "shard " + j.entriesHash()
+	if err := j.local.Models.Start(ctx, w, j.spent); err != nil {
+		return err
+	}
 	if err := j.draftAll(ctx, w); err != nil || !j.Verify {
 		return err
 	}
 	return j.verify(ctx, w)
+}
+
+// entriesHash tells these entries from others, whatever shards they have by now.
+func (j *Job) entriesHash() string {
+	var prompts []string
+	for _, e := range j.entries {
+		prompts = append(prompts, e.problem.Full())
+	}
+	return transcript.Hash(prompts)
 }
 
 func (j *Job) those(keep func(*Entry) bool) []*Entry {
@@ -119,7 +132,7 @@ func (j *Job) recall(ctx context.Context, st *store.Store) error {
 	stored := remembered(st, j.drafter, func(context.Context, chat.Request) (chat.Reply, error) { return chat.Reply{}, errUnpaid })
 	metered := chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
 		reply, err := stored(ctx, req)
-		j.spent = j.spent.Add(reply.Usage)
+		j.spent.AddCalls(j.Model, reply.Usage, j.Design.MaxTokens)
 		return reply, err
 	})
 	for _, e := range j.unsharded() {
@@ -132,7 +145,7 @@ func (j *Job) recall(ctx context.Context, st *store.Store) error {
 	}
 	results, err := run.ReadResults(ctx, st, j.planFor(j.those((*Entry).Sharded), nil))
 	if err == nil {
-		j.spent = j.spent.Add(results.Used().Total())
+		j.spent.Merge(results.Used())
 	}
 	return err
 }
@@ -155,15 +168,15 @@ func (j *Job) draftAll(ctx context.Context, w *store.Writer) error {
 	if len(waiting) == 0 {
 		return nil
 	}
-	if err := j.local.Start(ctx, &j.plan, transcript.Spend{}); err != nil {
+	if err := j.local.OpenAll(ctx, &j.plan); err != nil {
 		return err
 	}
 	opened, err := j.local.Models.Open(ctx, j.Model)
 	if err != nil {
 		return err
 	}
-	calls, abandon := run.WithGrace(ctx)
-	defer abandon()
+	calls, over := interrupt.Calls(ctx)
+	defer over()
 
 	g, running := errgroup.WithContext(ctx)
 	g.SetLimit(j.Concurrency)

@@ -1,0 +1,32 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/astray-eval/astray/internal/model/budget"
+)
+
+// CheckBudget returns an error if no budget can be sure to cap the model.
+func (i Info) CheckBudget() error {
+	switch {
+	case i.Price == nil:
+		return fmt.Errorf(`--budget needs a price for %s: add it under "prices" in astray.yaml`, i.Spec)
+	case i.Uncapped != "":
+		return fmt.Errorf("%s: %s", i.Spec, i.Uncapped)
+	}
+	return nil
+}
+
+// describeBounds notes how far a priced model keeps to what a call reserves.
+func (p *Pool) describeBounds(t *target) {
+	if t.Price.Free() {
+		return
+	}
+	own := apis[t.provider].baseURL
+	makers := t.provider == "azure" || t.provider != "app" && cmp.Or(t.baseURL, t.envURL, own) == own
+	t.trusted = makers || t.Price.MaxOutput > 0
+	if t.provider == "app" && t.Price.Output > 0 && t.Price.MaxOutput == 0 && !p.opts.Apps[t.name].SendsLimit() {
+		t.Uncapped = budget.Unbounded{Why: "its body has no {{max_tokens}}, so a reply may be of any length", Key: "max_output"}.Error()
+	}
+}
