@@ -100,6 +100,7 @@ func (e *Episode) stored(reply chat.Reply) transcript.Reply {
 		Text:      text,
 		Reasoning: strings.TrimSpace(reply.Reasoning + "\n\n" + thought),
 		Finish:    reply.Finish,
+		Model:     validText(reply.Model),
 		Millis:    int(time.Since(e.asked).Milliseconds()),
 		Restated:  reply.Restated,
 		Dropped:   reply.Dropped,

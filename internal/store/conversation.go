@@ -145,7 +145,7 @@ func encodeConversation(c *Conversation, from int) (*conversationRow, error) {
 	if c.State != transcript.Unfinished {
 		summaries = c.Summaries()
 	}
-	row.digest = encodeDigest(c.Spend, summaries)
+	row.digest = encodeDigest(c.Spend, summaries, c.AnsweredBy()...)
 	return row, nil
 }
 

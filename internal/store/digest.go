@@ -11,7 +11,8 @@ import (
 )
 
 // A digest packs a conversation's usage and the summaries of its turns, so that
-// reports need read no turn. It is a list of roles, then a list of turns:
+// reports need read no turn. It is a list of roles, a list of turns, and then the
+// names of the models that answered, up to its end:
 //
 //	role:  name, counts, dollars, dollars at risk
 //	turn:  kind, score, hash of the answer, sizes, flags, a list of other scores
@@ -32,7 +33,7 @@ func flags(s *transcript.TurnSummary) [6]*bool {
 	return [...]*bool{&s.Graded, &s.CutOff, &s.Fixed, &s.UserFault, &s.Dropped, &s.MoreRoom}
 }
 
-func encodeDigest(spend transcript.Spend, turns []transcript.TurnSummary) []byte {
+func encodeDigest(spend transcript.Spend, turns []transcript.TurnSummary, answeredBy ...string) []byte {
 	b := make([]byte, 0, 48+20*len(turns))
 	put := func(v uint64) { b = binary.AppendUvarint(b, v) }
 	putName := func(name string) { put(uint64(len(name))); b = append(b, name...) }
@@ -70,10 +71,13 @@ func encodeDigest(spend transcript.Spend, turns []transcript.TurnSummary) []byte
 			put(uint64(math.Float32bits(other.Value)))
 		}
 	}
+	for _, name := range answeredBy {
+		putName(name)
+	}
 	return b
 }
 
-// decodeDigest sets the result's spend, and overwrites its summaries.
+// decodeDigest sets the result's spend, and overwrites its summaries and names.
 func (r *Result) decodeDigest(b []byte) error {
 	d := digestReader{rest: b}
 	r.Spend, r.Summaries = transcript.Spend{}, r.Summaries[:0]
@@ -95,6 +99,9 @@ func (r *Result) decodeDigest(b []byte) error {
 			name := string(d.name())
 			t.Others = append(t.Others, transcript.NamedValue{Name: name, Value: math.Float32frombits(uint32(d.number()))})
 		}
+	}
+	for r.AnsweredBy = r.AnsweredBy[:0]; len(d.rest) > 0; {
+		r.AnsweredBy = append(r.AnsweredBy, string(d.name()))
 	}
 	return d.err
 }

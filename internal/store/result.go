@@ -26,6 +26,8 @@ type Result struct {
 	Origin    string // an imported conversation's own id
 	Spend     transcript.Spend
 	Summaries []transcript.TurnSummary // none while it is unfinished
+
+	AnsweredBy []string // as [transcript.Conversation.AnsweredBy]
 }
 
 const resultColumns = `v.id, v.condition, v.instruction, v.number, v.state, coalesce(v.score, 0), v.unsure, v.error, v.origin, v.digest`

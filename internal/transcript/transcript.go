@@ -98,6 +98,7 @@ type Reply struct {
 	ToolCalls []ToolCall      `json:"tool_calls,omitempty"`
 	State     json.RawMessage `json:"state,omitempty"`  // as [chat.Reply.State]
 	Finish    chat.Finish     `json:"finish,omitempty"` // empty if unknown
+	Model     string          `json:"model,omitempty"`  // as [chat.Reply.Model]
 	Limit     int             `json:"limit,omitempty"`  // of its tokens, if that was raised above the condition's
 	Millis    int             `json:"millis,omitempty"` // how long it took
 	Fixed     bool            `json:"fixed,omitempty"`  // the record's stand-in, not the model's words
@@ -112,6 +113,7 @@ type ToolCall struct {
 	Name      string      `json:"name"`
 	Arguments string      `json:"arguments"`
 	Extra     chat.Fields `json:"extra,omitempty"`
+	Anthropic chat.Fields `json:"anthropic,omitempty"`
 }
 
 // Replied returns the steps of a turn in which the model called no tool.
@@ -150,6 +152,19 @@ func (c *Conversation) Counted() []Turn {
 		return c.Turns[:min(c.Length, len(c.Turns))]
 	}
 	return c.Turns
+}
+
+// AnsweredBy returns the names that the server gave for the model under test, sorted.
+func (c *Conversation) AnsweredBy() (names []string) {
+	for _, t := range c.Turns {
+		for _, step := range t.Steps {
+			if step.Model != "" && !slices.Contains(names, step.Model) {
+				names = append(names, step.Model)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // End marks the conversation as scored, after so many turns. The first score
