@@ -100,13 +100,8 @@ func (g *guard) Complete(ctx context.Context, req chat.Request) (chat.Reply, err
 		req.MaxTokens = DefaultMaxTokens
 	}
 	input, output := mostInput(req)+g.price.AddedInput, max(req.MaxTokens, g.price.MaxOutput)
-	reserved, _ := g.most(input, output)
-	settle, err := g.reserve(ctx, reserved)
+	reserved, settle, err := g.reserveMost(ctx, input, output)
 	if err != nil {
-		return chat.Reply{}, err
-	}
-	if _, err := g.most(input, output); err != nil { // which may have shown while it waited
-		settle(0)
 		return chat.Reply{}, err
 	}
 
@@ -119,6 +114,23 @@ func (g *guard) Complete(ctx context.Context, req chat.Request) (chat.Reply, err
 	}
 	settle(reply.Usage.USD + reply.Usage.AtRiskUSD)
 	return reply, err
+}
+
+// reserveMost reserves the most that a call can cost, and does so again if other
+// calls have raised that sum while it waited.
+func (g *guard) reserveMost(ctx context.Context, input, output int) (usd float64, settle func(float64), err error) {
+	for {
+		if usd, err = g.most(input, output); err == nil {
+			settle, err = g.reserve(ctx, usd)
+		}
+		if err != nil {
+			return 0, nil, err
+		}
+		if now, err := g.most(input, output); err == nil && now == usd {
+			return usd, settle, nil
+		}
+		settle(0)
+	}
 }
 
 // most returns the most that a call of so many tokens can cost, by what is known of the server.
