@@ -171,11 +171,12 @@ func TestBudgetRefusesAnAppThatIsToldNoLimit(t *testing.T) {
 func TestBudgetHoldsAgainstAServerThatIgnoresTheLimit(t *testing.T) {
 	var calls atomic.Int64
 	for name, tc := range map[string]struct {
-		length func(int) int
-		said   string
+		length      func(int) int
+		concurrency string
+		said        string
 	}{
-		"by as much each time": {shortThenLong(400), "used up"},
-		"by ever more":         {func(int) int { return 60 * int(calls.Add(1)) }, "max_output"},
+		"by as much each time": {shortThenLong(400), "16", "used up"},
+		"by ever more":         {func(int) int { return 60 * int(calls.Add(1)) }, "1", "max_output"},
 	} {
 		server := newTill(t, tc.length, func(c testkit.Call) testkit.Answer {
 			time.Sleep(20 * time.Millisecond)
@@ -184,7 +185,8 @@ func TestBudgetHoldsAgainstAServerThatIgnoresTheLimit(t *testing.T) {
 		sh := newShell(t)
 		sh.writeSums("sums.jsonl", 30)
 		sh.write("astray.yaml", "prices: {m: "+tillPrice+"}")
-		wantText(t, sh.exits(1, runArgs(server.Server, "--max-tokens", "100", "--budget", "20")...).stderr, tc.said)
+		args := runArgs(server.Server, "--max-tokens", "100", "--budget", "20", "--concurrency", tc.concurrency)
+		wantText(t, sh.exits(1, args...).stderr, tc.said)
 		if billed := server.billed(); billed > 20 {
 			t.Errorf("%s: $%v was billed on a budget of $20", name, billed)
 		}
