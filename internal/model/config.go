@@ -56,7 +56,7 @@ type ModelConfig struct {
 	// API is ChatAPI or ResponsesAPI, for openai/ and azure/. If it is empty, Chat
 	// Completions is used unless the server refuses it.
 	API  string `yaml:"api"`
-	Bits int    `yaml:"bits"` // of a local/ model's weights: 4 or 8; 0 for 8
+	Bits int    `yaml:"bits"` // of a local/ model's weights: 4, 8, or 0 for the default
 }
 
 // The values of [ModelConfig.API].

@@ -76,7 +76,9 @@ func (p *Pool) complete(t *target) (err error) {
 	switch {
 	case t.provider == "local":
 		t.Local = true
-		ownPrint, err = local.Fingerprint(t.name)
+		if ownPrint, err = local.Fingerprint(t.name); err == nil {
+			err = local.CheckBits(t.name, t.Bits)
+		}
 	case t.provider == "app":
 		t.Stateful, ownPrint, err = p.describeApp(t.name)
 	case t.baseURL == "":

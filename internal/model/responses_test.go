@@ -73,8 +73,13 @@ func TestChatFieldsAreTranslatedForResponsesOrNamed(t *testing.T) {
 				{"type":"input_text","text":"see"},{"type":"input_image","image_url":"x","detail":"auto"}]}]}`)
 	equal(t, "the order of properties", strings.Contains(f.last().raw, `{"z":{},"a":{}}`), true)
 
+	reply, err := f.open(f.configured(model.ModelConfig{ReasoningEffort: "high"})).Complete(t.Context(), req)
+	must(t, err)
+	equal(t, "the config's effort", f.last().at("reasoning.effort"), "high")
+	equal(t, "dropped", fmt.Sprint(reply.Dropped), "[messages.name presence_penalty reasoning_effort stop]")
+
 	req.Messages[0].Parts = []chat.Part{{Raw: json.RawMessage(`{"type":"input_audio"}`)}}
-	_, err := f.open(model.Options{}).Complete(t.Context(), req)
+	_, err = f.open(model.Options{}).Complete(t.Context(), req)
 	says(t, err, `no content of type "input_audio"`)
 }
 
@@ -245,7 +250,11 @@ func TestAzureResponsesAddress(t *testing.T) {
 	}
 }
 
-const onlyResponses = "This model is only supported in v1/responses and not in v1/chat/completions."
+const (
+	onlyResponses      = "This model is only supported in v1/responses and not in v1/chat/completions."
+	toolsNeedResponses = "Function tools with reasoning_effort are not supported for m in /v1/chat/completions. " +
+		"To use function tools, use /v1/responses."
+)
 
 // serveBoth serves both of OpenAI's APIs. Chat Completions answers with refusal where refuses holds.
 func (d dialect) serveBoth(t *testing.T, refusal response, refuses func(request) bool) *fake {
@@ -298,8 +307,7 @@ func TestModelThatRefusesChatIsSwitchedOnce(t *testing.T) {
 
 func TestOnlyRequestsWithToolsAreSwitchedIfOnlyThoseAreRefused(t *testing.T) {
 	d := openaiDialect
-	f := d.serveBoth(t, response{status: 400, body: d.errorBody("Function tools with reasoning_effort are not " +
-		"supported for m in /v1/chat/completions. To use function tools, use /v1/responses.")},
+	f := d.serveBoth(t, response{status: 400, body: d.errorBody(toolsNeedResponses)},
 		func(r request) bool { return r.at("tools") != "<nil>" })
 	m := f.open(model.Options{})
 	for _, want := range []string{"chat", "responses", "chat", "responses"} {
@@ -312,6 +320,14 @@ func TestOnlyRequestsWithToolsAreSwitchedIfOnlyThoseAreRefused(t *testing.T) {
 		equal(t, "API", reply.Text, want)
 	}
 	equal(t, "notes of the API and the temperature", len(f.warnings), 2)
+}
+
+func TestSwitchedModelKeepsTheRequestsEffort(t *testing.T) {
+	d, req := openaiDialect, turns("q")
+	f := d.serveBoth(t, response{status: 400, body: d.errorBody(toolsNeedResponses)}, always)
+	req.Tools, req.Extra = []chat.ToolSpec{{Name: "add"}}, fieldsOf(t, `{"reasoning_effort":"high"}`)
+	equal(t, "dropped", fmt.Sprint(f.ask(req).Dropped), "[]")
+	equal(t, "effort", f.last().at("reasoning.effort"), "high")
 }
 
 func TestModelIsNotSwitched(t *testing.T) {
@@ -332,11 +348,15 @@ func TestModelIsNotSwitched(t *testing.T) {
 		equal(t, "requests", len(f.seen()), 1)
 	}
 
+	f := d.serveBoth(t, response{status: 400, body: d.errorBody(`bad input: "What is the Responses API?"`)}, always)
+	_, err := f.open(model.Options{}).Complete(t.Context(), turns("q"))
+	says(t, err, "bad input")
+
 	// A gateway passes on the refusal, and has no Responses API of its own.
 	refusal.status = 400
-	f := d.serve(t, refusal, response{status: 404}, response{body: d.text("hi")})
+	f = d.serve(t, refusal, response{status: 404}, response{body: d.text("hi")})
 	m := f.open(model.Options{})
-	_, err := m.Complete(t.Context(), turns("q"))
+	_, err = m.Complete(t.Context(), turns("q"))
 	says(t, err, "v1/chat/completions; the Responses API failed too: HTTP 404")
 	_, err = m.Complete(t.Context(), turns("q"))
 	must(t, err)

@@ -65,22 +65,25 @@ var shared = []string{
 	"prompt_cache_retention", "safety_identifier", "service_tier", "top_p", "user",
 }
 
-// translateRequest returns a request's Chat Completions fields in this API's
-// format, and the names of those that have no translation.
-func translateRequest(extra chat.Fields) (body wire.Object, dropped []string) {
-	body = wire.Object{}
+// translateRequest takes out of unsent the top-level fields that this API has, and
+// returns them in its format.
+func translateRequest(extra chat.Fields, unsent *wire.Unsent) wire.Object {
+	body := wire.Object{}
 	for name, value := range extra {
 		switch fields := moved(name, value); {
+		case name == "reasoning_effort": // the model's config may overrule it
+			continue
 		case !wire.Present(value), name == "store" && string(value) == "false":
 		case fields != nil:
 			wire.Merge(body, fields)
 		case slices.Contains(shared, name):
 			body[name] = value
 		default:
-			dropped = append(dropped, name)
+			continue
 		}
+		unsent.Sent(name)
 	}
-	return body, dropped
+	return body
 }
 
 // moved translates a field of Chat Completions that this API has in another
@@ -128,23 +131,4 @@ func flatten(value json.RawMessage) chat.Fields {
 		maps.Copy(fields, inner)
 	}
 	return fields
-}
-
-// messageFields names the Chat Completions fields of messages and their calls,
-// of which this API has none.
-func messageFields(messages []chat.Message) (names []string) {
-	add := func(prefix string, fields chat.Fields) {
-		for name, value := range fields {
-			if wire.Present(value) {
-				names = append(names, prefix+name)
-			}
-		}
-	}
-	for _, m := range messages {
-		add("messages.", m.Extra)
-		for _, call := range m.ToolCalls {
-			add("messages.tool_calls.", call.Extra)
-		}
-	}
-	return names
 }

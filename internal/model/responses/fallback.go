@@ -61,8 +61,11 @@ func refusesChat(e *fault.Error) bool {
 	if e.Begun || !e.Invalid() && e.Status != http.StatusNotFound {
 		return false
 	}
-	return e.Says(
-		"v1/responses", "responses api", "not supported in the v1/chat/completions", // OpenAI
+	// The API's name alone is not enough, since an error may quote the conversation.
+	namesResponses := e.Says("v1/responses", "responses api") &&
+		e.Says("not supported", "only supported", "only available", "not available")
+	return namesResponses || e.Says(
+		"not supported in the v1/chat/completions",                        // OpenAI
 		"operationnotsupported", "the requested operation is unsupported", // Azure
 		"unsupported_api_for_model", // gateways
 	)

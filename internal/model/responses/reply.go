@@ -17,7 +17,7 @@ import (
 const gap = "\n\n"
 
 // A response has the fields of the SDK's that hold the reply. The others repeat
-// the request, and are slow to decode.
+// the request.
 type response struct {
 	Model, Status     string
 	Output            []sdk.ResponseOutputItemUnion
@@ -61,7 +61,7 @@ func (c *client) decode(data []byte, s *stream, limit int) (chat.Reply, error) {
 	}
 	s.fill(&reply)
 	reply.Model, reply.Usage = r.Model, usage
-	reply.ReasoningTokens = min(max(int(r.Usage.OutputTokensDetails.ReasoningTokens), 0), usage.OutputTokens)
+	reply.ReasoningTokens = int(r.Usage.OutputTokensDetails.ReasoningTokens)
 	if items = keep(items); items != nil {
 		reply.State = c.NewState(items, usage)
 	}

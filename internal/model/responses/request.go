@@ -14,19 +14,20 @@ import (
 	"github.com/astray-eval/astray/internal/model/wire"
 )
 
-// body returns the body of a request, and names what this API has no word for.
-// Its top level is no type of the SDK's, so that extra fields can be merged in.
-func (c *client) body(req chat.Request) (body wire.Object, dropped []string, err error) {
-	body, dropped = translateRequest(req.Extra)
-	maps.Copy(body, stateless)
-	body["model"] = c.Name
-	if body["input"], err = c.encodeInput(req.Messages); err != nil {
+// body returns the body of a request, and names what it leaves out. Its top level
+// is no type of the SDK's, so that extra fields can be merged in.
+func (c *client) body(req chat.Request) (wire.Object, []string, error) {
+	input, err := c.encodeInput(req.Messages)
+	if err != nil {
 		return nil, nil, err
 	}
-	if len(req.Tools) > 0 {
-		if body["tools"], err = encodeTools(req.Tools); err != nil {
-			return nil, nil, err
-		}
+	unsent := wire.OpenAIFields(req)
+	effort := unsent.Effort(c.Config)
+	body := translateRequest(req.Extra, unsent)
+	maps.Copy(body, stateless)
+	body["model"], body["input"] = c.Name, input
+	if tools := wire.Functions(req.Tools); len(tools) > 0 {
+		body["tools"] = encodeTools(tools)
 	}
 	if req.Temperature != nil {
 		body["temperature"] = *req.Temperature
@@ -34,45 +35,47 @@ func (c *client) body(req chat.Request) (body wire.Object, dropped []string, err
 	if req.MaxTokens > 0 {
 		body["max_output_tokens"] = req.MaxTokens
 	}
-	if len(req.Schema) > 0 {
+	if len(req.Schema) > 0 && !wire.Present(req.Extra["response_format"]) {
 		format := wire.SchemaFormat(req)
 		format["type"], format["strict"] = "json_schema", wire.SendsStrict(req)
 		wire.Merge(body, wire.Object{"text": wire.Object{"format": format}})
 	}
-	if c.ReasoningEffort != "" {
-		body["reasoning"] = wire.Object{"effort": c.ReasoningEffort}
+	if effort != "" {
+		body["reasoning"] = wire.Object{"effort": effort}
 	}
 	if req.Stream != nil {
 		body["stream"] = true
 	}
 	wire.Merge(body, c.extra)
 
-	dropped = slices.Concat(dropped, messageFields(req.Messages), wire.AnthropicFields(req))
-	slices.Sort(dropped)
-	return body, slices.Compact(dropped), nil
+	for _, name := range []string{"tools.strict", "messages.content.file", "messages.content.image_url.detail"} {
+		unsent.Sent(name)
+	}
+	for _, name := range wire.AnthropicFields(req) {
+		unsent.Add(name)
+	}
+	if req.Seed != nil {
+		unsent.Add("seed")
+	}
+	return body, unsent.Names(), nil
 }
 
-func encodeTools(tools []chat.ToolSpec) ([]sdk.FunctionToolParam, error) {
+func encodeTools(tools []chat.ToolSpec) []sdk.FunctionToolParam {
 	encoded := make([]sdk.FunctionToolParam, len(tools))
 	for i, t := range tools {
-		if t.Name == "" {
-			return nil, wire.Unsendable("this provider takes only tools that are functions with a name")
-		}
 		if !wire.Present(t.Parameters) {
 			t.Parameters = json.RawMessage(`{"type":"object","properties":{}}`)
 		}
 		// Unless told otherwise, this API makes a tool strict, and so its optional parameters required.
-		strict := gjson.GetBytes(t.Raw, "function.strict").Bool()
 		encoded[i] = sdk.FunctionToolParam{
-			Name: t.Name, Description: param.NewOpt(t.Description), Strict: param.NewOpt(strict),
+			Name: t.Name, Description: param.NewOpt(t.Description), Strict: param.NewOpt(wire.StrictTool(t)),
 		}
 		encoded[i].SetExtraFields(wire.Object{"parameters": t.Parameters}) // a map would reorder the properties
 	}
-	return encoded, nil
+	return encoded
 }
 
-// encodeInput returns the items of a conversation. They are of the SDK's types,
-// but not in its union of them, which is slow to encode.
+// encodeInput returns the items of a conversation. Each is of one of the SDK's types.
 func (c *client) encodeInput(messages []chat.Message) ([]any, error) {
 	input := make([]any, 0, len(messages))
 	for _, m := range messages {
@@ -118,20 +121,21 @@ func textMessage(role chat.Role, text string) sdk.EasyInputMessageParam {
 func encodeParts(parts []chat.Part) (encoded sdk.ResponseInputMessageContentListParam, _ error) {
 	for _, p := range parts {
 		var part sdk.ResponseInputContentUnionParam
-		switch kind := cmp.Or(gjson.GetBytes(p.Raw, "type").Str, gjson.ParseBytes(p.Anthropic["type"]).Str, "text"); {
+		switch {
 		case p.ImageURL != "":
 			detail := cmp.Or(gjson.GetBytes(p.Raw, "image_url.detail").Str, "auto")
 			part.OfInputImage = &sdk.ResponseInputImageParam{
 				ImageURL: param.NewOpt(p.ImageURL), Detail: sdk.ResponseInputImageDetail(detail),
 			}
-		case p.Text != "" || kind == "text":
-			part = sdk.ResponseInputContentParamOfInputText(p.Text)
 		case gjson.GetBytes(p.Raw, "type").Str == "file":
 			file := flatten(p.Raw)
 			file["type"] = json.RawMessage(`"input_file"`)
 			part.OfInputFile = new(param.Override[sdk.ResponseInputFileParam](file))
 		default:
-			return nil, wire.Unsendable("this provider takes text, images and files, but no content of type %q", kind)
+			if err := wire.CheckPart(p); err != nil {
+				return nil, err
+			}
+			part = sdk.ResponseInputContentParamOfInputText(p.Text)
 		}
 		encoded = append(encoded, part)
 	}

@@ -27,7 +27,7 @@ type stream struct {
 }
 
 // An event has the fields of the SDK's that are read. There is one for each
-// token, and the SDK's union of all events is slow to decode.
+// token, so no more is decoded.
 type event struct {
 	Type  string
 	Delta string

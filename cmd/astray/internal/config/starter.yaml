@@ -17,6 +17,7 @@
 #   careful:
 #     model: openai/gpt-5-mini
 #     reasoning_effort: high
+#     api: responses             # OpenAI's Responses API, which carries reasoning between turns
 #   ours:
 #     model: openai/llama-70b@https://llm.example.com/v1
 #     api_key_env: OUR_API_KEY   # the variable that holds the key
