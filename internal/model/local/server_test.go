@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ import (
 	"github.com/astray-eval/astray/internal/testkit"
 )
 
-// useServer readies the real llama-server and a hub with the model o/tiny.
+// useServer readies the real llama-server and a hub with the models o/tiny and o/smol3.
 func useServer(t *testing.T) {
 	program, err := FindServer()
 	if err != nil {
@@ -29,13 +30,18 @@ func useServer(t *testing.T) {
 	}
 	t.Setenv("ASTRAY_LLAMA_SERVER", program)
 	t.Setenv("LLAMA_ARG_THREADS", "1")
-	useHub(t, map[string]tinymodel.Files{"o/tiny": tinymodel.New()})
+	useHub(t, map[string]tinymodel.Files{"o/tiny": tinymodel.New(), "o/smol3": tinymodel.SmolLM3()})
 }
 
 func startTiny(t *testing.T, slots int) (*Server, chat.Model) {
 	t.Helper()
 	useServer(t)
-	s, err := Start(t.Context(), "o/tiny", Options{Slots: slots})
+	return start(t, "o/tiny", Options{Slots: slots})
+}
+
+func start(t *testing.T, name string, opts Options) (*Server, chat.Model) {
+	t.Helper()
+	s, err := Start(t.Context(), name, opts)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -66,6 +72,15 @@ func fetch(t *testing.T, s *Server, method, path, body string, v any) (status in
 	return resp.StatusCode
 }
 
+// wantLetters checks that model says what the weights of a tiny model have it say.
+func wantLetters(t *testing.T, model chat.Model) {
+	t.Helper()
+	reply, err := model.Complete(t.Context(), say("hello", 20))
+	if len(reply.Text) != 20 || strings.Trim(reply.Text, "abcdefghijklmnopqrstuvwxyz") != "" || reply.Finish != chat.CutOff {
+		t.Errorf("got %+v, %v; want 20 letters", reply, err)
+	}
+}
+
 func TestServesAConvertedModel(t *testing.T) {
 	s, model := startTiny(t, 4)
 
@@ -77,10 +92,7 @@ func TestServesAConvertedModel(t *testing.T) {
 		}
 	})
 	t.Run("with its weights", func(t *testing.T) {
-		reply, err := model.Complete(t.Context(), say("hello", 20))
-		if len(reply.Text) != 20 || strings.Trim(reply.Text, "abcdefghijklmnopqrstuvwxyz") != "" || reply.Finish != chat.CutOff {
-			t.Errorf("got %+v, %v; want 20 letters", reply, err)
-		}
+		wantLetters(t, model)
 	})
 	t.Run("with neutral sampling", func(t *testing.T) {
 		var props struct {
@@ -106,6 +118,74 @@ func TestServesAConvertedModel(t *testing.T) {
 			t.Errorf("got %v, want an overflow", err)
 		}
 	})
+}
+
+func TestServesSmolLM3WithFourBits(t *testing.T) {
+	useServer(t)
+	var progress strings.Builder
+	s, model := start(t, "o/smol3", Options{Slots: 1, Bits: 4, Progress: &progress})
+	wantLetters(t, model)
+
+	t.Run("from the file that it names", func(t *testing.T) {
+		_, path, _ := strings.Cut(strings.TrimSpace(progress.String()), "Using ")
+		file, err := os.ReadFile(path)
+		const q4KM = "general.file_type\x04\x00\x00\x00\x0f\x00\x00\x00"
+		if !strings.Contains(string(file), q4KM) {
+			t.Errorf("%q is not of Q4_K_M: %v", path, err)
+		}
+		if names, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "*")); len(names) != 1 {
+			t.Errorf("the cache holds %q", names)
+		}
+	})
+	t.Run("with its tokenizer", func(t *testing.T) {
+		var got struct{ Tokens []int }
+		fetch(t, s, "POST", "/tokenize", `{"content": "ab1234567", "add_special": true}`, &got)
+		if want := []int{256, 259, '4', '5', '6', '7'}; !slices.Equal(got.Tokens, want) {
+			t.Errorf("tokens %v, want %v", got.Tokens, want)
+		}
+	})
+	t.Run("showing it the calls that it made", func(t *testing.T) {
+		var got struct{ Prompt string }
+		fetch(t, s, "POST", "/apply-template", `{"messages": [
+			{"role": "user", "content": "hi"},
+			{"role": "assistant", "content": "Wait.", "tool_calls": [
+				{"type": "function", "function": {"name": "f", "arguments": "{\"city\": \"Köln\"}"}},
+				{"type": "function", "function": {"name": "g", "arguments": "{}"}}]},
+			{"role": "tool", "content": "sun"}]}`, &got)
+		want := "<|im_start|>user\nhi<|im_end|><|im_start|>assistant\nWait.\n" +
+			"<tool_call>\n" + `{"name": "f", "arguments": {"city": "Köln"}}` + "\n</tool_call>\n" +
+			"<tool_call>\n" + `{"name": "g", "arguments": {}}` + "\n</tool_call><|im_end|>" +
+			"<|im_start|>tool\nsun<|im_end|><|im_start|>assistant\n"
+		if got.Prompt != want {
+			t.Errorf("got %q, want %q", got.Prompt, want)
+		}
+	})
+}
+
+func TestServesASplitModel(t *testing.T) {
+	useServer(t)
+	whole, err := obtain(t.Context(), "o/tiny", Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	server, _ := FindServer()
+	dir, splitter := t.TempDir(), filepath.Join(filepath.Dir(server), "llama-gguf-split")
+	if _, err := exec.LookPath(splitter); err != nil {
+		testkit.Missing(t, "llama-gguf-split")
+	}
+	split := exec.Command(splitter, "--split-max-tensors", "6", whole, filepath.Join(dir, "m-Q8_0"))
+	if out, err := split.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	files := tinymodel.Files{}
+	for _, name := range []string{"m-Q8_0-00001-of-00002.gguf", "m-Q8_0-00002-of-00002.gguf"} {
+		if files["Q8_0/"+name], err = os.ReadFile(filepath.Join(dir, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	useHub(t, map[string]tinymodel.Files{"o/split": files})
+	_, model := start(t, "o/split", Options{Slots: 1})
+	wantLetters(t, model)
 }
 
 func TestConversationsKeepTheirEarlierTurnsCached(t *testing.T) {

@@ -3,7 +3,9 @@ package gguf
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -24,6 +26,11 @@ type config struct {
 	Epsilon       float32 `json:"rms_norm_eps"`
 	SlidingWindow bool    `json:"use_sliding_window"`
 
+	// SmolLM3 has layers without position embeddings: those with a 0 in the list,
+	// or if there is no list, each one whose number is a multiple of the interval.
+	RopeLayers     []int `json:"no_rope_layers"`
+	NoRopeInterval int   `json:"no_rope_layer_interval"`
+
 	RopeTheta   float32   `json:"rope_theta"`
 	RopeScaling *struct{} `json:"rope_scaling"`
 	Rope        struct {  // where transformers 5 keeps those two
@@ -32,28 +39,55 @@ type config struct {
 	} `json:"rope_parameters"`
 }
 
-const maxVocabulary = 1 << 22
+const (
+	maxVocabulary = 1 << 22
+	maxLayers     = 1 << 10
+
+	// llama.cpp reads this from no file: it assumes it of every SmolLM3.
+	noRopeInterval = 4
+)
 
 func readConfig(dir string) (*config, error) {
-	c := &config{Activation: "silu", Epsilon: 1e-6, RopeTheta: 10000} // transformers' defaults
+	c := &config{Activation: "silu", Epsilon: 1e-6, NoRopeInterval: noRopeInterval} // transformers' defaults
 	if err := readJSON(dir, configFile, c); err != nil {
 		return nil, err
 	}
 	switch {
-	case c.Type != "llama" && c.Type != "qwen2":
-		return nil, fmt.Errorf("its architecture is %q, and only llama and qwen2 can be converted", c.Type)
+	case c.Type != "llama" && c.Type != "qwen2" && c.Type != "smollm3":
+		return nil, fmt.Errorf("its architecture is %q, and only llama, qwen2 and smollm3 can be converted", c.Type)
 	case c.RopeScaling != nil || cmp.Or(c.Rope.Type, "default") != "default":
 		return nil, fmt.Errorf("%s: scaled position embeddings cannot be converted", configFile)
 	case c.SlidingWindow:
 		return nil, fmt.Errorf("%s: sliding-window attention cannot be converted", configFile)
 	case c.Activation != "silu":
 		return nil, fmt.Errorf("%s: the activation %q cannot be converted", configFile, c.Activation)
-	case min(c.Context, c.Width, c.FeedForward, c.Layers, c.Heads, c.Vocabulary) == 0 || c.Vocabulary > maxVocabulary:
+	case min(c.Context, c.Width, c.FeedForward, c.Layers, c.Heads, c.Vocabulary) == 0,
+		c.Vocabulary > maxVocabulary, c.Layers > maxLayers:
 		return nil, fmt.Errorf("%s: a size of the model is missing or out of range", configFile)
+	case c.Type == "smollm3" && !c.skipsRopeAsLlamaCppDoes():
+		return nil, fmt.Errorf("%s: llama.cpp needs every fourth layer, and no other, to be without position embeddings",
+			configFile)
 	}
+	usualTheta := float32(10_000)
+	if c.Type == "smollm3" {
+		usualTheta = 2_000_000
+	}
+	c.RopeTheta = cmp.Or(c.Rope.Theta, c.RopeTheta, usualTheta)
 	c.KVHeads = cmp.Or(c.KVHeads, c.Heads)
 	c.HeadWidth = cmp.Or(c.HeadWidth, c.Width/c.Heads)
 	return c, nil
+}
+
+func (c *config) skipsRopeAsLlamaCppDoes() bool {
+	if c.RopeLayers == nil {
+		return c.NoRopeInterval == noRopeInterval
+	}
+	for i, used := range c.RopeLayers {
+		if (used == 0) != ((i+1)%noRopeInterval == 0) {
+			return false
+		}
+	}
+	return len(c.RopeLayers) >= int(c.Layers)
 }
 
 func (c *config) fields() []field {
@@ -71,7 +105,7 @@ func (c *config) fields() []field {
 		{c.Type + ".attention.value_length", c.HeadWidth},
 		{c.Type + ".attention.layer_norm_rms_epsilon", c.Epsilon},
 		{c.Type + ".rope.dimension_count", c.HeadWidth},
-		{c.Type + ".rope.freq_base", cmp.Or(c.Rope.Theta, c.RopeTheta)},
+		{c.Type + ".rope.freq_base", c.RopeTheta},
 	}
 }
 
@@ -91,7 +125,7 @@ func (c *config) tensors(f *os.File, precision Precision) ([]tensor, error) {
 			return nil, fmt.Errorf("the tensor %s cannot be converted", t.name)
 		}
 		t.name = name
-		if c.Type == "llama" && (strings.Contains(name, ".attn_q.") || strings.Contains(name, ".attn_k.")) {
+		if c.Type != "qwen2" && (strings.Contains(name, ".attn_q.") || strings.Contains(name, ".attn_k.")) {
 			if t, err = interleave(t, int(c.HeadWidth)); err != nil {
 				return nil, err
 			}
@@ -102,6 +136,30 @@ func (c *config) tensors(f *os.File, precision Precision) ([]tensor, error) {
 		tensors = append(tensors, t)
 	}
 	return tensors, nil
+}
+
+// checkWhole makes sure that the files together hold each tensor once. The
+// output layer may be left out, as it is when it repeats the embeddings.
+func (c *config) checkWhole(tensors []tensor) error {
+	found := map[string]bool{}
+	for _, t := range tensors {
+		if found[t.name] {
+			return fmt.Errorf("the tensor %s is in two of its files", t.name)
+		}
+		found[t.name] = true
+	}
+	needed := []string{"model.embed_tokens.weight", "model.norm.weight"}
+	for layer := range c.Layers {
+		for _, module := range slices.Sorted(maps.Keys(layerNames)) {
+			needed = append(needed, fmt.Sprintf("model.layers.%d.%s.weight", layer, module))
+		}
+	}
+	for _, name := range needed {
+		if renamed, _ := c.rename(name); !found[renamed] {
+			return fmt.Errorf("the tensor %s is in none of its files", name)
+		}
+	}
+	return nil
 }
 
 // These give llama.cpp's names for the modules of transformers.
@@ -140,8 +198,8 @@ func (c *config) rename(name string) (string, bool) {
 }
 
 // interleave reorders the rows of each attention head. To encode position,
-// transformers rotates row i with row i+width/2, while llama.cpp's Llama
-// rotates neighbours.
+// transformers rotates row i with row i+width/2, while llama.cpp's Llama and
+// SmolLM3 rotate neighbours.
 func interleave(t tensor, width int) (tensor, error) {
 	if width == 0 || width%2 != 0 || t.rows()%width != 0 {
 		return t, fmt.Errorf("%s has %d rows, which do not make heads of %d", t.name, t.rows(), width)

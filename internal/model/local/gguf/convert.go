@@ -1,8 +1,8 @@
 // Package gguf converts a model from the files that Hugging Face's
 // transformers saves to the one file that llama.cpp loads.
 //
-// It knows the Llama and Qwen2 architectures with a byte-level BPE tokenizer,
-// and refuses whatever it might convert wrongly.
+// It knows the Llama, Qwen2 and SmolLM3 architectures with a byte-level BPE
+// tokenizer, and refuses whatever it might convert wrongly.
 package gguf
 
 import (
@@ -64,6 +64,9 @@ func Convert(ctx context.Context, w io.Writer, dir string, precision Precision) 
 	}
 	if len(tensors) == 0 {
 		return errors.New("there is no model.safetensors")
+	}
+	if err := cfg.checkWhole(tensors); err != nil {
+		return err
 	}
 	return write(ctx, w, fields, tensors)
 }

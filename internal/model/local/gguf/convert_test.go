@@ -14,12 +14,16 @@ import (
 	"github.com/astray-eval/astray/internal/model/local/gguf/tinymodel"
 )
 
-// That llama-server loads and runs the result is tested in provider/local.
+// That llama-server loads and runs the result is tested in model/local.
 
 func TestRefusesWhatItMightConvertWrongly(t *testing.T) {
 	model := tinymodel.New()
 	short := maps.Clone(model)
 	short["model.safetensors"] = model["model.safetensors"][:len(model["model.safetensors"])-1]
+	smol := tinymodel.SmolLM3()
+	halved, doubled := maps.Clone(smol), maps.Clone(smol)
+	delete(halved, "model-00002-of-00002.safetensors")
+	doubled["model.safetensors"] = model["model.safetensors"]
 	for want, files := range map[string]tinymodel.Files{
 		`architecture is "gemma2"`:      model.With(configFile, `"llama"`, `"gemma2"`),
 		"scaled position":               model.With(configFile, `{`, `{"rope_scaling":{"factor":8},`),
@@ -30,18 +34,51 @@ func TestRefusesWhatItMightConvertWrongly(t *testing.T) {
 		"do not make heads of 48":       model.With(configFile, `{`, `{"head_dim":48,`),
 		"beyond the model's 100":        model.With(configFile, `288`, `100`),
 		"only tokenizers like":          model.With(tokenizerFile, `"BPE"`, `"Unigram"`),
-		"those of SmolLM and Qwen2":     model.With(tokenizerFile, `"individual_digits":true`, `"individual_digits":false`),
+		"those of SmolLM, Qwen2":        model.With(tokenizerFile, `"individual_digits":true`, `"individual_digits":false`),
 		"not a chat model":              model.With(tokenizerConfigFile, `chat_template`, `other`),
 		"eos_token is not":              model.With(tokenizerConfigFile, `"eos_token":"`, `"eos_token":"no`),
 		"its type is BOOL":              model.With("model.safetensors", `BF16`, `BOOL`),
 		"lm_tail.weight cannot be":      model.With("model.safetensors", `lm_head`, `lm_tail`),
 		"does not fit its shape":        model.With("model.safetensors", `[288,64]`, `[999,64]`),
+		"in none of its files":          halved,
+		"in two of its files":           doubled,
+		"every fourth layer":            smol.With(configFile, `{`, `{"no_rope_layers":[1,0,1,0],`),
+		"fourth layer, and no other":    smol.With(configFile, `{`, `{"no_rope_layer_interval":2,`),
+		"without position":              smol.With(configFile, `{`, `{"no_rope_layers":[1,1,1],`),
+		"Llama 3 can be":                smol.With(tokenizerFile, `"ignore_merges":true`, `"ignore_merges":false`),
 		"cut short":                     short,
 		"not a safetensors file":        model.With("model.safetensors", "", "<html>Sign in"),
 		"there is no model.safetensors": {configFile: model[configFile], tokenizerFile: model[tokenizerFile], tokenizerConfigFile: model[tokenizerConfigFile]},
 	} {
 		if err := Convert(t.Context(), io.Discard, files.Save(t), Q8); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
+
+func TestSmolLM3IsLlamaButForItsNameAndRope(t *testing.T) {
+	convert := func(files tinymodel.Files) string {
+		var out strings.Builder
+		if err := Convert(t.Context(), &out, files.Save(t), F16); err != nil {
+			t.Fatal(err)
+		}
+		return out.String()
+	}
+	files := tinymodel.SmolLM3().With(configFile, `{`, `{"no_rope_layers":[1,1,1,0],`)
+	smol, llama := convert(files), convert(files.With(configFile, "smollm3", "llama"))
+	const weights = 200_000 // bytes; the header is before them
+	if smol[len(smol)-weights:] != llama[len(llama)-weights:] {
+		t.Error("the weights differ")
+	}
+	if want := appendValue([]byte("smollm3.rope.freq_base"), float32(2e6)); !strings.Contains(smol, string(want)) {
+		t.Error("the base is not transformers' default for SmolLM3")
+	}
+}
+
+func TestOtherTemplatesAreKeptAsTheyAre(t *testing.T) {
+	for _, template := range []string{"{{ messages }}", "<tool_call><args-json-object>{{ message.tool_calls }}"} {
+		if got := withToolCalls(template); got != template {
+			t.Errorf("%q became %q", template, got)
 		}
 	}
 }

@@ -36,6 +36,8 @@ type tokenizer struct {
 		Type   string
 		Vocab  json.RawMessage // its shape depends on Type
 		Merges []merge
+		// WholeWords has a word that is in Vocab be that token, whatever Merges would make of it.
+		WholeWords bool `json:"ignore_merges"`
 	}
 }
 
@@ -71,11 +73,19 @@ type splitter struct {
 	GPT2Words    bool `json:"use_regex"`
 }
 
-const qwen2Words = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
+// These differ in how many digits make a word.
+const (
+	qwen2Words  = beforeDigits + `\p{N}` + afterDigits
+	llama3Words = beforeDigits + `\p{N}{1,3}` + afterDigits
 
-// name returns llama.cpp's name for s, or "". Under a wrong name a model
+	beforeDigits = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|`
+	afterDigits  = `| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
+)
+
+// name returns llama.cpp's name for t, or "". Under a wrong name a model
 // would still run, but on tokens that it was not trained on.
-func (s splitter) name() string {
+func (t *tokenizer) name() string {
+	s := t.Splitter
 	if len(s.Steps) != 2 || s.Steps[1].Type != "ByteLevel" || s.Steps[1].PrefixSpace {
 		return ""
 	}
@@ -84,6 +94,8 @@ func (s splitter) name() string {
 		return "smollm"
 	case first.Pattern.Regex == qwen2Words && !bytes.GPT2Words:
 		return "qwen2"
+	case first.Pattern.Regex == llama3Words && !bytes.GPT2Words && t.Model.WholeWords:
+		return "llama-bpe"
 	}
 	return ""
 }
@@ -124,8 +136,8 @@ func tokenizerFields(dir string, size uint32) ([]field, error) {
 	if err := readJSON(dir, tokenizerFile, &t); err != nil {
 		return nil, err
 	}
-	if t.Model.Type != "BPE" || t.Splitter.name() == "" {
-		return nil, errors.New("only tokenizers like those of SmolLM and Qwen2 can be converted")
+	if t.Model.Type != "BPE" || t.name() == "" {
+		return nil, errors.New("only tokenizers like those of SmolLM, Qwen2 and Llama 3 can be converted")
 	}
 	tokens, kinds, err := t.vocabulary(size)
 	if err != nil {
@@ -141,7 +153,7 @@ func tokenizerFields(dir string, size uint32) ([]field, error) {
 	}
 	return append([]field{
 		{"tokenizer.ggml.model", "gpt2"},
-		{"tokenizer.ggml.pre", t.Splitter.name()},
+		{"tokenizer.ggml.pre", t.name()},
 		{"tokenizer.ggml.tokens", tokens},
 		{"tokenizer.ggml.token_type", kinds},
 		{"tokenizer.ggml.merges", merges},
@@ -171,7 +183,7 @@ func chatFields(dir string, tokens []string) ([]field, error) {
 		return nil, fmt.Errorf("%s: eos_token is not in the vocabulary", tokenizerConfigFile)
 	}
 	fields := []field{
-		{"tokenizer.chat_template", c.Template},
+		{"tokenizer.chat_template", withToolCalls(c.Template)},
 		{"tokenizer.ggml.eos_token_id", uint32(end)},
 		{"tokenizer.ggml.add_bos_token", false}, // a template that wants one writes it
 	}

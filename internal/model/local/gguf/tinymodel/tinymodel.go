@@ -1,5 +1,5 @@
-// Package tinymodel gives tests a real but tiny Llama model with random
-// weights, and a hub that serves it.
+// Package tinymodel gives tests real but tiny models with random weights, and a
+// hub that serves them.
 package tinymodel
 
 import (
@@ -33,22 +33,51 @@ const (
 	vocabulary            = 288 // a few more than the tokenizer has, as is common
 )
 
-// New returns a model's files as transformers would save them. Each byte is a
+// New returns a Llama model's files as transformers would save them. Each byte is a
 // token, but for "ab", which is one. It says only the letters a to z, and never stops.
 func New() Files {
 	return Files{
-		"config.json": encode(object{
-			"model_type": "llama", "hidden_size": width, "intermediate_size": width, "num_hidden_layers": 1,
-			"num_attention_heads": heads, "num_key_value_heads": kvHeads, "vocab_size": vocabulary, "max_position_embeddings": 8192,
-		}),
+		"config.json": config("llama", 1),
 		"tokenizer_config.json": encode(object{
 			"bos_token": object{"content": "<|im_start|>"}, "eos_token": "<|im_end|>",
 			"chat_template": "{% for m in messages %}<|im_start|>{{ m['role'] + '\n' + m['content'] }}<|im_end|>{% endfor %}" +
 				"{% if add_generation_prompt %}{{ '<|im_start|>assistant\n' }}{% endif %}",
 		}),
-		"tokenizer.json":    tokenizer(),
-		"model.safetensors": weights(),
+		"tokenizer.json": tokenizer(object{"vocab": byteTokens(map[string]int{"ab": 256})},
+			object{"type": "Digits", "individual_digits": true}, object{"type": "ByteLevel", "use_regex": true}),
+		"model.safetensors": weights(1, func(string) bool { return true }),
 	}
+}
+
+// SmolLM3 is like [New], with what sets that model apart: four layers, of which
+// the last has no position embeddings; weights in two files; Llama 3's tokenizer,
+// in which "123" and "4567" are tokens that no merge makes; and a template that
+// asks for tool calls but does not write them.
+func SmolLM3() Files {
+	const layers = 4
+	const words = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}|` +
+		` ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
+	inFirst := func(name string) bool { return name < "model.layers.2" }
+	return Files{
+		"config.json":           config("smollm3", layers),
+		"tokenizer_config.json": encode(object{"bos_token": nil, "eos_token": "<|im_end|>"}),
+		"chat_template.jinja": []byte(`{% for t in tools %}{{ t.function.name }}: <tool_call><args-json-object>{% endfor %}` +
+			`{% for m in messages %}<|im_start|>{{ m.role + '\n' + (m.content or '') }}<|im_end|>{% endfor %}` +
+			`{% if add_generation_prompt %}{{ '<|im_start|>assistant\n' }}{% endif %}`),
+		"tokenizer.json": tokenizer(
+			object{"vocab": byteTokens(map[string]int{"ab": 256, "123": 259, "4567": 260}), "ignore_merges": true},
+			object{"type": "Split", "pattern": object{"Regex": words}}, object{"type": "ByteLevel", "use_regex": false}),
+		"model-00001-of-00002.safetensors": weights(layers, inFirst),
+		"model-00002-of-00002.safetensors": weights(layers, func(name string) bool { return !inFirst(name) }),
+	}
+}
+
+func config(architecture string, layers int) []byte {
+	return encode(object{
+		"model_type": architecture, "hidden_size": width, "intermediate_size": width, "num_hidden_layers": layers,
+		"num_attention_heads": heads, "num_key_value_heads": kvHeads,
+		"vocab_size": vocabulary, "max_position_embeddings": 8192,
+	})
 }
 
 func encode(v any) []byte {
@@ -59,8 +88,8 @@ func encode(v any) []byte {
 	return data
 }
 
-func tokenizer() []byte {
-	vocab := map[string]int{"ab": 256}
+// byteTokens adds a token for each byte to vocab, and returns it.
+func byteTokens(vocab map[string]int) map[string]int {
 	standIn := rune(256) // GPT-2's spelling of a byte that does not print
 	for b := range rune(256) {
 		if '!' <= b && b <= '~' || b >= '¡' && b != 0xAD {
@@ -70,24 +99,31 @@ func tokenizer() []byte {
 			standIn++
 		}
 	}
+	return vocab
+}
+
+func tokenizer(model object, splitters ...object) []byte {
+	model["type"], model["merges"] = "BPE", [][]string{{"a", "b"}}
 	return encode(object{
-		"model": object{"type": "BPE", "vocab": vocab, "merges": [][]string{{"a", "b"}}},
+		"model": model,
 		"added_tokens": []object{
 			{"id": 257, "content": "<|im_start|>", "special": true},
 			{"id": 258, "content": "<|im_end|>", "special": true},
 		},
-		"pre_tokenizer": object{"type": "Sequence", "pretokenizers": []object{
-			{"type": "Digits", "individual_digits": true}, {"type": "ByteLevel", "use_regex": true},
-		}},
+		"pre_tokenizer": object{"type": "Sequence", "pretokenizers": splitters},
 	})
 }
 
-func weights() []byte {
+// weights returns a safetensors file with the wanted tensors.
+func weights(layers int, wanted func(name string) bool) []byte {
 	random := rand.New(rand.NewPCG(1, 2))
 	noise := func(int) float64 { return random.NormFloat64() / 8 }
 	ones := func(int) float64 { return 1 }
 	index, data := object{"__metadata__": object{"format": "pt"}}, []byte(nil)
 	add := func(name string, value func(i int) float64, shape ...int) {
+		if !wanted(name) {
+			return
+		}
 		start, count := len(data), 1
 		for _, n := range shape {
 			count *= n
@@ -110,14 +146,18 @@ func weights() []byte {
 		}
 		return noise(i)
 	}, vocabulary, width)
-	for _, name := range []string{"norm", "layers.0.input_layernorm", "layers.0.post_attention_layernorm"} {
-		add("model."+name, ones, width)
-	}
-	for _, name := range []string{"self_attn.q", "self_attn.o", "mlp.gate", "mlp.up", "mlp.down"} {
-		add("model.layers.0."+name+"_proj", noise, width, width)
-	}
-	for _, name := range []string{"k", "v"} {
-		add("model.layers.0.self_attn."+name+"_proj", noise, width/heads*kvHeads, width)
+	add("model.norm", ones, width)
+	for i := range layers {
+		layer := fmt.Sprintf("model.layers.%d.", i)
+		for _, name := range []string{"input", "post_attention"} {
+			add(layer+name+"_layernorm", ones, width)
+		}
+		for _, name := range []string{"self_attn.q", "self_attn.o", "mlp.gate", "mlp.up", "mlp.down"} {
+			add(layer+name+"_proj", noise, width, width)
+		}
+		for _, name := range []string{"k", "v"} {
+			add(layer+"self_attn."+name+"_proj", noise, width/heads*kvHeads, width)
+		}
 	}
 	header := encode(index)
 	return slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header, data)
