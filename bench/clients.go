@@ -36,6 +36,10 @@ func newBench() (*bench, error) {
 	if err := writeProblems(b.data()); err != nil {
 		return nil, err
 	}
+	prices := fmt.Sprintf("prices: {%v: {input: 1, output: 5}, %v: {input: 1, output: 5}}", time.Duration(0), slowModel)
+	if err := os.WriteFile(b.config(), []byte(prices), 0o644); err != nil {
+		return nil, err
+	}
 	b.server = httptest.NewServer(b.model)
 	return b, nil
 }
@@ -45,10 +49,11 @@ func (b *bench) close() {
 	_ = os.RemoveAll(b.dir)
 }
 
-func (b *bench) data() string  { return filepath.Join(b.dir, "problems.jsonl") }
-func (b *bench) out() string   { return filepath.Join(b.dir, "out") }
-func (b *bench) store() string { return filepath.Join(b.out(), "astray.db") }
-func (b *bench) url() string   { return b.server.URL + "/v1" }
+func (b *bench) data() string   { return filepath.Join(b.dir, "problems.jsonl") }
+func (b *bench) config() string { return filepath.Join(b.dir, "prices.yaml") }
+func (b *bench) out() string    { return filepath.Join(b.dir, "out") }
+func (b *bench) store() string  { return filepath.Join(b.out(), "astray.db") }
+func (b *bench) url() string    { return b.server.URL + "/v1" }
 
 // A client plays every problem some number of times.
 type client struct {
@@ -71,8 +76,10 @@ func (b *bench) clients() []client {
 
 func (b *bench) astrayClient() client { return client{"astray", 40, b.astrayRun} }
 
+// astrayRun plays under a budget, so that each call's reservation goes to disk.
 func (b *bench) astrayRun(latency time.Duration, runs int) *exec.Cmd {
 	return b.command(*astray, "run", "--store", b.store(), "--data", b.data(), "--setting", "sharded",
+		"--config", b.config(), "--budget", "1000000",
 		"--model", "openai/"+latency.String()+"@"+b.url(), "--runs", strconv.Itoa(runs), "--concurrency", strconv.Itoa(atOnce))
 }
 

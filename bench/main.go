@@ -25,6 +25,9 @@ var (
 // atOnce is how many conversations each client keeps open.
 const atOnce = 256
 
+// slowModel is the latency at which calls a second are counted.
+const slowModel = 200 * time.Millisecond
+
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) > 1 && os.Args[1] == "bare" {
@@ -116,7 +119,7 @@ func (b *bench) cpu() error {
 func (b *bench) throughput() error {
 	rate := make(map[string]float64)
 	for _, c := range b.clients() {
-		u, err := b.play(c, 200*time.Millisecond, max(c.runs/2, 1))
+		u, err := b.play(c, slowModel, max(c.runs/2, 1))
 		if err != nil {
 			return err
 		}
