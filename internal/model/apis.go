@@ -44,8 +44,9 @@ var apis = map[string]api{
 // A Config is all that it takes to make a provider's client.
 type Config struct {
 	wire.Config
-	api  string // as in ModelConfig
-	warn func(string)
+	api     string // as in ModelConfig
+	warn    func(string)
+	serving bool // as in Options
 }
 
 // new returns a client of the API that c chooses.
@@ -56,7 +57,9 @@ func (a api) new(c Config) chat.Model {
 	case c.api == ResponsesAPI:
 		return a.responses(c.Config)
 	}
-	return &responses.Fallback{Chat: a.client(c.Config), Responses: a.responses(c.Config), Extra: c.Extra, Warn: c.warn}
+	return &responses.Fallback{
+		Chat: a.client(c.Config), Responses: a.responses(c.Config), Extra: c.Extra, Warn: c.warn, Serving: c.serving,
+	}
 }
 
 // bearerEnvs hold a token that goes in the Authorization header, not in the API's own.
@@ -99,6 +102,7 @@ type connection struct {
 func (p *Pool) connect(t target) (connection, error) {
 	a := apis[t.provider]
 	c := connection{Config: Config{api: t.API, warn: func(text string) { p.opts.Warn(t.Spec + " " + text) }}}
+	c.serving = p.opts.Serving
 	c.Config.Config = wire.Config{
 		Name: t.name, Author: t.model(), BaseURL: cmp.Or(t.baseURL, t.envURL, a.baseURL),
 		HTTP: p.http, Header: map[string]string{},

@@ -13,6 +13,9 @@ import (
 type negotiator struct {
 	next chat.Model
 	warn func(string)
+	// serving is set if requests come from many clients. Nothing is then remembered,
+	// since any part of one client's request may be the cause of a refusal.
+	serving bool
 
 	mu      sync.RWMutex
 	refused map[use]bool
@@ -24,14 +27,14 @@ type use struct {
 	value string
 }
 
-func negotiate(next chat.Model, warn func(string)) chat.Model {
-	return &negotiator{next: next, warn: warn, refused: map[use]bool{}, warned: map[*setting]bool{}}
+func negotiate(next chat.Model, warn func(string), serving bool) chat.Model {
+	return &negotiator{next: next, warn: warn, serving: serving, refused: map[use]bool{}, warned: map[*setting]bool{}}
 }
 
 func (n *negotiator) Complete(ctx context.Context, req chat.Request) (chat.Reply, error) {
 	// The refusal may be due to a field that others do not send, as when a model
 	// takes a temperature or top_p but not both.
-	typical := len(req.Extra)+len(req.Anthropic) == 0
+	typical := !n.serving && len(req.Extra)+len(req.Anthropic) == 0
 	dropped := n.known(req)
 	var usage chat.Usage
 	for _, u := range dropped {
@@ -42,8 +45,9 @@ func (n *negotiator) Complete(ctx context.Context, req chat.Request) (chat.Reply
 		usage = usage.Add(reply.Usage)
 		reply.Usage = usage
 		if err == nil {
-			// A run gives every call a seed. An API that has none has refused nothing.
-			reply.Dropped = slices.DeleteFunc(reply.Dropped, func(name string) bool { return name == "seed" })
+			if !n.serving { // a run gives every call a seed, and an API that has none has refused nothing
+				reply.Dropped = slices.DeleteFunc(reply.Dropped, func(name string) bool { return name == "seed" })
+			}
 			if typical { // only now is it sure that these settings were the trouble
 				n.remember(dropped)
 			}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model"
 )
 
@@ -95,4 +96,43 @@ func TestOneCallersTopPLeavesOthersTheirTemperature(t *testing.T) {
 	_, err = m.Complete(t.Context(), req)
 	must(t, err)
 	f.wantSent(map[string]string{"temperature": "0.5"})
+}
+
+func TestWhenServingNoRequestChangesAnother(t *testing.T) {
+	req := toolRound()
+	req.Messages = append([]chat.Message{{Role: chat.System, Content: "be brief"}}, req.Messages...)
+	req.Messages[2].State = reasoners[0].reply(t, model.Options{}).State
+	req.Temperature, req.Seed, req.Schema = new(0.5), new(int64(1)), []byte(closedSchema)
+	for _, message := range []string{
+		"temperature", "seed", "strict", "reasoning_content", "roles must alternate", "with tools, use /v1/responses",
+	} {
+		d := openaiDialect
+		f := d.serveFunc(t, func(n int, r request) response {
+			switch {
+			case n == 1:
+				return response{status: 400, body: d.errorBody(message)}
+			case r.URL.Path == "/v1/responses":
+				return response{body: `{"status":"completed",
+					"output":[{"type":"message","content":[{"type":"output_text","text":"hi"}]}]}`}
+			}
+			return response{body: d.text("hi")}
+		})
+		m := f.open(model.Options{Serving: true})
+		for range 3 {
+			_, err := m.Complete(t.Context(), req)
+			must(t, err)
+		}
+		equal(t, message+": the refused request changed", f.seen()[2].raw != f.seen()[0].raw, true)
+		equal(t, message+": the next", f.last().raw, f.seen()[0].raw)
+	}
+}
+
+func TestOnlyAClientIsToldThatAnthropicHasNoSeed(t *testing.T) {
+	f, req := anthropicDialect.serve(t, response{body: anthropicDialect.text("hi")}), turns("q")
+	req.Seed = new(int64(1))
+	for serving, want := range map[bool]string{true: "[seed]", false: "[]"} {
+		reply, err := f.open(model.Options{Serving: serving}).Complete(t.Context(), req)
+		must(t, err)
+		equal(t, "dropped", fmt.Sprint(reply.Dropped), want)
+	}
 }

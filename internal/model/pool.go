@@ -130,7 +130,7 @@ func (p *Pool) open(ctx context.Context, t target) (chat.Model, error) {
 	m = endpoint.Wrap(m)
 	if t.provider != "app" {
 		warn := func(text string) { p.opts.Warn(t.Spec + " " + text) }
-		m = watchTruncation(negotiate(m, warn), warn)
+		m = watchTruncation(negotiate(m, warn, p.opts.Serving), warn)
 		if !p.opts.Serving {
 			m = watchReasoning(m, warn)
 		}

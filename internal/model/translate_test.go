@@ -79,7 +79,7 @@ func TestNoUnknownFieldVanishes(t *testing.T) {
 		m := req.Messages
 		return []any{req, &req.Tools[0], &m[0], &m[0].Parts[0], &m[1], &m[1].ToolCalls[0], &m[2]}
 	}
-	for _, d := range translators {
+	for _, d := range append([]dialect{openaiDialect}, translators...) {
 		f := d.serve(t, response{body: d.text("hi")})
 		for i, holder := range holders(new(toolRound())) {
 			for field := range reflect.TypeOf(holder).Elem().Fields() {
@@ -163,6 +163,23 @@ func TestAnthropicsFieldsAreNamedElsewhere(t *testing.T) {
 		_, err := f.open(model.Options{}).Complete(t.Context(), req)
 		says(t, err, `no content of type "document"`)
 	}
+}
+
+func TestChatCompletionsNamesWhatItLeavesOut(t *testing.T) {
+	f := openaiDialect.serve(t, response{body: openaiDialect.text("hi")})
+	equal(t, "dropped", fmt.Sprint(f.ask(fromAnthropicsClient()).Dropped), "[messages.content.cache_control "+
+		"messages.content.thinking messages.is_error metadata model output_config thinking "+
+		"tools.cache_control tools.web_search_1 top_k messages.content.image]")
+	f.wantSent(map[string]string{"tools.#": "1", "messages.2.content": "", "messages.3.content.#": "1"})
+}
+
+func TestNoKeyReachesARefusalOrAModelsName(t *testing.T) {
+	t.Setenv(openaiDialect.keyEnv, key)
+	body := fmt.Sprintf(`{"model":%q,"choices":[{"message":{"refusal":%[1]q}}]}`, key)
+	m := openaiDialect.serve(t, response{body: body}).open(model.Options{SendKey: true})
+	reply, err := m.Complete(t.Context(), turns("q"))
+	must(t, err)
+	equal(t, "refusal and model", reply.Refusal+reply.Model, "[redacted][redacted]")
 }
 
 func TestReplyNamesItsModelAndCountsReasoning(t *testing.T) {

@@ -130,15 +130,23 @@ func (c *client) Complete(ctx context.Context, req chat.Request) (chat.Reply, er
 	if err != nil {
 		return chat.Reply{}, err
 	}
+	reply, err := c.read(resp, req.Stream)
+	if err == nil {
+		reply.Dropped = c.dropped(req)
+	}
+	return reply, err
+}
+
+func (c *client) read(resp *http.Response, stream func(chat.Delta) error) (chat.Reply, error) {
 	defer resp.Body.Close()
 	if wire.IsEventStream(resp) {
-		return c.readStream(resp, req.Stream)
+		return c.readStream(resp, stream)
 	}
 	data, err := io.ReadAll(resp.Body)
 	if err != nil {
 		return chat.Reply{}, err
 	}
-	return c.readWhole(data, req.Stream)
+	return c.readWhole(data, stream)
 }
 
 // negotiate sends req, in another dialect if the server asks for one. Only a

@@ -1,6 +1,8 @@
 package openai
 
 import (
+	"slices"
+
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model/wire"
 )
@@ -42,6 +44,21 @@ func (c *client) body(req chat.Request, d dialect) wire.Object {
 	}
 	wire.Merge(body, c.Extra)
 	return body
+}
+
+// dropped names what body leaves out of req.
+func (c *client) dropped(req chat.Request) []string {
+	names := wire.AnthropicFields(req)
+	if slices.ContainsFunc(req.Messages, func(m chat.Message) bool {
+		return slices.ContainsFunc(m.Parts, func(p chat.Part) bool { return isResultImage(m, p) })
+	}) {
+		names = append(names, "messages.content.image")
+	}
+	asked := str(req.Extra["reasoning_effort"])
+	if asked != "" && c.ReasoningEffort != "" && asked != c.ReasoningEffort {
+		names = append(names, "reasoning_effort")
+	}
+	return names
 }
 
 // addUnknown adds the fields that o lacks.

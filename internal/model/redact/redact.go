@@ -75,6 +75,7 @@ func (s set) reply(r chat.Reply) chat.Reply {
 		r.State = nil
 	}
 	r.Text, r.Reasoning, r.Finish = text, reasoning, chat.Finish(s.text(string(r.Finish)))
+	r.Refusal, r.Model = s.text(r.Refusal), s.text(r.Model)
 	s.fields(r.Extra)
 	for i, c := range r.ToolCalls {
 		r.ToolCalls[i] = s.call(c)

@@ -14,6 +14,7 @@ type stream struct {
 	next    func(chat.Delta) error
 	held    string
 	in      part
+	refusal bool // the held text ends in a piece of a refusal
 }
 
 // A part is the reply's text, its reasoning, or from 0 up one of its tool calls.
@@ -42,7 +43,7 @@ func (s *stream) write(d chat.Delta) error {
 		}
 	}
 	*piece, s.held = s.secrets.cut(s.held + *piece)
-	s.in = in
+	s.in, s.refusal = in, d.Refusal
 	return wire.Emit(s.next, d)
 }
 
@@ -53,7 +54,7 @@ func (s *stream) flush() error {
 	case held == "":
 		return nil
 	case s.in == inText:
-		return s.next(chat.Delta{Text: held})
+		return s.next(chat.Delta{Text: held, Refusal: s.refusal})
 	case s.in == inReasoning:
 		return s.next(chat.Delta{Reasoning: held})
 	}

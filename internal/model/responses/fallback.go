@@ -19,6 +19,7 @@ type Fallback struct {
 	Chat, Responses chat.Model
 	Extra           map[string]any // of the model's config, which was not checked for this API
 	Warn            func(string)
+	Serving         bool // requests come from many clients, so each moves alone
 
 	all, withTools atomic.Bool // which requests have moved
 	once           sync.Once
@@ -52,7 +53,7 @@ func (f *Fallback) move(onlyTools bool) {
 	if onlyTools {
 		moved, note = &f.withTools, "refuses tools in Chat Completions, so requests with tools use the Responses API"
 	}
-	moved.Store(true)
+	moved.Store(!f.Serving)
 	f.once.Do(func() { f.Warn(note) })
 }
 
