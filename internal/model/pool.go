@@ -33,8 +33,8 @@ type Pool struct {
 
 	mu        sync.Mutex
 	models    map[string]chat.Model      // by the user's name
-	endpoints map[string]*retry.Endpoint // by spec, as are servers
-	servers   map[string]*local.Server
+	endpoints map[string]*retry.Endpoint // by spec
+	servers   map[string]*local.Server   // by spec and bits
 	closers   []io.Closer
 	closed    bool
 }
@@ -182,21 +182,33 @@ func (p *Pool) backend(ctx context.Context, t target) (backend, error) {
 }
 
 func (p *Pool) startLocal(ctx context.Context, t target) (backend, error) {
-	server := p.servers[t.String()]
+	key := fmt.Sprint(t.String(), " ", cmp.Or(t.Bits, 8))
+	server := p.servers[key]
 	if server == nil {
 		var err error
-		server, err = local.Start(ctx, t.name, local.Options{Slots: p.opts.Concurrency, Progress: p.opts.Progress, Warn: p.opts.Warn})
+		server, err = local.Start(ctx, t.name, local.Options{
+			Bits: t.Bits, Slots: p.opts.Concurrency, Progress: p.opts.Progress, Warn: p.opts.Warn,
+		})
 		if err != nil {
 			return backend{}, err
 		}
-		p.servers[t.String()], p.closers = server, append(p.closers, server)
+		p.servers[key], p.closers = server, append(p.closers, server)
 	}
 	m := openai.New(wire.Config{
 		Name: t.name, Author: t.provider, // the name may be a path, which differs between workers
 		BaseURL: server.URL, Key: server.Key, HTTP: p.http, ReasoningEffort: t.ReasoningEffort, Extra: t.Extra,
 	})
-	m = server.Pin(timed(m, cmp.Or(t.Timeout, localTimeout)))
+	m = server.Pin(timed(unnamed(m), cmp.Or(t.Timeout, localTimeout)))
 	return backend{model: m, secrets: []string{server.Key}, unreachable: "llama-server does not answer: run the same command again"}, nil
+}
+
+// unnamed drops the model's name from next's replies. That of llama-server is a file's.
+func unnamed(next chat.Model) chat.Model {
+	return chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
+		reply, err := next.Complete(ctx, req)
+		reply.Model = ""
+		return reply, err
+	})
 }
 
 // timed bounds each call of next.

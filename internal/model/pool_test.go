@@ -120,7 +120,7 @@ func TestHungCallIsTriedAgain(t *testing.T) {
 
 func TestBudgetRefusesAModelWithoutAPrice(t *testing.T) {
 	_, err := model.NewPool(model.Options{Budget: budget.New(1, 0, nil)}).Open(t.Context(), "openai/gpt-4o@http://127.0.0.1:1")
-	says(t, err, "no price")
+	says(t, err, "needs a price")
 }
 
 func TestCallsWaitingOnTheBudgetAreNotSentAfterAFatalError(t *testing.T) {
