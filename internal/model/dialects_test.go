@@ -155,7 +155,8 @@ var responsesDialect = dialect{
 	stream: func(pieces ...string) string {
 		const begun = `{"type":"response.created","response":{"status":"in_progress","output":[],"error":null}}`
 		return "event: response.created\n" + sse(begun) + sse(each(responsesTextDelta, pieces,
-			`{"type":"response.output_item.added","item":{"type":"function_call","id":"fc_1","call_id":"t1","name":"add"}}`,
+			`{"type":"response.output_item.added",`+
+				`"item":{"type":"function_call","id":"fc_1","call_id":"t1","name":"add"}}`,
 			`{"type":"response.function_call_arguments.delta","item_id":"fc_1","delta":"{\"a\""}`,
 			`{"type":"response.function_call_arguments.delta","item_id":"fc_1","delta":":1}"}`,
 			`{"type":"response.completed","response":`+

@@ -56,15 +56,18 @@ func TestChatFieldsAreTranslatedForResponsesOrNamed(t *testing.T) {
 		{ImageURL: "https://i", Raw: json.RawMessage(`{"type":"image_url","image_url":{"detail":"low"}}`)},
 		{Raw: json.RawMessage(`{"type":"file","file":{"file_id":"f1"}}`)}}
 	req.Messages[1].ToolCalls = []chat.ToolCall{{ID: "t1", Name: "f"}}
-	req.Messages[2] = chat.Message{Role: chat.Tool, ToolCallID: "t1", Parts: []chat.Part{{Text: "see"}, {ImageURL: "x"}}}
+	req.Messages[2] = chat.Message{Role: chat.Tool, ToolCallID: "t1",
+		Parts: []chat.Part{{Text: "see"}, {ImageURL: "x"}}}
 	equal(t, "dropped", fmt.Sprint(f.ask(req).Dropped), "[messages.name presence_penalty stop]")
 	wantJSON(t, gjson.Get(f.last().raw, "{top_p,user,reasoning,text,tool_choice,tools,input,stop}"), `{
 		"top_p":0.5,"user":"u","reasoning":{"effort":"low"},
 		"text":{"verbosity":"high","format":{"type":"json_schema","name":"n","strict":true,"schema":{"type":"object"}}},
 		"tool_choice":{"type":"allowed_tools","mode":"auto","tools":[{"type":"function","name":"f"}]},
 		"tools":[
-			{"type":"function","name":"f","description":"","strict":true,"parameters":{"type":"object","properties":{}}},
-			{"type":"function","name":"g","description":"G.","strict":false,"parameters":{"properties":{"z":{},"a":{}}}}],
+			{"type":"function","name":"f","description":"","strict":true,
+				"parameters":{"type":"object","properties":{}}},
+			{"type":"function","name":"g","description":"G.","strict":false,
+				"parameters":{"properties":{"z":{},"a":{}}}}],
 		"input":[
 			{"type":"message","role":"user","content":[
 				{"type":"input_image","image_url":"https://i","detail":"low"},{"type":"input_file","file_id":"f1"}]},
@@ -84,7 +87,8 @@ func TestChatFieldsAreTranslatedForResponsesOrNamed(t *testing.T) {
 }
 
 func TestResponsesSchemaIsStrictIfItCanBe(t *testing.T) {
-	const closed = `{"type":"object","properties":{"a":{"type":"string"}},"required":["a"],"additionalProperties":false}`
+	const closed = `{"type":"object","properties":{"a":{"type":"string"}},"required":["a"],` +
+		`"additionalProperties":false}`
 	for schema, strict := range map[string]bool{closed: true, objectSchema: false} {
 		req := turns("q")
 		req.Schema = json.RawMessage(schema)
@@ -337,7 +341,7 @@ func TestModelIsNotSwitched(t *testing.T) {
 		model.ModelConfig
 		response
 	}{
-		"check the model's name":  {response: response{status: 404, body: d.errorBody("The model m-codex does not exist")}},
+		"check the model's name":  {response: response{status: 404, body: d.errorBody("No model m-codex exists")}},
 		"only supported in":       {model.ModelConfig{API: model.ChatAPI}, refusal},
 		"extra may not set store": {model.ModelConfig{Extra: map[string]any{"store": true}}, refusal},
 	} {

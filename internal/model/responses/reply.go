@@ -92,7 +92,8 @@ func failure(data []byte) error {
 	switch {
 	case e.Status != http.StatusBadGateway: // the code is one that all APIs share
 	case strings.Contains(e.Code, "_policy"):
-		e.Status, e.Class, e.Advice = http.StatusBadRequest, fault.Filtered, "a content filter blocked this conversation"
+		e.Status, e.Class = http.StatusBadRequest, fault.Filtered
+		e.Advice = "a content filter blocked this conversation"
 	case strings.Contains(e.Code, "image"), e.Code == string(sdk.ResponseErrorCodeDataResidencyMismatch):
 		e.Status, e.Class = http.StatusBadRequest, fault.Rejected
 	}

@@ -156,8 +156,8 @@ func (s *stream) emitRest(reply chat.Reply) error {
 	}
 	for i, call := range reply.ToolCalls {
 		if i < len(s.calls) {
-			begun := s.calls[i]
-			call = chat.ToolCall{Name: rest(call.Name, begun.name), Arguments: rest(call.Arguments, begun.arguments.String())}
+			call.ID, call.Name = "", rest(call.Name, s.calls[i].name)
+			call.Arguments = rest(call.Arguments, s.calls[i].arguments.String())
 		}
 		if call.ID+call.Name+call.Arguments != "" {
 			deltas = append(deltas, chat.Delta{ToolCall: &call, Index: i})
