@@ -152,6 +152,7 @@ linters:
         slow-sdks-stay-in-leaves:
           files:
             - "!**/internal/model/openai/**"
+            - "!**/internal/model/responses/**"
             - "!**/internal/model/anthropic/**"
             - "!**/internal/model/google/**"
             - "!**/internal/run/cluster/**"

@@ -18,6 +18,9 @@ type Cell struct {
 	PassK []PassK `json:"pass_k"`
 	Usage Bill    `json:"usage"`
 
+	// AnsweredBy counts the scored conversations by each name that the server gave for the model.
+	AnsweredBy map[string]int `json:"answered_by,omitempty"`
+
 	Stored store.Cell `json:"-"`
 	Scores []Scores   `json:"-"` // of the instructions that have any, ordered by unit and id
 	Depth  int        `json:"-"` // scored runs of the median instruction

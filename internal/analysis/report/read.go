@@ -100,6 +100,12 @@ func (rd *reading) add(r *store.Result, in *store.Instruction) {
 			rd.scores[in] = s
 		}
 		s.add(r, in)
+		for _, name := range r.AnsweredBy {
+			if rd.cell.AnsweredBy == nil {
+				rd.cell.AnsweredBy = make(map[string]int)
+			}
+			rd.cell.AnsweredBy[name]++
+		}
 	case transcript.Failed:
 		rd.cell.anError = min(cmp.Or(rd.cell.anError, r.Error), r.Error)
 	}

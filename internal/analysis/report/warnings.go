@@ -42,6 +42,9 @@ const maxListed = 4
 // warnings lists what a reader should know before trusting the model's figures.
 func warnings(m *Model) []string {
 	all := []string{}
+	if warning := otherModel(m); warning != "" {
+		all = append(all, warning)
+	}
 	for _, check := range checks {
 		var found []string
 		for _, c := range m.Cells {
