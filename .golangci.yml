@@ -62,6 +62,7 @@ linters:
           deny: *internal
           allow:
             - github.com/astray-eval/astray/internal/model
+            - github.com/astray-eval/astray/internal/serve
         # Of the models, a task or the episode knows only how to ask one for JSON.
         task:
           list-mode: lax

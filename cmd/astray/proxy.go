@@ -27,16 +27,19 @@ type proxyFlags struct {
 	model, remedy, listen string
 	maxMiB                int32
 	drain                 time.Duration
-	logContent            bool
+	shadow, logContent    bool
 }
 
 func newProxyCommand(g *globals) *cobra.Command {
 	var f proxyFlags
 	cmd := &cobra.Command{
 		Use:   "proxy --model M --remedy R",
-		Short: "Serve a model, with a remedy, through OpenAI's API",
-		Long: `Proxy answers OpenAI's Chat Completions API, and applies a remedy before each
-call to the model. Give your client the printed address as its base URL.
+		Short: "Serve a model, with a remedy, through OpenAI's and Anthropic's APIs",
+		Long: `Proxy answers OpenAI's Chat Completions and Responses APIs and Anthropic's
+Messages API, and applies a remedy before each call to the model. Give your
+client the printed address as its base URL; Anthropic's takes it without /v1.
+
+The header X-Astray-Remedy chooses another remedy for one request.
 
 If ` + proxyKeyVariable + ` is set, clients must send it as their API key. It must be
 set to listen anywhere but on loopback.`,
@@ -47,6 +50,7 @@ set to listen anywhere but on loopback.`,
 	flags := cmd.Flags()
 	flags.StringVar(&f.model, "model", "", "the `model` to serve, as PROVIDER/NAME[@BASE_URL]")
 	flags.StringVar(&f.remedy, "remedy", "auto", "the `remedy`: "+strings.Join(remedy.Names(), ", "))
+	flags.BoolVar(&f.shadow, "shadow", false, "change no request, and count those that the remedy would change")
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8400", "the `address` to listen on")
 	flags.Int32Var(&f.maxMiB, "max-request-mib", proxy.DefaultMaxBody>>20, "refuse requests larger than `N` MiB")
 	flags.DurationVar(&f.drain, "drain", 30*time.Second, "how long requests under way may take to finish on SIGTERM")
@@ -55,7 +59,7 @@ set to listen anywhere but on loopback.`,
 }
 
 func (f *proxyFlags) serve(cmd *cobra.Command, g *globals) (err error) {
-	wrap, err := remedy.ByName(f.remedy)
+	_, err = remedy.ByName(f.remedy)
 	switch {
 	case err != nil:
 		return badInput(err)
@@ -77,19 +81,29 @@ func (f *proxyFlags) serve(cmd *cobra.Command, g *globals) (err error) {
 	opts.Serving = true
 	pool := model.NewPool(opts)
 	defer func() { err = errors.Join(err, pool.Close()) }()
-	if info, err := pool.Describe(f.model); err == nil && info.Stateful && f.remedy != "none" {
+	info, err := pool.Describe(f.model)
+	if err == nil && info.Stateful && f.remedy != "none" {
 		return badInput(run.StatefulError(f.model, "the remedy "+f.remedy+" rewrites it"))
 	}
 	opened, err := pool.Open(cmd.Context(), f.model)
 	if err != nil {
 		return badInput(err)
 	}
+	upstream, err := pool.Forwarder(cmd.Context(), f.model)
+	if err != nil {
+		return badInput(err)
+	}
 	handler := proxy.New(proxy.Options{
-		Model: wrap(opened), Spec: cmp.Or(opts.Models[f.model].Model, f.model), Key: key, MaxBody: int64(f.maxMiB) << 20,
+		Model: opened, Upstream: upstream, Spec: cmp.Or(opts.Models[f.model].Model, f.model), Stateful: info.Stateful,
+		Remedy: f.remedy, Shadow: f.shadow, Key: key, MaxBody: int64(f.maxMiB) << 20,
 		Log: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)), LogContent: f.logContent,
 	})
 	url := fmt.Sprintf("http://%s/v1", ln.Addr())
-	notef(cmd, "Serving %s with the remedy %s at %s", f.model, f.remedy, url)
+	if f.shadow {
+		notef(cmd, "Serving %s unchanged at %s, and counting what the remedy %s would change", f.model, url, f.remedy)
+	} else {
+		notef(cmd, "Serving %s with the remedy %s at %s", f.model, f.remedy, url)
+	}
 	if _, err := fmt.Fprintln(cmd.OutOrStdout(), url); err != nil {
 		return err
 	}

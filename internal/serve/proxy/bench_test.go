@@ -24,12 +24,30 @@ const (
 )
 
 // BenchmarkStreams holds 200 streams open to a paced model, by turns directly
-// and through the proxy with user-only. It reports the median time that the
+// and through the proxy with auto. It reports the median time that the
 // proxy adds to the first token and to the whole reply, and fails if the heap
 // grows from round to round. Client, proxy and model share the process.
 func BenchmarkStreams(b *testing.B) {
-	direct := serve(b, http.HandlerFunc(paced))
-	proxied := front(b, direct, "user-only", proxy.Options{Log: slog.New(slog.NewTextHandler(io.Discard, nil))})
+	for _, c := range []struct {
+		name   string
+		client client
+		server dialect
+	}{
+		{"chat", chatClient, chatServer},
+		{"responses-translated", responsesClient, chatServer},
+		{"messages-translated", messagesClient, chatServer},
+		{"responses-forwarded", responsesClient, responsesServer},
+		{"messages-forwarded", messagesClient, anthropicServer},
+	} {
+		b.Run(c.name, func(b *testing.B) { benchmarkStreams(b, c.client, c.server) })
+	}
+}
+
+func benchmarkStreams(b *testing.B, c client, server dialect) {
+	upstream := serve(b, paced(server))
+	opts := proxy.Options{Remedy: "auto", Log: slog.New(slog.NewTextHandler(io.Discard, nil))}
+	body := c.request(`"stream":true,`, fiveTurns)
+	direct, proxied := target{upstream + c.path, body}, target{proxyOf(b, server.config(upstream), opts) + c.path, body}
 	transport := &http.Transport{MaxIdleConnsPerHost: streams}
 	defer transport.CloseIdleConnections()
 	client := &http.Client{Transport: transport}
@@ -55,20 +73,29 @@ func BenchmarkStreams(b *testing.B) {
 	}
 }
 
-func paced(w http.ResponseWriter, r *http.Request) {
-	_, _ = io.Copy(io.Discard, r.Body)
-	began := time.Now()
-	for i := range tokens {
-		sendText(w, "token ")
-		time.Sleep(time.Until(began.Add(time.Duration(i+1) * gap)))
+// isToken reports whether an event holds one token of the reply.
+func isToken(event []byte) bool { return bytes.Contains(event, []byte(`"token "`)) }
+
+func paced(server dialect) http.HandlerFunc {
+	events := server.stream(slices.Repeat([]string{"token "}, tokens), false)
+	return func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		next := time.Now()
+		for _, event := range events {
+			if server.send(w, event); isToken([]byte(event)) {
+				next = next.Add(gap)
+				time.Sleep(time.Until(next))
+			}
+		}
 	}
-	sendEnd(w, "stop")
 }
 
-// fiveTurns is a request of about 3 kB.
-var fiveTurns = `{"model":"x","stream":true,"messages":[` + strings.Repeat(
-	`{"role":"user","content":"`+strings.Repeat("fact ", 20)+`"},{"role":"assistant","content":"`+strings.Repeat("guess ", 100)+`"},`, 4) +
-	`{"role":"user","content":"one more fact"}]}`
+// fiveTurns makes a request of about 3 kB.
+var fiveTurns = strings.Repeat(`{"role":"user","content":"`+strings.Repeat("fact ", 20)+`"},`+
+	`{"role":"assistant","content":"`+strings.Repeat("guess ", 100)+`"},`, 4) + `{"role":"user","content":"one more fact"}`
+
+// A target is a request and where to post it.
+type target struct{ url, body string }
 
 type timings struct {
 	mu           sync.Mutex
@@ -76,22 +103,22 @@ type timings struct {
 }
 
 // round starts the streams evenly over the length of one, as independent users would.
-func (t *timings) round(b *testing.B, client *http.Client, url string) {
+func (t *timings) round(b *testing.B, client *http.Client, to target) {
 	var wg sync.WaitGroup
 	for i := range streams {
 		wg.Go(func() {
 			time.Sleep(time.Duration(i) * tokens * gap / streams)
 			for range repeats {
-				t.stream(b, client, url)
+				t.stream(b, client, to)
 			}
 		})
 	}
 	wg.Wait()
 }
 
-func (t *timings) stream(b *testing.B, client *http.Client, url string) {
+func (t *timings) stream(b *testing.B, client *http.Client, to target) {
 	began := time.Now()
-	resp, err := client.Post(url+completions, "application/json", strings.NewReader(fiveTurns))
+	resp, err := client.Post(to.url, "application/json", strings.NewReader(to.body))
 	if err != nil {
 		b.Error(err)
 		return
@@ -100,7 +127,7 @@ func (t *timings) stream(b *testing.B, client *http.Client, url string) {
 	var first time.Duration
 	got := 0
 	for lines := bufio.NewScanner(resp.Body); lines.Scan(); {
-		if bytes.Contains(lines.Bytes(), []byte(`"token "`)) {
+		if isToken(lines.Bytes()) {
 			if got++; got == 1 {
 				first = time.Since(began)
 			}

@@ -17,7 +17,7 @@ import (
 )
 
 func TestOfficialGoClient(t *testing.T) {
-	url := start(t, "auto", proxy.Options{Key: "secret"}, parrot)
+	url := start(t, "user-only", proxy.Options{Key: "secret"}, parrot)
 	client := openai.NewClient(option.WithBaseURL(url+"/v1"), option.WithAPIKey("secret"))
 	for name, complete := range map[string]func(openai.ChatCompletionNewParams) openai.ChatCompletion{
 		"whole": func(params openai.ChatCompletionNewParams) openai.ChatCompletion {
@@ -42,7 +42,7 @@ func TestOfficialGoClient(t *testing.T) {
 			openai.UserMessage("What shall I pack?"), openai.AssistantMessage("Shorts."), openai.UserMessage("I visit Oslo and Lima."),
 		}}
 		c := complete(params)
-		if choice := c.Choices[0]; choice.Message.Content != "Heard: I visit Oslo and Lima. What shall I pack?" || choice.FinishReason != "stop" || c.Usage.TotalTokens != 16 {
+		if choice := c.Choices[0]; choice.Message.Content != "Heard: I visit Oslo and Lima." || choice.FinishReason != "stop" || c.Usage.TotalTokens != 16 {
 			t.Errorf("%s: %q, %q, %d tokens", name, choice.Message.Content, choice.FinishReason, c.Usage.TotalTokens)
 		}
 
@@ -72,13 +72,17 @@ func TestOfficialGoClient(t *testing.T) {
 	}
 }
 
-func TestOfficialPythonClient(t *testing.T) {
+func TestOfficialPythonClients(t *testing.T) {
 	python := testkit.Program(t, cmp.Or(os.Getenv("ASTRAY_TEST_PYTHON"), "python3"))
-	if exec.CommandContext(t.Context(), python, "-c", "import importlib.util as u; assert u.find_spec('openai')").Run() != nil {
-		testkit.Missing(t, "Python's openai package")
+	const find = "import importlib.util as u; assert u.find_spec('openai') and u.find_spec('anthropic')"
+	if exec.CommandContext(t.Context(), python, "-c", find).Run() != nil {
+		testkit.Missing(t, "Python's openai or anthropic package")
 	}
-	url := start(t, "auto", proxy.Options{Key: "secret"}, parrot)
-	if out, err := exec.CommandContext(t.Context(), python, "testdata/client.py", url+"/v1", "secret").CombinedOutput(); err != nil {
+	args := []string{"testdata/clients.py", "secret"}
+	for _, d := range dialects {
+		args = append(args, d.start(t).front(t, proxy.Options{Remedy: "remind", Key: "secret"}))
+	}
+	if out, err := exec.CommandContext(t.Context(), python, args...).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 }

@@ -1,13 +1,15 @@
 package proxy
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"crypto/subtle"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
+
+	"github.com/astray-eval/astray/internal/serve/proxy/api"
 )
 
 // guard lets through only those who may spend the owner's credit.
@@ -15,38 +17,43 @@ func (p *proxy) guard(next http.HandlerFunc) http.Handler {
 	var origins http.CrossOriginProtection
 	want := sha256.Sum256([]byte(p.Key)) // hashes hide the key's length too
 	holdsKey := func(r *http.Request) bool {
-		got := sha256.Sum256([]byte(presentedKey(r)))
-		return subtle.ConstantTimeCompare(got[:], want[:]) == 1
+		return slices.ContainsFunc(presentedKeys(r), func(key string) bool {
+			got := sha256.Sum256([]byte(key))
+			return subtle.ConstantTimeCompare(got[:], want[:]) == 1
+		})
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var f *failure
+		var f *api.Failure
 		switch {
 		case p.Key != "" && holdsKey(r):
 		case p.Key != "":
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			f = refusal(http.StatusUnauthorized, "send this proxy's key as the API key")
-			f.code = "invalid_api_key"
+			f = api.Refusal(http.StatusUnauthorized, "send this proxy's key as the API key")
+			f.Code = "invalid_api_key"
 		// With no key, any web page could reach the proxy through its visitor's
 		// browser: by a cross-site post, or by pointing its own name at loopback.
 		case !isLocalHost(r.Host):
-			f = refusal(http.StatusForbidden, "a proxy with no key answers only to localhost: give it a key to use another name")
+			f = api.Refusal(http.StatusForbidden,
+				"a proxy with no key answers only to localhost: give it a key to use another name")
 		case origins.Check(r) != nil:
-			f = refusal(http.StatusForbidden, "a proxy with no key refuses requests from web pages")
+			f = api.Refusal(http.StatusForbidden, "a proxy with no key refuses requests from web pages")
 		}
 		if f != nil {
 			p.metrics.refused.Inc()
-			f.write(w)
+			refuse(w, r, f)
 			return
 		}
 		next(w, r)
 	})
 }
 
-func presentedKey(r *http.Request) string {
+// presentedKeys returns what may be the key. Anthropic's clients can send two headers at once.
+func presentedKeys(r *http.Request) []string {
+	keys := []string{r.Header.Get("Api-Key"), r.Header.Get("X-Api-Key")}
 	if scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return strings.TrimSpace(key)
+		keys = append(keys, strings.TrimSpace(key))
 	}
-	return cmp.Or(r.Header.Get("Api-Key"), r.Header.Get("X-Api-Key"))
+	return keys
 }
 
 func isLocalHost(hostport string) bool {

@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
 
 	"github.com/astray-eval/astray/internal/model"
 	"github.com/astray-eval/astray/internal/serve/proxy"
-	"github.com/astray-eval/astray/remedy"
 )
 
 func serve(t testing.TB, h http.Handler) string {
@@ -25,14 +25,21 @@ func serve(t testing.TB, h http.Handler) string {
 // front starts a proxy before an upstream server, and returns the proxy's address.
 func front(t testing.TB, upstream, remedyName string, opts proxy.Options) string {
 	t.Helper()
-	pool := model.NewPool(model.Options{Serving: true})
+	opts.Remedy = remedyName
+	return proxyOf(t, chatServer.config(upstream), opts)
+}
+
+// proxyOf starts a proxy of a configured model, and returns its address.
+func proxyOf(t testing.TB, config model.ModelConfig, opts proxy.Options) string {
+	t.Helper()
+	pool := model.NewPool(model.Options{Serving: true, Models: map[string]model.ModelConfig{"m": config}})
 	t.Cleanup(func() { _ = pool.Close() })
-	spec := "openai/team/tiny@" + upstream + "/v1"
-	opened, err := pool.Open(t.Context(), spec)
+	var err error
+	opts.Model, err = pool.Open(t.Context(), "m")
 	must(t, err)
-	wrap, err := remedy.ByName(remedyName)
+	opts.Upstream, err = pool.Forwarder(t.Context(), "m")
 	must(t, err)
-	opts.Model, opts.Spec = wrap(opened), spec
+	opts.Spec = config.Model
 	return serve(t, proxy.New(opts))
 }
 
@@ -53,6 +60,8 @@ const (
 	hello       = `{"model":"x","messages":[{"role":"user","content":"hello"}]}`
 	helloStream = `{"model":"x","stream":true,"messages":[{"role":"user","content":"hello"}]}`
 	completions = "/v1/chat/completions"
+	responses   = "/v1/responses"
+	messages    = "/v1/messages"
 )
 
 // open posts body, or gets url if there is none. Headers are names and values in turn.
@@ -99,6 +108,19 @@ func wantJSON(t testing.TB, got, want string) {
 	must(t, json.Unmarshal([]byte(want), &w))
 	if diff := cmp.Diff(w, g); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+// wantFields wants the JSON at some paths of a document. They are paths and values in turn.
+func wantFields(t testing.TB, document string, fields ...string) {
+	t.Helper()
+	for i := 0; i < len(fields); i += 2 {
+		var got, want any
+		_ = json.Unmarshal([]byte(gjson.Get(document, fields[i]).Raw), &got) // one that is absent is null
+		must(t, json.Unmarshal([]byte(fields[i+1]), &want))
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s (-want +got):\n%s\nin %s", fields[i], diff, document)
+		}
 	}
 }
 

@@ -11,17 +11,18 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
-// No label takes its value from a client, so the metrics cannot grow without bound.
+// No label takes a value that a client made up, so the metrics cannot grow without bound.
 type metrics struct {
 	handler http.Handler
 
 	requests, tokens         *prometheus.CounterVec
+	changed, wouldChange     *prometheus.CounterVec
 	calls, restated, refused prometheus.Counter
 	inFlight                 prometheus.Gauge
 	duration, firstText      prometheus.Histogram
 }
 
-func newMetrics() *metrics {
+func newMetrics(remedy string) *metrics {
 	const prefix = "astray_proxy_"
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
@@ -30,9 +31,18 @@ func newMetrics() *metrics {
 		return prometheus.CounterOpts{Name: prefix + name, Help: help}
 	}
 	seconds := func(name, help string) prometheus.Histogram {
-		return with.NewHistogram(prometheus.HistogramOpts{Name: prefix + name, Help: help, Buckets: prometheus.ExponentialBuckets(0.01, 2, 16)})
+		buckets := prometheus.ExponentialBuckets(0.01, 2, 16)
+		return with.NewHistogram(prometheus.HistogramOpts{Name: prefix + name, Help: help, Buckets: buckets})
+	}
+	byRemedy := func(name, help string) *prometheus.CounterVec {
+		counters := with.NewCounterVec(count(name, help), []string{"remedy"})
+		counters.WithLabelValues(remedy) // so that a rate can be taken from the start
+		return counters
 	}
 	m := &metrics{
+		changed:     byRemedy("changed_total", "Completions whose request the remedy changed."),
+		wouldChange: byRemedy("shadow_changed_total", "Completions whose request the remedy would have changed."),
+
 		handler:   promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
 		requests:  with.NewCounterVec(count("requests_total", "Completions, by the status that they ended with."), []string{"code"}),
 		tokens:    with.NewCounterVec(count("tokens_total", "Tokens that the model reported, the remedy's included."), []string{"kind"}),
@@ -47,15 +57,20 @@ func newMetrics() *metrics {
 	return m
 }
 
-func (m *metrics) record(x exchange) {
+func (m *metrics) record(x *exchange) {
 	usage := x.reply.Usage
 	m.requests.WithLabelValues(strconv.Itoa(x.status())).Inc()
 	m.tokens.WithLabelValues("input").Add(float64(max(usage.InputTokens, 0)))
 	m.tokens.WithLabelValues("output").Add(float64(max(usage.OutputTokens, 0)))
 	m.calls.Add(float64(usage.Calls))
 	m.duration.Observe(time.Since(x.began).Seconds())
-	if x.firstText > 0 {
-		m.firstText.Observe(x.firstText.Seconds())
+	if x.out.Streaming() {
+		m.firstText.Observe(x.out.Opened.Sub(x.began).Seconds())
+	}
+	if x.revision.changed && x.shadow {
+		m.wouldChange.WithLabelValues(x.remedy).Inc()
+	} else if x.revision.changed {
+		m.changed.WithLabelValues(x.remedy).Inc()
 	}
 	if x.reply.Restated != "" {
 		m.restated.Inc()

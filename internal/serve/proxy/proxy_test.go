@@ -215,7 +215,7 @@ func TestBadRequestsSayWhatIsWrong(t *testing.T) {
 		expect(t, open(t, url+completions, body), 400, want, "invalid_request_error")
 	}
 	expect(t, open(t, url+completions, ""), 405, "use POST")
-	expect(t, open(t, url+"/v1/responses", hello), 404, completions)
+	expect(t, open(t, url+"/v1/embeddings", hello), 404, completions)
 }
 
 func TestRequestSizeIsBounded(t *testing.T) {

@@ -1,0 +1,59 @@
+package responses
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/serve/proxy/api"
+)
+
+// Splice implements [api.Splicer].
+func (Codec) Splice(req *api.Request, messages []chat.Message) (chat.Fields, error) {
+	body := maps.Clone(req.Body)
+	delete(body, "instructions")
+	var items []json.RawMessage
+	for i, m := range messages {
+		source, err := req.SourceOf(m)
+		switch {
+		case err != nil:
+			return nil, err
+		case i == 0 && m.Role == chat.System && source.Values == nil:
+			body["instructions"] = api.Raw(m.Content)
+		case source.Intact:
+			items = append(items, itemsOf(source)...)
+		default:
+			items = append(items, encodeMessage(m, source))
+		}
+	}
+	body["input"] = api.Raw(items)
+	return body, nil
+}
+
+func itemsOf(source api.Source) (items []json.RawMessage) {
+	for _, item := range source.Values {
+		if source.Unreasoned {
+			switch gjson.Get(item, "type").Str {
+			case "reasoning":
+				continue
+			case "message", "function_call", "custom_tool_call":
+				// An id ties an item to its reasoning, and is refused without that.
+				item, _ = sjson.Delete(item, "id") // it is an object
+			}
+		}
+		items = append(items, json.RawMessage(item))
+	}
+	return items
+}
+
+func encodeMessage(m chat.Message, source api.Source) json.RawMessage {
+	role := string(m.Role)
+	if m.Role == chat.System && source.Values != nil {
+		role = cmp.Or(gjson.Get(source.Values[0], "role").Str, role) // which may be developer
+	}
+	return api.Raw(object{"type": "message", "role": role, "content": api.EncodeContent(m, "input_text")})
+}
