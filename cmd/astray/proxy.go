@@ -71,7 +71,8 @@ func (f *proxyFlags) serve(cmd *cobra.Command, g *globals) (err error) {
 	key := strings.TrimSpace(os.Getenv(proxyKeyVariable))
 	ln, err := proxy.Listen(f.listen, key != "")
 	if errors.Is(err, proxy.ErrNeedsKey) {
-		return badInputf("--listen %s: %w: set %s to what clients must send as their API key", f.listen, err, proxyKeyVariable)
+		return badInputf("--listen %s: %w: set %s to what clients must send as their API key",
+			f.listen, err, proxyKeyVariable)
 	} else if err != nil {
 		return badInputf("--listen: %w", err)
 	}
@@ -107,6 +108,8 @@ func (f *proxyFlags) serve(cmd *cobra.Command, g *globals) (err error) {
 	if _, err := fmt.Fprintln(cmd.OutOrStdout(), url); err != nil {
 		return err
 	}
-	defer context.AfterFunc(cmd.Context(), func() { notef(cmd, "Stopping: requests under way have %v to finish.", f.drain) })()
+	defer context.AfterFunc(cmd.Context(), func() {
+		notef(cmd, "Stopping: requests under way have %v to finish.", f.drain)
+	})()
 	return proxy.Serve(cmd.Context(), ln, handler, f.drain)
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -136,5 +137,28 @@ func TestARunThroughTheProxySendsWhatTheRemedyFlagDoes(t *testing.T) {
 				t.Errorf("%d calls (-with the flag +through the proxy):\n%s", len(direct), diff)
 			}
 		})
+	}
+}
+
+func TestProxyInShadowModeServesEveryAPIUnchanged(t *testing.T) {
+	const turns = `[{"role":"user","content":"a"},{"role":"assistant","content":"b"},{"role":"user","content":"c"}]`
+	server := testkit.NewServer(t, func(call testkit.Call) testkit.Answer {
+		return testkit.Answer{Text: fmt.Sprint("Saw ", len(call.Messages))}
+	})
+	p := startProxy(newShell(t), "--model", server.Model("m"), "--remedy", "restate", "--shadow")
+	read := func(resp *http.Response, err error) string {
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer resp.Body.Close()
+		body, _ := io.ReadAll(resp.Body) // a short one fails the test
+		return string(body)
+	}
+	for path, list := range map[string]string{"/chat/completions": "messages", "/responses": "input", "/messages": "messages"} {
+		wantText(t, read(http.Post(p.url+path, "application/json", strings.NewReader(`{"`+list+`":`+turns+`}`))), "Saw 3")
+	}
+	wantText(t, read(http.Get(strings.TrimSuffix(p.url, "/v1")+"/metrics")), `shadow_changed_total{remedy="restate"} 3`)
+	if calls := server.Calls(); len(calls) != 3 {
+		t.Errorf("%d calls for 3 requests", len(calls))
 	}
 }

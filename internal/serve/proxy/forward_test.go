@@ -104,6 +104,14 @@ func TestARemedyChangesOnlyItsOwnPartOfAForwardedRequest(t *testing.T) {
 	}
 }
 
+func TestThinkingStaysBesideResultsThatTheUserAddsTo(t *testing.T) {
+	u, body := anthropicServer.start(t), edit(t, richMessages, "messages.4.content.-1", `{"type":"text","text":"Hurry."}`)
+	expect(t, open(t, u.front(t, proxy.Options{Remedy: "remind"})+messages, body), 200)
+	sent, _ := u.took(t)
+	wantFields(t, sent, "messages.3.content.0.data", `"s2"`,
+		"messages.4.content.#.type", `["tool_result","tool_result","text","text"]`)
+}
+
 func TestStoredHistoryPassesThroughOrIsRefused(t *testing.T) {
 	u := responsesServer.start(t)
 	speaks, other := u.front(t, proxy.Options{Remedy: "hint"}), start(t, "none", proxy.Options{}, neverCalled(t))

@@ -50,7 +50,7 @@ func (x *exchange) revise(ctx context.Context, helper chat.Model) error {
 		case call.Conversation != forReply:
 			rev.changed = true
 		case !slices.EqualFunc(call.Messages, req.Messages, api.Same):
-			rev.changed, rev.messages = true, call.Messages
+			rev.changed, rev.messages = true, keepLastState(call.Messages, req.Messages)
 		}
 		return chat.Reply{}, nil
 	})).Complete(ctx, req)
@@ -59,6 +59,27 @@ func (x *exchange) revise(ctx context.Context, helper chat.Model) error {
 		x.reply.Restated = rev.restated
 	}
 	return err
+}
+
+// keepLastState gives the last reply its state back, if that reply called tools. A
+// remedy drops it where the user has added words to the results, but the model is
+// still in the midst of that reply, and APIs require its reasoning.
+func keepLastState(revised, original []chat.Message) []chat.Message {
+	i, j := lastReply(revised), lastReply(original)
+	if min(i, j) >= 0 && len(revised[i].ToolCalls) > 0 && api.Same(revised[i], original[j]) {
+		revised = slices.Clone(revised)
+		revised[i].State = original[j].State
+	}
+	return revised
+}
+
+func lastReply(messages []chat.Message) int {
+	for i, m := range slices.Backward(messages) {
+		if m.Role == chat.Assistant {
+			return i
+		}
+	}
+	return -1
 }
 
 // shown returns the messages that the model gets, and whether they are the remedy's.

@@ -53,6 +53,16 @@ func TestAShortenedIDLosesItsReasoningAloud(t *testing.T) {
 	expect(t, open(t, url+c.path, c.request(c.tools, entries)), 200, `of \"c0\", signed \"\"`, `"dropped":["reasoning"]`)
 }
 
+func TestAModelThatSignsUnannouncedLosesItsReasoningOnce(t *testing.T) {
+	url := start(t, "none", proxy.Options{}, func(w http.ResponseWriter, _ *http.Request) {
+		send(w, `{"choices":[{"delta":{"tool_calls":[`+chatCall(0, "{}")+`]}}]}`)
+		send(w, `{"choices":[{"delta":{`+chatThought+`}}]}`)
+		sendEnd(w, "tool_calls")
+	})
+	expect(t, open(t, url+completions, helloStream), 200, `"id":"c0"`, `"dropped":["reasoning"]`)
+	expect(t, open(t, url+completions, helloStream), 200, `"id":"c0__astray`)
+}
+
 func TestPlainReasoningGoesBackToItsServerFromAnyAPI(t *testing.T) {
 	for _, c := range []client{responsesClient, messagesClient} {
 		url := start(t, "none", proxy.Options{}, func(w http.ResponseWriter, r *http.Request) {

@@ -38,9 +38,13 @@ func (s *sender) write(d chat.Delta) error {
 	if d.ToolCall != nil && s.holding {
 		d.ToolCall = new(*d.ToolCall)
 		s.held = append(s.held, d)
-		return nil
+		if !s.out.Streaming() {
+			s.enc.Piece(chat.Delta{}) // which opens the stream
+		}
+		s.out.KeepAlive()
+	} else {
+		s.send(d, nil)
 	}
-	s.send(d, nil)
 	return s.out.Flush()
 }
 

@@ -134,6 +134,7 @@ func TestWhatCannotBeTranslatedOrReadIsRefused(t *testing.T) {
 		{responsesClient, "", user(`{"type":"input_audio"}`), "input[0]: content[0]: a part of type"},
 		{responsesClient, "", user(`{"type":"input_image","file_id":"f"}`), "needs image_url"},
 		{responsesClient, `"tools":[{"type":"web_search"}],`, oneTurn, "tools[0]: a tool of type"},
+		{responsesClient, "", `{"role":"assistant","content":[{"type":"input_image","image_url":"u"}]}`, "only text"},
 		{responsesClient, `"tools":{},`, oneTurn, "tools must be a list"},
 		{responsesClient, `"max_output_tokens":"9",`, oneTurn, "max_output_tokens must be"},
 	} {

@@ -88,6 +88,9 @@ func (o *Output) RawEvent(name string, data []byte) {
 	o.write(o.buffer)
 }
 
+// KeepAlive sends a comment, so that a stream that has begun is not taken for idle.
+func (o *Output) KeepAlive() { o.write([]byte(":\n")) }
+
 // Flush hands the events so far to the client, and returns Err.
 func (o *Output) Flush() error {
 	if o.Err == nil && o.Streaming() {

@@ -119,7 +119,8 @@ func encodeCall(call chat.ToolCall) object {
 func encodeUsage(reply chat.Reply) object {
 	u := reply.Usage
 	usage := object{
-		"prompt_tokens": u.InputTokens, "completion_tokens": u.OutputTokens, "total_tokens": u.InputTokens + u.OutputTokens,
+		"prompt_tokens": u.InputTokens, "completion_tokens": u.OutputTokens,
+		"total_tokens":          u.InputTokens + u.OutputTokens,
 		"prompt_tokens_details": object{"cached_tokens": u.CachedTokens},
 	}
 	if reply.ReasoningTokens > 0 {

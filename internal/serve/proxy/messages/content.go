@@ -37,7 +37,7 @@ func (d decoder) message(entry gjson.Result) error {
 		return errors.New("role must be user, assistant or system")
 	case role == chat.Assistant && content.IsArray():
 		return d.reply(entry, content.Array())
-	case role == chat.User && content.Get(`#(type=="tool_result")`).Exists():
+	case role == chat.User && content.IsArray() && content.Get(`#(type=="tool_result")`).Exists():
 		return d.results(content.Array())
 	}
 	m, err := d.Content(role, content, d.part)

@@ -46,14 +46,27 @@ func (d decoder) item(item gjson.Result) error {
 	return nil
 }
 
+// last returns the last message, if it is the assistant's.
+func (d decoder) last() *chat.Message {
+	if n := len(d.Messages); n > 0 && d.Messages[n-1].Role == chat.Assistant {
+		return &d.Messages[n-1]
+	}
+	return nil
+}
+
+func (d decoder) beginReply(item gjson.Result) {
+	d.text.Reset()
+	d.Add(chat.Message{Role: chat.Assistant}, item.Raw)
+}
+
 // reply returns the message that an item of the assistant's is part of. Those in a row make one.
 func (d decoder) reply(item gjson.Result) *chat.Message {
-	if n := len(d.Messages); n > 0 && d.Messages[n-1].Role == chat.Assistant {
-		d.Extend(item.Raw)
+	if d.last() == nil {
+		d.beginReply(item)
 	} else {
-		d.Add(chat.Message{Role: chat.Assistant}, item.Raw)
+		d.Extend(item.Raw)
 	}
-	return &d.Messages[len(d.Messages)-1]
+	return d.last()
 }
 
 func (d decoder) message(item gjson.Result, role string) error {
@@ -64,7 +77,10 @@ func (d decoder) message(item gjson.Result, role string) error {
 	case "developer":
 		m.Role = chat.System
 	case chat.Assistant:
-		d.addText(item, m)
+		if len(m.Parts) > 0 && !d.Forwarded {
+			return errors.New("a message of the assistant's can hold only text")
+		}
+		d.addText(item, m.Content)
 		return err
 	default:
 		return errors.New("an item must have a type, or the role user, assistant, system or developer")
@@ -73,18 +89,16 @@ func (d decoder) message(item gjson.Result, role string) error {
 	return err
 }
 
-// addText adds a message of the assistant's to its reply, or as one if that has text already.
-func (d decoder) addText(item gjson.Result, m chat.Message) {
-	if d.Forwarded {
-		m.Parts = nil // its source has them
-	}
-	if n := len(d.Messages); n == 0 || len(m.Parts) > 0 {
-		d.Add(m, item.Raw)
-	} else if last := d.Messages[n-1]; last.Content != "" && len(last.ToolCalls) == 0 {
-		d.Add(m, item.Raw)
+// addText adds a message of the assistant's to its reply. A second message begins
+// another reply, unless that would part calls from their results.
+func (d decoder) addText(item gjson.Result, text string) {
+	if last := d.last(); last != nil && last.Content != "" && len(last.ToolCalls) == 0 {
+		d.beginReply(item)
 	} else {
-		d.reply(item).Content += m.Content
+		d.reply(item)
 	}
+	d.text.WriteString(text)
+	d.last().Content = d.text.String()
 }
 
 func (d decoder) result(item gjson.Result) error {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -12,12 +13,15 @@ import (
 	"github.com/astray-eval/astray/internal/serve/proxy/api"
 )
 
-type decoder struct{ *api.Request }
+type decoder struct {
+	*api.Request
+	text *strings.Builder // of the last message, if that is the assistant's
+}
 
 // Decode implements [api.Codec].
 func (Codec) Decode(body chat.Fields, forwarded bool) (*api.Request, error) {
 	req, f := api.NewRequest(body, forwarded)
-	d := decoder{req}
+	d := decoder{req, new(strings.Builder)}
 	for _, field := range []string{"previous_response_id", "conversation", "prompt"} {
 		if f.Any(field).String() != "" {
 			return req, d.relyOnServer(field)

@@ -15,10 +15,7 @@ from anthropic.types import Message
 from openai.types.chat import ChatCompletion
 from openai.types.responses import Response
 
-RESTATED = (
-    "What I have told you so far:\n- What shall I pack?\n\n"
-    "And now:\nI visit Oslo and Lima."
-)
+RESTATED = "What I have told you so far:\n- What shall I pack?\n\nAnd now:\nI visit Oslo and Lima."
 CALLS = [("weather", {"city": "Oslo"}), ("weather", {"city": "Lima"})]
 
 
@@ -101,9 +98,7 @@ def use_responses(client: openai.OpenAI, streams: bool) -> None:
 
     items += output
     for call in calls:
-        items.append(
-            {"type": "function_call_output", "call_id": call.call_id, "output": "rain"}
-        )
+        items.append({"type": "function_call_output", "call_id": call.call_id, "output": "rain"})
     expect(respond(items, tools).output_text, "Rain.")
 
 
@@ -137,9 +132,7 @@ def use_messages(client: anthropic.Anthropic, streams: bool) -> None:
     expect([(c.name, c.input) for c in calls], CALLS)
     expect([b.thinking for b in reply.content if b.type == "thinking"], ["hm"])
 
-    results = [
-        {"type": "tool_result", "tool_use_id": c.id, "content": "rain"} for c in calls
-    ]
+    results = [{"type": "tool_result", "tool_use_id": c.id, "content": "rain"} for c in calls]
     messages.append({"role": "assistant", "content": reply.content})
     messages.append({"role": "user", "content": results})
     expect(text_of(send(messages, tools)), "Rain.")
