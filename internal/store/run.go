@@ -23,6 +23,46 @@ type Notes struct {
 	Versions map[string]string `json:"versions,omitempty"` // of astray and of what grades, such as SQLite
 	Skipped  []string          `json:"skipped,omitempty"`  // the records left out, each with the reason
 	Regraded bool              `json:"regraded,omitempty"` // astray's rules have replaced imported verdicts
+
+	Precision []Precision `json:"precision,omitempty"`
+}
+
+// A Precision notes that one condition is played until a figure is known closely
+// enough, and not to a fixed design.
+type Precision struct {
+	Condition string   `json:"condition"` // its hash, without the judge
+	Data      string   `json:"data"`
+	Tasks     []string `json:"tasks"`
+
+	Figure string  `json:"figure"` // empty for a baseline or a control
+	Points float64 `json:"points"` // that are asked for, on each side of the figure
+	State  string  `json:"state"`
+
+	Shortfall *Shortfall      `json:"shortfall,omitempty"` // if it is out of reach
+	Round     json.RawMessage `json:"round,omitempty"`     // what the schedule last asked for, in its own form
+}
+
+// The figures and states of a [Precision].
+const (
+	LossFigure  = "loss"
+	ScoreFigure = "score"
+
+	PrecisionOpen       = "unfinished"
+	PrecisionReached    = "reached"
+	PrecisionOutOfReach = "out_of_reach"
+)
+
+// A Shortfall is the forecast on which a precision was given up.
+type Shortfall struct {
+	Best             *float64 `json:"best"`              // the margin with all instructions and runs; nil if unknown
+	MoreInstructions int      `json:"more_instructions"` // like the present ones, that would reach the precision
+	MoreGroups       int      `json:"more_groups"`       // that those must make up; 0 if the data has no groups
+	MoreRuns         bool     `json:"more_runs"`         // a higher limit on runs may reach it instead
+}
+
+// Covers reports whether the cell is one of those that the note is about.
+func (p Precision) Covers(c Cell) bool {
+	return c.Data == p.Data && slices.Contains(p.Tasks, c.Task) && c.Condition.Unjudged().Hash() == p.Condition
 }
 
 // Runs returns every run, the latest first.

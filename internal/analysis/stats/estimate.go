@@ -40,6 +40,7 @@ type Estimate struct {
 	Value float64
 	terms []term  // ordered by unit
 	reach float64 // see [reachOf]
+	added int     // units that it is supposed to have besides; see [Estimate.Suppose]
 }
 
 // A term is a unit's part in an estimate's error: the squares of err sum to
@@ -69,7 +70,30 @@ func unknown() Estimate { return Estimate{Value: math.NaN()} }
 func (e Estimate) Known() bool { return !math.IsNaN(e.Value) }
 
 // Units returns the number of units that the estimate rests on.
-func (e Estimate) Units() int { return len(e.terms) }
+func (e Estimate) Units() int { return len(e.terms) + e.added }
+
+// Variance returns the square of the estimate's standard error.
+func (e Estimate) Variance() (variance float64) {
+	for _, t := range e.terms {
+		variance += t.err * t.err
+	}
+	return variance
+}
+
+// Suppose returns the estimate as it would be with so many units like its own, and
+// with the given variance. It serves to forecast an interval, and cannot be
+// combined with other estimates. Units that all agree go on agreeing.
+func (e Estimate) Suppose(units int, variance float64) Estimate {
+	e.added = units - len(e.terms)
+	if now := e.Variance(); now > tiny*tiny {
+		scale := math.Sqrt(variance / now)
+		e.terms = slices.Clone(e.terms)
+		for i := range e.terms {
+			e.terms[i].err *= scale
+		}
+	}
+	return e
+}
 
 // Mean estimates the mean of the observations, each with the same weight.
 // Their order does not matter, but it is quickest if they are ordered by unit.
@@ -99,7 +123,7 @@ func centre(stratum []term, shrink float64) {
 // Sub estimates e − f, paired on the units that they share.
 func (e Estimate) Sub(f Estimate) Estimate {
 	terms := merge(e.terms, f.terms, func(a, b term) term { return term{value: a.value - b.value, err: a.err - b.err} })
-	return Estimate{e.Value - f.Value, terms, reachOf(terms)}
+	return Estimate{Value: e.Value - f.Value, terms: terms, reach: reachOf(terms)}
 }
 
 // Percent estimates e as a percentage of whole, paired on the units that they
@@ -116,7 +140,7 @@ func (e Estimate) Percent(whole Estimate) Estimate {
 	terms := merge(e.terms, whole.terms, func(a, b term) term {
 		return term{value: a.value, err: 100 * (a.err - ratio*b.err) / whole.Value, den: b.err / whole.Value}
 	})
-	return Estimate{100 * ratio, terms, min(100*e.reach/math.Abs(whole.Value), 100)}
+	return Estimate{Value: 100 * ratio, terms: terms, reach: min(100*e.reach/math.Abs(whole.Value), 100)}
 }
 
 // Average estimates the mean of the known parts, each with the same weight:

@@ -41,9 +41,10 @@ func (e Estimate) spread() (s spread) {
 	if !(s.variance > tiny*tiny) {
 		return spread{}
 	}
-	s.freedom = s.variance * s.variance / squares
+	growth := float64(e.Units()) / float64(len(e.terms))
+	s.freedom = growth * s.variance * s.variance / squares
 	s.t = s.quantile(1 - tail)
-	s.skew = third / s.variance
+	s.skew = third / s.variance / math.Sqrt(growth)
 	return s
 }
 

@@ -68,6 +68,9 @@ func Exactly(v float64) Interval { return Interval{Round(v), Unknown, Unknown} }
 // Bounded reports whether the bounds are known.
 func (i Interval) Bounded() bool { return i.Low.Known() }
 
+// Margin returns the distance from the figure to its farther bound.
+func (i Interval) Margin() Number { return Round(float64(max(i.Value-i.Low, i.High-i.Value))) }
+
 // Text returns the figure with the given number of decimals, and its bounds if
 // they are known: "58.7 [52, 66]". Bounds are rounded outwards, and keep a
 // decimal where that would hide on which side of zero they are.
