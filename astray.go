@@ -52,6 +52,10 @@ type Options struct {
 	Seed        int64
 	PlayAll     bool
 
+	// Precision, if not 0, stops the run once the 95% interval of each loss is within
+	// so many points on each side. Runs is then the most of an instruction.
+	Precision float64
+
 	Concurrency int
 	Budget      float64 // in US dollars; 0 for no limit
 
@@ -62,6 +66,10 @@ type Options struct {
 
 	Warn func(message string) // may be called concurrently
 }
+
+// ErrOutOfReach is what the error of [Run] matches if the data cannot reach the
+// Precision. The report then says what it can reach.
+var ErrOutOfReach = run.ErrOutOfReach
 
 // Run plays the conversations that the store lacks, and reports on the run.
 //
@@ -134,6 +142,9 @@ func (o Options) design() run.Design {
 	d.Settings, d.Remedies = orDefault(o.Settings, d.Settings), orDefault(o.Remedies, d.Remedies)
 	d.Runs, d.MaxTokens = cmp.Or(o.Runs, d.Runs), cmp.Or(o.MaxTokens, d.MaxTokens)
 	d.MoreRoom, d.PlayAll = o.MaxTokens == 0, o.PlayAll
+	if o.Precision != 0 {
+		d.Precision = &o.Precision
+	}
 	if o.Temperature != nil {
 		d.Temperatures = []float64{*o.Temperature}
 	}

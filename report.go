@@ -14,6 +14,8 @@ type Report struct {
 	Drops []Drop
 	Usage chat.Usage // of all models, over the whole run
 
+	Precision []Precision // none unless the run was played to one
+
 	whole *report.Report
 }
 
@@ -50,6 +52,22 @@ type Drop struct {
 	PointsBeyondDoubt Figure
 }
 
+// A Precision is a figure over all tasks that was played until its interval was
+// narrow enough.
+type Precision struct {
+	Model, Setting, Remedy string
+
+	User        string // these three as in a Cell
+	Temperature *float64
+	Variant     string
+
+	Of     string // "loss", in points; or "score", where there is no baseline
+	Figure Figure
+	Margin float64 // from the figure to its farther bound
+	State  string  // "reached", "out_of_reach" or "unfinished"
+	Text   string  // all that in sentences, and what would reach a precision that is out of reach
+}
+
 // A Figure is a value and the bounds of its 95% interval. What is unknown is
 // NaN, as the bounds are with fewer than ten instructions.
 type Figure struct{ Value, Low, High float64 }
@@ -73,6 +91,13 @@ func newReport(whole *report.Report) *Report {
 			Model: d.Model, Task: d.Task, Setting: string(d.Setting), Remedy: d.Remedy,
 			User: d.User, Temperature: d.Temperature, Variant: d.Variant,
 			Percent: figure(d.Percent), Points: figure(d.Points), PointsBeyondDoubt: figure(d.PointsBeyondDoubt),
+		})
+	}
+	for _, p := range whole.Runs[0].Precision {
+		r.Precision = append(r.Precision, Precision{
+			Model: p.Model, Setting: string(p.Setting), Remedy: p.Remedy,
+			User: p.User, Temperature: p.Temperature, Variant: p.Variant,
+			Of: p.Figure, Figure: figure(p.Interval), Margin: float64(p.Margin), State: p.State, Text: p.String(),
 		})
 	}
 	return r

@@ -26,11 +26,12 @@ func init() { commands = append(commands, newRunCommand) }
 type runOptions struct {
 	*globals
 	engineFlags
-	design   run.Design
-	judge    string
-	format   string
-	dryRun   bool
-	temporal string
+	design    run.Design
+	judge     string
+	precision float64
+	format    string
+	dryRun    bool
+	temporal  string
 }
 
 func newRunCommand(g *globals) *cobra.Command {
@@ -45,7 +46,7 @@ With another --judge-model it scores the stored replies again.
 
 With no --model it measures a small open model on this machine, at no cost.`,
 		Example: `  astray run
-  astray run --model openai/gpt-4o-mini --data standard --dry-run
+  astray run --model openai/gpt-4o-mini --data standard --precision 5 --dry-run
   astray run --model ollama/llama3.2 --data mine.csv --remedy none,auto`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -59,7 +60,8 @@ With no --model it measures a small open model on this machine, at no cost.`,
 	sourceFlags(cmd, &d.Source)
 	f.IntVar(&d.Source.Limit, "limit", 0, "play only the first `N` instructions of each task")
 	f.StringSliceVar(&d.Settings, "setting", d.Settings, "any of "+strings.Join(sim.SettingNames(), ", "))
-	f.IntVar(&d.Runs, "runs", d.Runs, "conversations for each instruction and setting")
+	f.IntVar(&d.Runs, "runs", d.Runs, "conversations for each instruction and setting; with --precision, the most")
+	f.Float64Var(&o.precision, "precision", 0, "stop once the 95% interval of each loss is within so many `points` on each side")
 	f.IntSliceVar(&d.Shards, "shards", d.Shards, "merge the shards into this many turns, such as 2,4,8; 0 merges none")
 	f.StringSliceVar(&d.Remedies, "remedy", d.Remedies, "any of "+strings.Join(remedy.Names(), ", "))
 	f.Float64SliceVar(&d.Temperatures, "temperature", d.Temperatures, "of the model under test; a list is swept")
@@ -87,6 +89,9 @@ func (o *runOptions) run(cmd *cobra.Command, engine *run.Local, meter *progress.
 		return err
 	}
 	o.design.MoreRoom = !cmd.Flags().Changed("max-tokens")
+	if cmd.Flags().Changed("precision") {
+		o.design.Precision = &o.precision
+	}
 	if len(o.design.Models) == 0 {
 		if err := o.useDefaultModel(cmd, engine); err != nil {
 			return err
@@ -134,7 +139,10 @@ func (o *runOptions) play(cmd *cobra.Command, plan *run.Plan, meter *progress.Me
 		if err != nil {
 			err = fmt.Errorf("%w\nStopped with %d of %d scored; the same command resumes", err, tally.Scored, tally.Planned)
 		}
-		return errors.Join(cmp.Or(err, tally.Err()), o.printReport(cmd, w.Store, plan))
+		if err = cmp.Or(err, tally.Err()); errors.Is(err, run.ErrOutOfReach) {
+			err = gateFailed(err) // a demand that the data did not meet; the same command would not help
+		}
+		return errors.Join(err, o.printReport(cmd, w.Store, plan))
 	})
 }
 
@@ -158,7 +166,7 @@ func (o *runOptions) useDefaultModel(cmd *cobra.Command, engine *run.Local) erro
 	if !given("setting") {
 		d.Settings = []string{"full", "sharded"}
 	}
-	if !given("runs") {
+	if !given("runs") && d.Precision == nil {
 		d.Runs = 1
 	}
 	if !given("max-tokens") {
@@ -173,6 +181,9 @@ func showTally(meter *progress.Meter) func(run.Tally) {
 		if t.Failed > 0 {
 			note = fmt.Sprintf(" (%d failed)", t.Failed)
 		}
+		if t.Status != "" {
+			note += ", " + t.Status
+		}
 		meter.Set(t.Scored+t.Failed, t.Planned, note)
 	}
 }
@@ -185,11 +196,7 @@ func (g *globals) printEstimate(cmd *cobra.Command, engine *run.Local, plan *run
 	} else if !errors.Is(err, store.ErrNotFound) {
 		return badInput(err)
 	}
-	forecasts, err := run.DryRun(cmd.Context(), st, plan)
-	if err != nil {
-		return err
-	}
-	estimate, err := engine.Models.Estimate(forecasts)
+	estimate, err := engine.Models.EstimateRun(cmd.Context(), st, plan)
 	if err != nil {
 		return err
 	}
@@ -197,7 +204,11 @@ func (g *globals) printEstimate(cmd *cobra.Command, engine *run.Local, plan *run
 		return json.NewEncoder(cmd.OutOrStdout()).Encode(estimate)
 	}
 	if !estimate.RestsOnSample() && estimate.Conversations > 0 {
-		defer notef(cmd, "For a better guess, first run the same command with --limit 2 --runs 1, which is not paid for twice.")
+		trial := "--limit 2 --runs 1"
+		if estimate.Precision != nil {
+			trial = "--precision 20"
+		}
+		defer notef(cmd, "For a better guess, first run the same command with %s, which is not paid for twice.", trial)
 	}
 	return estimate.Write(cmd.OutOrStdout())
 }

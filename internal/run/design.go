@@ -20,6 +20,8 @@ const (
 	MaxRuns        = 100_000
 	MaxConcurrency = 4096
 	maxTemperature = 2
+
+	minPrecision, maxPrecision = 0.1, 50 // points
 )
 
 // A Design says what to play. Every list is swept.
@@ -32,7 +34,8 @@ type Design struct {
 	Remedies     []string
 	Shards       []int // 0 leaves the shards as they are
 	Temperatures []float64
-	Runs         int
+	Runs         int      // with a Precision, the most
+	Precision    *float64 // in points on each side of a figure; nil to play every run
 	MaxTokens    int
 	MoreRoom     bool // MaxTokens is no wish of the user's, so a reply that it cuts off may have more
 	Seed         int64
@@ -69,6 +72,9 @@ func (d Design) check() error {
 		return errors.New("no model: name one with --model")
 	case d.Runs < 1 || d.Runs > MaxRuns:
 		return fmt.Errorf("--runs is %d; want 1 to %d", d.Runs, MaxRuns)
+	case d.Precision != nil && !(*d.Precision >= minPrecision && *d.Precision <= maxPrecision):
+		return fmt.Errorf("--precision is %v; want %v to %v points of a score out of 100, such as 5",
+			*d.Precision, minPrecision, maxPrecision)
 	case d.MaxTokens < 1:
 		return fmt.Errorf("--max-tokens is %d; want 1 or more", d.MaxTokens)
 	case d.Source.Limit < 0:

@@ -16,6 +16,9 @@ type Estimate struct {
 	Use
 	Roles []RoleUse `json:"roles"`
 
+	// Precision is set if the run is played to one. The counts above are then the likely ones.
+	Precision *PrecisionEstimate `json:"precision,omitempty"`
+
 	sampled int // as [Forecast.Sampled]
 }
 

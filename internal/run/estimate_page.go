@@ -16,8 +16,12 @@ func (e Estimate) Write(w io.Writer) error { return e.page().WriteText(w) }
 func (e Estimate) RestsOnSample() bool { return 2*e.sampled > e.Conversations }
 
 func (e Estimate) page() (p layout.Page) {
-	p.Addf(layout.Paragraph, "Dry run: %s to play, %s already stored. Nothing was called.",
-		number.Plural(e.Conversations, "conversation"), number.Thousands(e.Stored))
+	about := ""
+	if e.Precision != nil && e.Conversations > 0 {
+		about = "about "
+	}
+	p.Addf(layout.Paragraph, "Dry run: %s%s to play, %s already stored. Nothing was called.",
+		about, number.Plural(e.Conversations, "conversation"), number.Thousands(e.Stored))
 	if e.Rescored > 0 {
 		p.Addf(layout.Paragraph, "%s of those to play have their replies already, and are scored again. "+
 			"The model is called only for one that had ended on a verdict that no longer holds.", number.Thousands(e.Rescored))
@@ -34,6 +38,9 @@ func (e Estimate) page() (p layout.Page) {
 		p.AddTable("total", useTable(e.Use))
 	}
 	p.Addf(layout.Verdict, "Expect %d to %d calls.", e.Calls.Low, e.Calls.High)
+	if e.Precision != nil {
+		e.addPrecision(&p)
+	}
 
 	likely := "Likely is a guess, for a model that does not reason at length."
 	if e.RestsOnSample() {
@@ -49,6 +56,39 @@ func (e Estimate) page() (p layout.Page) {
 	return p
 }
 
+// addPrecision sets the run beside the fixed design, and says what the forecast rests on.
+func (e Estimate) addPrecision(p *layout.Page) {
+	t := layout.Table{Keys: 1, Head: []string{"design", "conversations", "calls", "cost"}}
+	add := func(design string, of Estimate) {
+		cost := "unknown"
+		if of.USD != nil {
+			cost = fmt.Sprintf(dollarFormat(of.USD.Likely), of.USD.Likely)
+		}
+		t.Add(design, number.Thousands(of.Conversations), number.Thousands(of.Calls.Likely), cost)
+	}
+	add(fmt.Sprintf("--precision %g", e.Precision.Points), e)
+	add("fixed, "+number.Plural(e.Precision.Runs, "run"), e.Precision.Fixed)
+	p.AddTable("Likely, beside the fixed design", t)
+	for _, f := range e.Precision.Figures {
+		if f.Shortfall != nil {
+			p.Add(layout.Warning, f.warning(e.Precision.Points))
+		}
+	}
+	basis := "How many conversations it takes is forecast from the stored scores."
+	if e.Precision.Assumption != "" {
+		basis = "Where too few scores are stored, the number of conversations assumes " + e.Precision.Assumption + "."
+	}
+	p.Add(layout.Note, basis+" Least stops after the next round, and most plays every run.")
+}
+
+// dollarFormat returns the format for sums of about the given size.
+func dollarFormat(usd float64) string {
+	if 0 < usd && usd < 1 {
+		return "$%.4f"
+	}
+	return "$%.2f"
+}
+
 func useTable(u Use) layout.Table {
 	t := layout.Table{Keys: 1, Head: []string{"", "least", "likely", "most"}}
 	add := func(name string, r Range[int]) {
@@ -61,10 +101,7 @@ func useTable(u Use) layout.Table {
 		t.Add("cost", "unknown", "unknown", "unknown")
 		return t
 	}
-	format := "$%.2f"
-	if 0 < u.USD.Likely && u.USD.Likely < 1 {
-		format = "$%.4f"
-	}
+	format := dollarFormat(u.USD.Likely)
 	t.Add("cost", fmt.Sprintf(format, u.USD.Low), fmt.Sprintf(format, u.USD.Likely), fmt.Sprintf(format, u.USD.High))
 	return t
 }

@@ -26,12 +26,17 @@ func DryRun(ctx context.Context, st *store.Store, plan *Plan) ([]Forecast, error
 	if err != nil {
 		return nil, err
 	}
-	forecasts := make([]Forecast, len(plan.Conditions))
-	for i, c := range plan.Conditions {
+	return r.forecast(ctx, st, plan.Schedule.Next(r))
+}
+
+// forecast returns what some conversations will still use, for each of the plan's conditions.
+func (r *Results) forecast(ctx context.Context, st *store.Store, slots []Slot) ([]Forecast, error) {
+	forecasts := make([]Forecast, len(r.plan.Conditions))
+	for i, c := range r.plan.Conditions {
 		forecasts[i].Condition = c
 	}
 	sampled := make(map[cellKey]int)
-	for _, s := range plan.Schedule.Next(r) {
+	for _, s := range slots {
 		f, stored := &forecasts[s.Condition], r.get(s)
 		if f.Planned++; stored.scored {
 			continue

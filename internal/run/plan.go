@@ -31,6 +31,11 @@ func (p *Plan) setup(s Slot) sim.Setup {
 	return sim.Setup{Problem: p.Problems[s.Problem], Condition: p.Conditions[s.Condition], Number: s.Number, MoreRoom: p.MoreRoom}
 }
 
+func (p *Plan) toPrecision() bool {
+	_, is := p.Schedule.(*toPrecision)
+	return is
+}
+
 // bases returns, for each condition, the index of the one that it extends, or -1.
 func (p *Plan) bases() []int {
 	bases := make([]int, len(p.Conditions))

@@ -87,6 +87,11 @@ func (p Planner) PlanFor(ctx context.Context, d Design, set *source.Set) (*Plan,
 	if err := p.checkFit(plan); err != nil {
 		return nil, InputError{err}
 	}
+	if d.Precision != nil {
+		if plan.Schedule, err = p.toPrecision(plan, d); err != nil {
+			return nil, InputError{err}
+		}
+	}
 	return plan, nil
 }
 

@@ -54,7 +54,11 @@ func (r *runner) review(ctx context.Context) (err error) {
 
 // saveNotes stores the run's notes, and makes the run if it is new.
 func (r *runner) saveNotes() (err error) {
-	r.run, err = r.w.StartRun(r.plan.Name, r.plan.Notes)
+	notes := r.plan.Notes
+	if notes.Precision = r.notes.Precision; !r.plan.toPrecision() {
+		notes.Precision = r.plan.otherNotes(notes.Precision) // the plan's own cells now have its design
+	}
+	r.run, err = r.w.StartRun(r.plan.Name, notes)
 	return err
 }
 

@@ -60,6 +60,12 @@ type Shortfall struct {
 	MoreRuns         bool     `json:"more_runs"`         // a higher limit on runs may reach it instead
 }
 
+// Overlaps reports whether two notes are about any of the same cells.
+func (p Precision) Overlaps(q Precision) bool {
+	shared := func(task string) bool { return slices.Contains(q.Tasks, task) }
+	return p.Condition == q.Condition && p.Data == q.Data && slices.ContainsFunc(p.Tasks, shared)
+}
+
 // Covers reports whether the cell is one of those that the note is about.
 func (p Precision) Covers(c Cell) bool {
 	return c.Data == p.Data && slices.Contains(p.Tasks, c.Task) && c.Condition.Unjudged().Hash() == p.Condition

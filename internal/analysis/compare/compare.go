@@ -44,6 +44,10 @@ type Side struct {
 	Run   string `json:"run"`
 	Model string `json:"model"`
 	report.Counts
+
+	// ShortOf is the precision that its run was stopped short of, or 0. One that the
+	// data cannot reach does not count: that run has played all that it is going to.
+	ShortOf float64 `json:"short_of_precision,omitempty"`
 }
 
 func (s Side) String() string { return s.Run + ":" + s.Model }
@@ -173,7 +177,15 @@ func (r *Result) usable() error {
 	return nil
 }
 
-func sideOf(m *report.Model) Side { return Side{m.Cells[0].Run, m.Name, report.Total(m.Cells)} }
+func sideOf(m *report.Model) Side {
+	s := Side{Run: m.Cells[0].Run, Model: m.Name, Counts: report.Total(m.Cells)}
+	for _, p := range m.Precision {
+		if p.State == store.PrecisionOpen {
+			s.ShortOf = p.Points
+		}
+	}
+	return s
+}
 
 // overlap refuses runs that plan no instruction in common. Otherwise it counts
 // those that cannot be paired because their content has changed.

@@ -63,6 +63,10 @@ func (g *Gate) add(c *Comparison, name string, check Check) {
 // unscored counts unfinished conversations with the errors: a run that was
 // stopped early must not pass on the part that it played.
 func unscored(s Side) Check {
+	if s.ShortOf > 0 {
+		return Check{Outcome: Failed, Why: fmt.Sprintf("%s has %s, and stopped short of --precision %g; "+
+			"the same run command goes on.", s, s.Scored(), s.ShortOf)}
+	}
 	if missing := s.Errors + s.Unfinished; 100*missing > maxUnscored*s.Planned() {
 		return Check{Outcome: Failed, Why: fmt.Sprintf("%s has %s: %.1f%% of its conversations are errors or unfinished, and the limit is %d%%.",
 			s, s.Scored(), 100*float64(missing)/float64(s.Planned()), maxUnscored)}

@@ -96,7 +96,13 @@ func difference(task string, threshold float64, pairs ...pair) *Difference {
 		bases, nexts, points = append(bases, base), append(nexts, next), append(points, next.Sub(base))
 		doubts = append(doubts, report.Column(p.rows, 1, report.Scores.Doubt).Sub(report.Column(p.rows, 0, report.Scores.Doubt)))
 		if p.base.Depth == p.next.Depth && p.base.Depth >= report.MinRuns {
-			spreads = append(spreads, report.Column(p.rows, 1, report.Scores.Unreliability).Sub(report.Column(p.rows, 0, report.Scores.Unreliability)))
+			rows := slices.DeleteFunc(slices.Clone(p.rows), func(row []report.Scores) bool {
+				return !p.base.HasUsualRuns(row[0]) || !p.next.HasUsualRuns(row[1])
+			})
+			spread := func(column int) stats.Estimate { return report.Column(rows, column, report.Scores.Unreliability) }
+			if len(rows) > 0 {
+				spreads = append(spreads, spread(1).Sub(spread(0)))
+			}
 		}
 		d.Instructions += len(p.rows)
 	}

@@ -30,7 +30,9 @@ type Cell struct {
 	Control  *Drop   `json:"-"`
 	Gain     *Remedy `json:"-"`
 
+	precision *store.Precision // nil if it was played to a fixed design
 	estimates figureEstimates
+	lost      stats.Estimate // against its baseline, if it has one
 	effort    effort
 	spend     transcript.Spend // of its conversations that no earlier cell holds
 	anError   string           // the least, so that order does not matter
@@ -151,23 +153,26 @@ func (e figureEstimates) figures() Figures {
 // measure computes the cell's figures from its scores.
 func (c *Cell) measure() {
 	obs := make([]stats.Obs, 0, len(c.Scores))
-	mean := func(minRuns int, of func(Scores) float64) stats.Estimate {
+	mean := func(counts func(Scores) bool, of func(Scores) float64) stats.Estimate {
 		obs = obs[:0]
 		for _, s := range c.Scores {
-			if len(s.Runs) >= minRuns {
+			if counts(s) {
 				obs = append(obs, stats.Obs{Unit: UnitOf(s.Instruction), Value: of(s)})
 			}
 		}
 		return stats.Mean(obs)
 	}
-	c.estimates = figureEstimates{mean(1, Scores.Performance), mean(1, Scores.Aptitude), mean(1, Scores.Unreliability)}
-	c.Figures = c.estimates.figures()
 	c.Depth = medianRuns(c.Scores)
+	all, deep := func(Scores) bool { return true }, func(s Scores) bool { return len(s.Runs) >= c.Depth }
+	c.estimates = figureEstimates{
+		mean(all, Scores.Performance), mean(c.HasUsualRuns, Scores.Aptitude), mean(c.HasUsualRuns, Scores.Unreliability),
+	}
+	c.Figures = c.estimates.figures()
 	c.PassK = []PassK{}
 	for k := 1; k <= c.Depth; k++ {
 		if k <= maxK || k == c.Depth {
 			// Every k is on the same instructions, or pass^k might rise with k.
-			pass := mean(c.Depth, func(s Scores) float64 { return 100 * stats.AllPass(s.passes(), len(s.Runs), k) })
+			pass := mean(deep, func(s Scores) float64 { return 100 * stats.AllPass(s.passes(), len(s.Runs), k) })
 			c.PassK = append(c.PassK, PassK{k, pass.Score()})
 		}
 	}
@@ -185,20 +190,22 @@ func medianRuns(scores []Scores) int {
 	return runs[(len(runs)-1)/2]
 }
 
-// average computes the series' figures from its cells. They are unknown while
-// a task has no score, as they would then not be of the same tasks as others'.
+// average computes the series' figures from its cells.
 func (s *Series) average() {
-	mean := func(of func(figureEstimates) stats.Estimate) stats.Estimate {
-		if slices.ContainsFunc(s.Cells, func(c *Cell) bool { return len(c.Scores) == 0 }) {
-			return stats.Mean(nil)
-		}
-		return averageOf(s.Cells, func(c *Cell) stats.Estimate { return of(c.estimates) })
-	}
 	s.Figures = figureEstimates{
-		mean(func(e figureEstimates) stats.Estimate { return e.performance }),
-		mean(func(e figureEstimates) stats.Estimate { return e.aptitude }),
-		mean(func(e figureEstimates) stats.Estimate { return e.unreliability }),
+		overTasks(s.Cells, func(e figureEstimates) stats.Estimate { return e.performance }),
+		overTasks(s.Cells, func(e figureEstimates) stats.Estimate { return e.aptitude }),
+		overTasks(s.Cells, func(e figureEstimates) stats.Estimate { return e.unreliability }),
 	}.figures()
+}
+
+// overTasks returns the mean of a figure of some cells. It is unknown while a
+// task has no score, as it would then not be of the same tasks as others.
+func overTasks(cells []*Cell, of func(figureEstimates) stats.Estimate) stats.Estimate {
+	if slices.ContainsFunc(cells, func(c *Cell) bool { return len(c.Scores) == 0 }) {
+		return stats.Mean(nil)
+	}
+	return averageOf(cells, func(c *Cell) stats.Estimate { return of(c.estimates) })
 }
 
 func averageOf[T any](items []T, of func(T) stats.Estimate) stats.Estimate {

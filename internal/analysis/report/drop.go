@@ -68,7 +68,7 @@ func (s *Series) findDrops() {
 	for _, c := range s.Cells {
 		if c.Baseline != nil {
 			l := lossOf(c)
-			losses = append(losses, l)
+			losses, c.lost = append(losses, l), l.points
 			set(&c.Drop, &c.Control, l.drop(c.Identity))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/analysis/stats"
 	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/safetext"
 	"github.com/astray-eval/astray/internal/transcript"
@@ -64,6 +65,11 @@ func (m *Model) addTo(p *layout.Page) {
 	addSweeps(p, m)
 	p.AddTable("Remedies, against none; extras are for each turn", remediesTable(m))
 	p.Add(layout.Verdict, m.Verdict)
+	for _, figure := range m.Precision {
+		if figure.State == store.PrecisionReached { // the others are among the warnings
+			p.Add(layout.Paragraph, figure.String())
+		}
+	}
 	for _, w := range m.Warnings {
 		p.Add(layout.Warning, w)
 	}

@@ -25,7 +25,11 @@ func (run *Run) read(ctx context.Context, st *store.Store, id int64, o Options) 
 	var cells []*Cell
 	for _, c := range stored {
 		if o.Keep == nil || o.Keep(c) {
-			cells = append(cells, newCell(c))
+			cell := newCell(c)
+			if i := slices.IndexFunc(run.Notes.Precision, func(p store.Precision) bool { return p.Covers(c) }); i >= 0 {
+				cell.precision = &run.Notes.Precision[i]
+			}
+			cells = append(cells, cell)
 		}
 	}
 	slices.SortFunc(cells, compareCells)
@@ -88,10 +92,18 @@ type reading struct {
 	scores map[*store.Instruction]*Scores
 	all    tally
 	first  tally // of the conversations that no earlier cell holds
+
+	begun map[*store.Instruction]int // conversations; only of a cell that was stopped at a precision
 }
 
 func (rd *reading) add(r *store.Result, in *store.Instruction) {
 	rd.all.add(r, in)
+	if rd.cell.stopped() {
+		if rd.begun == nil {
+			rd.begun = make(map[*store.Instruction]int)
+		}
+		rd.begun[in]++
+	}
 	switch r.State {
 	case transcript.Scored:
 		s := rd.scores[in]
@@ -141,7 +153,14 @@ func rightEarly(r *store.Result, in *store.Instruction) bool {
 // finish measures the cell, once all its results are added.
 func (rd *reading) finish() {
 	c, t := rd.cell, rd.all
-	t.Unfinished = max(c.Stored.Planned-t.Conversations-t.Errors, 0)
+	planned := c.Stored.Planned
+	if c.stopped() { // what a fixed design once asked for, and never began, is no longer wanted
+		planned, c.Runs, c.Instructions = 0, 0, len(rd.begun)
+		for _, runs := range rd.begun {
+			planned, c.Runs = planned+runs, max(c.Runs, runs)
+		}
+	}
+	t.Unfinished = max(planned-t.Conversations-t.Errors, 0)
 	c.Counts, c.effort, c.Usage, c.spend = t.Counts, t.effort, billOf(t.spend), rd.first.spend
 	for _, s := range rd.scores {
 		slices.Sort(s.Runs)

@@ -40,6 +40,9 @@ type Run struct {
 	store.Notes
 	Models []*Model `json:"models"`
 
+	// Precision has that of all models, and stands in for the notes that it is made from.
+	Precision []*Precision `json:"precision,omitempty"`
+
 	Counts Counts           `json:"-"` // each conversation once
 	Spend  transcript.Spend `json:"-"` // likewise
 }
@@ -52,6 +55,8 @@ type Model struct {
 
 	Cells  []*Cell   `json:"-"` // by task, then as Series
 	Series []*Series `json:"-"` // single-turn settings first
+
+	Precision []*Precision `json:"-"` // the figures that were played to one
 }
 
 // An Identity tells a row from all others.
@@ -135,7 +140,7 @@ func (r *Report) add(run *Run, cells []*Cell) {
 	run.Protocol = protocol(cells, run.Regraded)
 	for _, own := range groupBy(cells, func(c *Cell) string { return c.Model }) {
 		m := newModel(own)
-		run.Models = append(run.Models, m)
+		run.Models, run.Precision = append(run.Models, m), append(run.Precision, m.Precision...)
 		r.Cells = append(r.Cells, m.Cells...)
 		r.Drops = append(r.Drops, m.Drops()...)
 		r.Remedies = append(r.Remedies, m.Remedies()...)
@@ -154,6 +159,7 @@ func newModel(cells []*Cell) *Model {
 		s.findDrops()
 		s.findGains(cells)
 	}
+	m.Precision = m.precisions()
 	m.Verdict, m.Warnings = verdict(m), warnings(m)
 	return m
 }

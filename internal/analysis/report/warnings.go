@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/safetext"
 	"github.com/astray-eval/astray/internal/transcript"
@@ -44,6 +45,11 @@ func warnings(m *Model) []string {
 	all := []string{}
 	if warning := otherModel(m); warning != "" {
 		all = append(all, warning)
+	}
+	for _, p := range m.Precision {
+		if p.State != store.PrecisionReached {
+			all = append(all, p.String())
+		}
 	}
 	for _, check := range checks {
 		var found []string

@@ -68,7 +68,9 @@ func protocol(cells []*Cell, regraded bool) []string {
 	if n := Total(cells).MoreRoom; n > 0 {
 		sentences = append(sentences, fmt.Sprintf("Asked for again with more room: %s replies.", number.Thousands(n)))
 	}
-	add(func(c *Cell) string { return strconv.Itoa(c.Runs) }, "Runs an instruction: %s.")
+	add(func(c *Cell) string {
+		return when(c.Planned() < c.Runs*c.Instructions && c.precision != nil, "up to ") + strconv.Itoa(c.Runs)
+	}, "Runs an instruction: %s.")
 	add(func(c *Cell) string { return c.Stored.Data }, "Data: %s.")
 	return sentences
 }

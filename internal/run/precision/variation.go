@@ -14,10 +14,12 @@ type variation struct {
 	run         [2]float64 // between the runs of an instruction, on each side
 }
 
-// What is assumed until scores tell better.
+// Assumption words what is assumed until scores tell better.
+const Assumption = "a model that passes 80% of conversations in full and 50% over several turns, " +
+	"with three quarters of the variance between the runs of an instruction"
+
 const (
-	// AssumedBase and AssumedOwn are the percentages of conversations that pass.
-	AssumedBase, AssumedOwn = 80, 50
+	assumedBase, assumedOwn = 80, 50 // percent of conversations pass
 
 	assumedGroupShare = 0.15
 	assumedRunShare   = 0.75
@@ -66,9 +68,9 @@ func unitsIn(samples []*sample) (units int) {
 
 // assumed returns the model for a study that has no interval yet.
 func (s *Study) assumed() *model {
-	sides := [2]float64{Own: AssumedOwn * (100 - AssumedOwn)}
+	sides := [2]float64{Own: assumedOwn * (100 - assumedOwn)}
 	if s.Paired {
-		sides[Base] = AssumedBase * (100 - AssumedBase)
+		sides[Base] = assumedBase * (100 - assumedBase)
 	}
 	all := sides[Own] + sides[Base]
 	f := &model{margin: func(_ int, variance float64) float64 { return 2 * math.Sqrt(variance) }}
