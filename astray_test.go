@@ -76,3 +76,24 @@ func TestFiguresNameTheirTemperatureAndUser(t *testing.T) {
 		}
 	}
 }
+
+func TestRunStopsAtAPrecision(t *testing.T) {
+	o := astray.Options{
+		Models:    []astray.Model{{Name: "m", Chat: forgetful}},
+		Data:      []string{"standard"},
+		Tasks:     []string{"math"},
+		Settings:  []string{"full", "sharded"},
+		Precision: 25,
+	}
+	report, err := astray.Run(t.Context(), o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if p := report.Precision[0]; p.State != "reached" || p.Figure != report.Drops[0].Points || report.Cells[0].Conversations != 40 {
+		t.Errorf("got %+v on %+v, want the drop, reached in the first round", p, report.Cells[0])
+	}
+	o.Precision = 2
+	if report, err = astray.Run(t.Context(), o); !errors.Is(err, astray.ErrOutOfReach) || !strings.Contains(report.Precision[0].Text, "new groups") {
+		t.Errorf("got %+v and %v, want it to ask for more templates", report, err)
+	}
+}

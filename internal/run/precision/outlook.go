@@ -73,9 +73,10 @@ func (o outlook) shortfall() *store.Shortfall {
 	if best := o.best(o.last); !math.IsInf(best, 0) {
 		short.Best = new(math.Ceil(10*best) / 10)
 	}
-	const step = 1.05
+	// Data that is just enough by the forecast would fall short every other time.
+	const step, headroom = 1.05, 0.85
 	growth := step
-	for growth < 1e7 && o.model.margin(int(growth*float64(o.units)), o.last/growth) > o.Points {
+	for growth < 1e7 && o.model.margin(int(growth*float64(o.units)), o.last/growth) > headroom*o.Points {
 		growth *= step
 	}
 	short.MoreInstructions = roundUp((growth - 1) * float64(o.instructions))

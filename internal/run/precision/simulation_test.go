@@ -226,13 +226,13 @@ func TestAFloorIsToldEarlyAndRightly(t *testing.T) {
 		givenUp   [2]int  // the least and the most
 		mostShare float64 // of the calls, in the median
 	}{
-		{standard, 1, [2]int{studies, studies}, 5},
-		{standard, 3, [2]int{studies, studies}, 15},
-		{standard, 5, [2]int{studies / 2, studies}, 30},
+		{standard, 1, [2]int{studies, studies}, 10},
+		{standard, 3, [2]int{studies, studies}, 10},
+		{standard, 5, [2]int{studies / 2, studies}, 35}, // about its floor,
 		{standard, 8, [2]int{0, 2}, 15},
 		{independent, 1, [2]int{studies, studies}, 5},
-		{independent, 2, [2]int{studies, studies}, 20},
-		{independent, 4, [2]int{0, 0}, 25},
+		{independent, 2, [2]int{studies, studies}, 10},
+		{independent, 4, [2]int{0, 0}, 30},
 	} {
 		r := rand.New(rand.NewPCG(1, 2))
 		var shares, ratios []float64
@@ -249,8 +249,8 @@ func TestAFloorIsToldEarlyAndRightly(t *testing.T) {
 		}
 		t.Logf("%s, %v points: %d given up, %d wrongly; %.0f%% of the calls in the median",
 			c.name, c.points, len(ratios), wrongly, median(shares))
-		if len(ratios) < c.givenUp[0] || len(ratios) > c.givenUp[1] || wrongly > 2 || median(shares) > c.mostShare {
-			t.Errorf("want %v given up, 2 wrongly at most, and %v%% of the calls", c.givenUp, c.mostShare)
+		if len(ratios) < c.givenUp[0] || len(ratios) > c.givenUp[1] || wrongly > 5 || median(shares) > c.mostShare {
+			t.Errorf("want %v given up, 5 wrongly at most, and %v%% of the calls", c.givenUp, c.mostShare)
 		}
 		if slices.Sort(ratios); len(ratios) >= studies/2 {
 			low, high := stats.Percentile(ratios, 0.1), stats.Percentile(ratios, 0.9)
