@@ -93,6 +93,6 @@ func (f FigureEstimate) warning(points float64) string {
 	if f.Remedy != transcript.NoRemedy {
 		label += " + " + f.Remedy
 	}
-	return fmt.Sprintf("%s: the %s in %s is unlikely to reach --precision %g, and would be given up early. %s",
+	return fmt.Sprintf("%s: the %s in %s is unlikely to reach --precision %g, and would then be given up. %s",
 		f.Model, f.Figure, label, points, report.ShortfallInWords(f.Shortfall))
 }

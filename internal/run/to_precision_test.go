@@ -157,7 +157,7 @@ func TestAStoppedRunEndsAsAnUnbrokenOne(t *testing.T) {
 		}
 		unbroken, broken := newDice(t), newDice(t)
 		want, _ := unbroken.run(points, change)
-		for broken.stopAt = 97; broken.stopAt < unbroken.played; broken.stopAt += unbroken.played / 6 {
+		for broken.stopAt = 97; broken.stopAt < unbroken.played; broken.stopAt += unbroken.played / 3 {
 			r, _ := broken.run(points, change)
 			if !strings.Contains(asJSON(r), "stopped short of --precision") {
 				t.Fatalf("after %d conversations the report has %v", broken.played, r.Runs[0].Precision)

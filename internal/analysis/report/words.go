@@ -68,8 +68,15 @@ func protocol(cells []*Cell, regraded bool) []string {
 	if n := Total(cells).MoreRoom; n > 0 {
 		sentences = append(sentences, fmt.Sprintf("Asked for again with more room: %s replies.", number.Thousands(n)))
 	}
+	var most int // in the cells that were played to a precision
+	for _, c := range cells {
+		most = max(most, c.Runs*count(c.precision != nil))
+	}
 	add(func(c *Cell) string {
-		return when(c.Planned() < c.Runs*c.Instructions && c.precision != nil, "up to ") + strconv.Itoa(c.Runs)
+		if c.precision != nil && most > 1 {
+			return "up to " + strconv.Itoa(most)
+		}
+		return strconv.Itoa(c.Runs)
 	}, "Runs an instruction: %s.")
 	add(func(c *Cell) string { return c.Stored.Data }, "Data: %s.")
 	return sentences

@@ -65,7 +65,7 @@ func (s *Study) Decide(r Round, ev Evidence) Decision {
 		}
 		most = doubtfulGrowth
 	}
-	next, calls := s.grow(r, f, samples, leastGrowth, most)
+	next, calls := s.grow(r, f, samples, s.Points, leastGrowth, most)
 	if calls == 0 {
 		return Decision{State: store.PrecisionOutOfReach, Round: r, Shortfall: o.shortfall()}
 	}
@@ -90,17 +90,17 @@ func (s *Study) probeAdds(r Round, ev Evidence) bool {
 	return false
 }
 
-// grow adds to the samples the steps that are worth most, until the model expects
-// the precision. Least and most bound the calls added, as shares of those so far.
-func (s *Study) grow(r Round, f *model, samples []*sample, least, most float64) (next Round, calls float64) {
-	var spent float64
+// grow adds to the samples the steps that are worth most, until the model expects the
+// given margin. Least and most bound the calls added, as shares of those so far.
+func (s *Study) grow(r Round, f *model, samples []*sample, margin, least, most float64) (Round, float64) {
+	var spent, calls float64
 	for _, m := range samples {
 		spent += m.spent()
 	}
 	variations := f.cautious()
 	for check := least * spent; calls < most*spent; {
 		if calls >= check {
-			if f.marginOf(samples) <= s.Points {
+			if f.marginOf(samples) <= margin {
 				break
 			}
 			check = calls + (spent+calls)/25
@@ -111,7 +111,7 @@ func (s *Study) grow(r Round, f *model, samples []*sample, least, most float64) 
 		}
 		calls += m.step(side)
 	}
-	next.Probed = r.Probed
+	next := Round{Probed: r.Probed}
 	for _, m := range samples {
 		next.Played = append(next.Played, m.played)
 	}
@@ -138,8 +138,7 @@ type Forecast struct {
 	Assumed   bool             // it rests on no scores
 }
 
-// Forecast looks beyond a round that need not have been played. A study that is
-// likely to be given up is taken to play each instruction once before that.
+// Forecast looks beyond a round that need not have been played.
 func (s *Study) Forecast(r Round, ev Evidence) Forecast {
 	samples := s.samples(r, ev)
 	f := s.fit(samples, ev)
@@ -159,10 +158,16 @@ func (s *Study) Forecast(r Round, ev Evidence) Forecast {
 			return forecast
 		}
 	}
-	if o := s.outlook(f, samples); o.best(o.last) > s.Points {
-		forecast.Shortfall, forecast.Round = o.shortfall(), s.Whole(1)
-		return forecast
+	o, margin := s.outlook(f, samples), s.Points
+	if best := o.best(o.last); best > s.Points {
+		// A precision far out of reach shows within one run of each instruction. One
+		// just out of reach shows only when the margin has come close to its best.
+		const far, near = 1.5, 1.1
+		if forecast.Shortfall, margin = o.shortfall(), near*best; best > far*s.Points {
+			forecast.Round = s.Whole(1)
+			return forecast
+		}
 	}
-	forecast.Round, _ = s.grow(r, f, samples, 0, math.Inf(1))
+	forecast.Round, _ = s.grow(r, f, samples, margin, 0, math.Inf(1))
 	return forecast
 }
