@@ -89,11 +89,13 @@ func TestRunStopsAtAPrecision(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if p := report.Precision[0]; p.State != "reached" || p.Figure != report.Drops[0].Points || report.Cells[0].Conversations != 40 {
+	p := report.Precision[0]
+	if p.State != "reached" || p.Figure != report.Drops[0].Points || report.Cells[0].Conversations != 40 {
 		t.Errorf("got %+v on %+v, want the drop, reached in the first round", p, report.Cells[0])
 	}
 	o.Precision = 2
-	if report, err = astray.Run(t.Context(), o); !errors.Is(err, astray.ErrOutOfReach) || !strings.Contains(report.Precision[0].Text, "new groups") {
+	report, err = astray.Run(t.Context(), o)
+	if !errors.Is(err, astray.ErrOutOfReach) || !strings.Contains(report.Precision[0].Text, "new groups") {
 		t.Errorf("got %+v and %v, want it to ask for more templates", report, err)
 	}
 }

@@ -67,7 +67,8 @@ func TestPrecisionTakesAQuarterOfTheCalls(t *testing.T) {
 	args := func(points string, more ...string) []string {
 		return runArgs(server, append(more, "--concurrency=64", "--precision", points)...)
 	}
-	wantText(t, sh.ok(args("5", "--dry-run")...).stdout, "Dry run: about", "--precision 5", "fixed, 10 runs", "12,000", "assumes a model")
+	wantText(t, sh.ok(args("5", "--dry-run")...).stdout, "Dry run: about", "--precision 5", "fixed, 10 runs",
+		"12,000", "assumes a model")
 	var assumed, informed, after precisionEstimateJSON
 	sh.json(&assumed, args("5", "--dry-run", "--format=json")...)
 	if _, err := os.Stat(sh.path("astray.db")); err == nil || len(server.Calls()) > 0 {
@@ -79,7 +80,8 @@ func TestPrecisionTakesAQuarterOfTheCalls(t *testing.T) {
 	sh.json(&informed, args("5", "--dry-run", "--format=json")...)
 	wantText(t, sh.ok(args("5")...).stdout, "Stopped by --precision 5: the loss in sharded is", "gets lost")
 	calls, r, p := len(server.Calls()), sh.readReport(), sh.onlyPrecision()
-	t.Logf("%d calls of %d; forecast %d, and %d after %d", calls, fixedCalls, assumed.Calls.Likely, loose+informed.Calls.Likely, loose)
+	t.Logf("%d calls of %d; forecast %d, and %d after %d", calls, fixedCalls, assumed.Calls.Likely,
+		loose+informed.Calls.Likely, loose)
 	if calls > fixedCalls/4 || p.State != "reached" || p.Margin > 5 || p.Margin < 4.5 {
 		t.Errorf("%+v after %d calls", p, calls)
 	}
@@ -88,18 +90,21 @@ func TestPrecisionTakesAQuarterOfTheCalls(t *testing.T) {
 	wantSame(t, "conversations of the control", sh.onlyCell("concat").Conversations, 40)
 	wantSame(t, "instructions", sh.onlyCell("sharded").Instructions, 400)
 	for _, likely := range []int{assumed.Calls.Likely, loose + informed.Calls.Likely} {
-		if math.Abs(float64(likely-calls)) > 0.4*float64(calls) || assumed.Calls.Low > calls || assumed.Calls.High < calls {
+		if math.Abs(float64(likely-calls)) > 0.4*float64(calls) || assumed.Calls.Low > calls ||
+			assumed.Calls.High < calls {
 			t.Errorf("the dry runs gave %+v and %+v for %d calls", assumed, informed, calls)
 		}
 	}
-	if assumed.Precision.Assumption == "" || informed.Precision.Assumption != "" || assumed.Precision.Fixed.Conversations != 12_000 {
+	if assumed.Precision.Assumption == "" || informed.Precision.Assumption != "" ||
+		assumed.Precision.Fixed.Conversations != 12_000 {
 		t.Errorf("the dry runs gave %+v and %+v", assumed, informed)
 	}
 
 	sh.json(&after, args("5", "--dry-run", "--format=json")...)
 	sh.ok(args("5")...)
 	sh.ok(args("12")...)
-	wantSame(t, "conversations forecast, and calls made, after that", []int{after.Conversations, len(server.Calls())}, []int{0, calls})
+	wantSame(t, "conversations forecast, and calls made, after that",
+		[]int{after.Conversations, len(server.Calls())}, []int{0, calls})
 }
 
 func TestAStoppedDesignIsCompleteToEveryReader(t *testing.T) {
@@ -108,10 +113,12 @@ func TestAStoppedDesignIsCompleteToEveryReader(t *testing.T) {
 	sh.ok(runArgs(server, "--name", "before")...)
 	sh.ok(runArgs(server, "--name", "after", "--precision", "25")...)
 	table := sh.ok("report", "before").stdout
-	if wantText(t, table, "Stopped by --precision 11", "Runs an instruction: ", "up to "); strings.Contains(table, "unfinished") {
+	wantText(t, table, "Stopped by --precision 11", "Runs an instruction: ", "up to ")
+	if strings.Contains(table, "unfinished") {
 		t.Errorf("the report has something unfinished:\n%s", table)
 	}
-	wantText(t, sh.ok("compare", "before", "after", "--max-regression", "15").stdout, "The gate passed", "left out: 20 instructions")
+	wantText(t, sh.ok("compare", "before", "after", "--max-regression", "15").stdout, "The gate passed",
+		"left out: 20 instructions")
 	wantText(t, sh.ok("diagnose", "before").stdout, "sharded", "also fails in full")
 	wantText(t, sh.ok("report", "before", "--format", "html").stdout, "Stopped by --precision 11")
 	_, url := startViewer(sh)
@@ -133,7 +140,8 @@ func TestPrecisionResumesAfterItsBudget(t *testing.T) {
 		wantSame(t, "state", sh.onlyPrecision().State, "unfinished")
 	}
 	// Under 5% of it is unfinished, and still it must not pass.
-	wantText(t, sh.exits(3, "compare", "sums", "sums", "--max-regression", "5").stdout, "stopped short of --precision 11")
+	wantText(t, sh.exits(3, "compare", "sums", "sums", "--max-regression", "5").stdout,
+		"stopped short of --precision 11")
 	sh.ok(args...)
 	wantSame(t, "cells", sh.readReport().Cells, whole.Cells)
 	wantSame(t, "calls", len(server.Calls()), 2*calls)
@@ -147,7 +155,8 @@ func TestPrecisionThatIsOutOfReachSaysWhatWouldDo(t *testing.T) {
 	wantText(t, out.stderr, "cannot reach --precision 1", "would give about", "more instructions")
 	wantText(t, out.stdout, "cannot reach --precision 1")
 	calls, p := len(server.Calls()), sh.onlyPrecision()
-	if p.State != "out_of_reach" || p.Shortfall.Best < 3 || p.Shortfall.Best > 9 || p.Shortfall.MoreInstructions < 800 || calls > 6000/5 {
+	if p.State != "out_of_reach" || p.Shortfall.Best < 3 || p.Shortfall.Best > 9 ||
+		p.Shortfall.MoreInstructions < 800 || calls > 6000/5 {
 		t.Errorf("%+v with %+v after %d calls", p, p.Shortfall, calls)
 	}
 	sh.exits(3, args...)
@@ -168,7 +177,8 @@ func TestPrecisionNeitherCountsNorChasesFailures(t *testing.T) {
 	sh, server := sumsShell(t, 200, func(c testkit.Call) testkit.Answer {
 		sum, complete := beadsIn(c.Heard())
 		if complete && len(c.Said("user")) > 1 && int32(sum%10) < failing.Load() {
-			return testkit.Answer{Status: 400, Body: `{"error": {"code": "content_filter", "message": "The prompt was filtered."}}`}
+			return testkit.Answer{Status: 400,
+				Body: `{"error": {"code": "content_filter", "message": "The prompt was filtered."}}`}
 		}
 		return carefulAdder(c)
 	})
@@ -176,7 +186,8 @@ func TestPrecisionNeitherCountsNorChasesFailures(t *testing.T) {
 	failing.Store(8)
 	sh.exits(1, args...)
 	c := sh.onlyCell("sharded")
-	wantSame(t, "conversations tried, and the state", []any{c.Conversations + c.Errors, sh.onlyPrecision().State}, []any{40, "unfinished"})
+	wantSame(t, "conversations tried, and the state",
+		[]any{c.Conversations + c.Errors, sh.onlyPrecision().State}, []any{40, "unfinished"})
 
 	failing.Store(2)
 	wantText(t, sh.exits(1, args...).stderr, "ended in an error")
@@ -192,9 +203,11 @@ func TestPrecisionNeitherCountsNorChasesFailures(t *testing.T) {
 func TestPrecisionRefusesBadInput(t *testing.T) {
 	sh, server := sumsShell(t, 9, carefulAdder)
 	for _, points := range []string{"0", "-5", "0.05", "51", "NaN", "Inf"} {
-		wantText(t, sh.exits(2, runArgs(server, "--precision", points)...).stderr, "--precision is", "want 0.1 to 50 points")
+		wantText(t, sh.exits(2, runArgs(server, "--precision", points)...).stderr, "--precision is",
+			"want 0.1 to 50 points")
 	}
 	wantText(t, sh.exits(2, runArgs(server, "--precision", "5%")...).stderr, "--precision")
-	wantText(t, sh.exits(2, runArgs(server, "--precision", "5")...).stderr, "takes 10 instructions or groups", "sharded has 9")
+	wantText(t, sh.exits(2, runArgs(server, "--precision", "5")...).stderr, "takes 10 instructions or groups",
+		"sharded has 9")
 	wantSame(t, "calls", len(server.Calls()), 0)
 }

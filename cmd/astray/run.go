@@ -61,7 +61,8 @@ With no --model it measures a small open model on this machine, at no cost.`,
 	f.IntVar(&d.Source.Limit, "limit", 0, "play only the first `N` instructions of each task")
 	f.StringSliceVar(&d.Settings, "setting", d.Settings, "any of "+strings.Join(sim.SettingNames(), ", "))
 	f.IntVar(&d.Runs, "runs", d.Runs, "conversations for each instruction and setting; with --precision, the most")
-	f.Float64Var(&o.precision, "precision", 0, "stop once the 95% interval of each loss is within so many `points` on each side")
+	f.Float64Var(&o.precision, "precision", 0,
+		"stop once the 95% interval of each loss is within so many `points` on each side")
 	f.IntSliceVar(&d.Shards, "shards", d.Shards, "merge the shards into this many turns, such as 2,4,8; 0 merges none")
 	f.StringSliceVar(&d.Remedies, "remedy", d.Remedies, "any of "+strings.Join(remedy.Names(), ", "))
 	f.Float64SliceVar(&d.Temperatures, "temperature", d.Temperatures, "of the model under test; a list is swept")

@@ -25,8 +25,8 @@ type aim struct {
 	fingerprint string // of its figure and instructions
 }
 
-// toPrecision returns the schedule that plays a plan to the design's precision.
-func (p Planner) toPrecision(plan *Plan, d Design) (*toPrecision, error) {
+// precisionSchedule returns the schedule that plays a plan to the design's precision.
+func (p Planner) precisionSchedule(plan *Plan, d Design) (*toPrecision, error) {
 	schedule := &toPrecision{points: *d.Precision, maxRuns: d.Runs, warnf: p.Models.warnf}
 	multiTurn := slices.ContainsFunc(plan.Conditions, func(c transcript.Condition) bool {
 		return !sim.SettingOf(c.Setting).SingleTurn
@@ -52,8 +52,8 @@ func (p Planner) toPrecision(plan *Plan, d Design) (*toPrecision, error) {
 		}
 		a.sampleFrom(plan, instructions, precision.Options{Points: *d.Precision, MaxRuns: d.Runs, Paired: base >= 0})
 		if a.figure != "" && a.Units() < stats.MinUnits {
-			return nil, fmt.Errorf("--precision needs an interval, which takes %d instructions or groups of them, and %s has %d; "+
-				"add data, or leave the flag out", stats.MinUnits, condition.Setting, a.Units())
+			return nil, fmt.Errorf("--precision needs an interval, which takes %d instructions or groups of them, "+
+				"and %s has %d; add data, or leave the flag out", stats.MinUnits, condition.Setting, a.Units())
 		}
 		schedule.aims = append(schedule.aims, a)
 	}
@@ -93,7 +93,8 @@ func (a *aim) sampleFrom(plan *Plan, stored []store.Instruction, o precision.Opt
 		a.problems, problems, hashes = append(a.problems, i), append(problems, problem), append(hashes, stored[i].Hash)
 	}
 	slices.Sort(hashes)
-	a.Study, a.tasks, a.fingerprint = precision.NewStudy(instructions, o), tasksOf(problems), transcript.Hash(a.figure, hashes)
+	a.Study, a.tasks = precision.NewStudy(instructions, o), tasksOf(problems)
+	a.fingerprint = transcript.Hash(a.figure, hashes)
 }
 
 func tasksOf(problems []task.Problem) []string {

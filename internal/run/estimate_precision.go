@@ -64,13 +64,17 @@ func (p *toPrecision) estimate(ctx context.Context, st *store.Store, r *Results,
 		}
 		f, c := a.Forecast(due[k], r.evidence(a, figures[k])), r.plan.Conditions[a.conditions[precision.Own]]
 		expected[k], whole[k] = f.Round, a.Whole(p.maxRuns)
-		added.Figures = append(added.Figures, FigureEstimate{c.Model, c.Setting, c.Remedy, a.figure, f.Assumed, f.Shortfall})
+		added.Figures = append(added.Figures, FigureEstimate{
+			Model: c.Model, Setting: c.Setting, Remedy: c.Remedy,
+			Figure: a.figure, Assumed: f.Assumed, Shortfall: f.Shortfall,
+		})
 		if f.Assumed {
 			added.Assumption = precision.Assumption
 		}
 	}
 	var forecasts [4][]Forecast
-	for i, slots := range [][]Slot{p.slots(r, due), p.slots(r, expected), p.slots(r, whole), FixedRuns(p.maxRuns).Next(r)} {
+	designs := [...][]Slot{p.slots(r, due), p.slots(r, expected), p.slots(r, whole), FixedRuns(p.maxRuns).Next(r)}
+	for i, slots := range designs {
 		if forecasts[i], err = r.forecast(ctx, st, slots); err != nil {
 			return Estimate{}, err
 		}

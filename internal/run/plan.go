@@ -31,7 +31,7 @@ func (p *Plan) setup(s Slot) sim.Setup {
 	return sim.Setup{Problem: p.Problems[s.Problem], Condition: p.Conditions[s.Condition], Number: s.Number, MoreRoom: p.MoreRoom}
 }
 
-func (p *Plan) toPrecision() bool {
+func (p *Plan) hasPrecision() bool {
 	_, is := p.Schedule.(*toPrecision)
 	return is
 }

@@ -88,7 +88,7 @@ func (p Planner) PlanFor(ctx context.Context, d Design, set *source.Set) (*Plan,
 		return nil, InputError{err}
 	}
 	if d.Precision != nil {
-		if plan.Schedule, err = p.toPrecision(plan, d); err != nil {
+		if plan.Schedule, err = p.precisionSchedule(plan, d); err != nil {
 			return nil, InputError{err}
 		}
 	}

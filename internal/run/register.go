@@ -55,7 +55,7 @@ func (r *runner) review(ctx context.Context) (err error) {
 // saveNotes stores the run's notes, and makes the run if it is new.
 func (r *runner) saveNotes() (err error) {
 	notes := r.plan.Notes
-	if notes.Precision = r.notes.Precision; !r.plan.toPrecision() {
+	if notes.Precision = r.notes.Precision; !r.plan.hasPrecision() {
 		notes.Precision = r.plan.otherNotes(notes.Precision) // the plan's own cells now have its design
 	}
 	r.run, err = r.w.StartRun(r.plan.Name, notes)

@@ -81,7 +81,8 @@ func (r *Results) ownNotes() []store.Precision {
 // settle keeps the baselines and controls open for as long as any figure is.
 func settle(notes []store.Precision) {
 	state := store.PrecisionReached
-	if slices.ContainsFunc(notes, func(n store.Precision) bool { return n.Figure != "" && n.State == store.PrecisionOpen }) {
+	open := func(n store.Precision) bool { return n.Figure != "" && n.State == store.PrecisionOpen }
+	if slices.ContainsFunc(notes, open) {
 		state = store.PrecisionOpen
 	}
 	for i := range notes {
@@ -199,7 +200,8 @@ func (p *toPrecision) figures(ctx context.Context, st *store.Store, r *Results) 
 
 // noteFor returns a note that says which cells a condition of the plan has.
 func (p *Plan) noteFor(condition int) store.Precision {
-	return store.Precision{Condition: p.Conditions[condition].Unjudged().Hash(), Data: p.Data, Tasks: tasksOf(p.Problems)}
+	hash := p.Conditions[condition].Unjudged().Hash()
+	return store.Precision{Condition: hash, Data: p.Data, Tasks: tasksOf(p.Problems)}
 }
 
 // otherNotes returns the notes that are about none of the plan's cells.

@@ -76,7 +76,9 @@ func (d *dice) run(points float64, change func(*run.Design)) (*report.Report, er
 	if change != nil {
 		change(&design)
 	}
-	unused := chat.ModelFunc(func(context.Context, chat.Request) (chat.Reply, error) { return chat.Reply{}, errors.New("called") })
+	unused := chat.ModelFunc(func(context.Context, chat.Request) (chat.Reply, error) {
+		return chat.Reply{}, errors.New("called")
+	})
 	models := &run.Models{Own: map[string]chat.Model{"m": unused, "perfect": unused}}
 	models.Options.Warn = func(text string) { d.warnings = append(d.warnings, text) }
 	plan := must(run.Planner{Models: models}.Plan(d.t.Context(), design))(d.t)
@@ -146,7 +148,8 @@ func TestEachFigureStopsByItself(t *testing.T) {
 func TestAStoppedRunEndsAsAnUnbrokenOne(t *testing.T) {
 	for _, points := range []float64{3, 8} {
 		change := func(design *run.Design) {
-			design.Settings, design.Source.Tasks = []string{"full", "concat", "recap"}, []string{"math", "custom", "actions"}
+			design.Settings = []string{"full", "concat", "recap"}
+			design.Source.Tasks = []string{"math", "custom", "actions"}
 		}
 		asJSON := func(r *report.Report) string {
 			var text strings.Builder

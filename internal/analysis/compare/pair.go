@@ -99,7 +99,9 @@ func difference(task string, threshold float64, pairs ...pair) *Difference {
 			rows := slices.DeleteFunc(slices.Clone(p.rows), func(row []report.Scores) bool {
 				return !p.base.HasUsualRuns(row[0]) || !p.next.HasUsualRuns(row[1])
 			})
-			spread := func(column int) stats.Estimate { return report.Column(rows, column, report.Scores.Unreliability) }
+			spread := func(column int) stats.Estimate {
+				return report.Column(rows, column, report.Scores.Unreliability)
+			}
 			if len(rows) > 0 {
 				spreads = append(spreads, spread(1).Sub(spread(0)))
 			}

@@ -165,7 +165,9 @@ func (c *Cell) measure() {
 	c.Depth = medianRuns(c.Scores)
 	all, deep := func(Scores) bool { return true }, func(s Scores) bool { return len(s.Runs) >= c.Depth }
 	c.estimates = figureEstimates{
-		mean(all, Scores.Performance), mean(c.HasUsualRuns, Scores.Aptitude), mean(c.HasUsualRuns, Scores.Unreliability),
+		mean(all, Scores.Performance),
+		mean(c.HasUsualRuns, Scores.Aptitude),
+		mean(c.HasUsualRuns, Scores.Unreliability),
 	}
 	c.Figures = c.estimates.figures()
 	c.PassK = []PassK{}

@@ -74,7 +74,8 @@ func (p *Precision) String() string {
 	case store.PrecisionReached:
 		return fmt.Sprintf("Stopped by --precision %g: %s.", p.Points, stands)
 	case store.PrecisionOutOfReach:
-		return fmt.Sprintf("These data cannot reach --precision %g: %s. %s", p.Points, stands, ShortfallInWords(p.Shortfall))
+		return fmt.Sprintf("These data cannot reach --precision %g: %s. %s",
+			p.Points, stands, ShortfallInWords(p.Shortfall))
 	}
 	return fmt.Sprintf("The run stopped short of --precision %g: %s. The same run command goes on.", p.Points, stands)
 }
