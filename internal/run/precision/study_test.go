@@ -43,7 +43,8 @@ func TestStoredInstructionsDoNotSlantTheSample(t *testing.T) {
 	for _, c := range []struct{ limit, least, most int }{{2, 40, 40}, {200, 300, 360}} {
 		stored := slices.Concat(slices.Repeat([]int{1}, c.limit), make([]int, 400-c.limit))
 		if got := tr.First(stored).Played[0][Own]; got < c.least || got > c.most {
-			t.Errorf("after the first %d of a file, the first round has %d instructions, want %d to %d", c.limit, got, c.least, c.most)
+			t.Errorf("after the first %d of a file, the first round has %d instructions, want %d to %d",
+				c.limit, got, c.least, c.most)
 		}
 	}
 }
@@ -56,7 +57,8 @@ func TestRunsGoWhereScoresVary(t *testing.T) {
 	tr.finish()
 	steady, shaky := tr.Round.Played[0], tr.Round.Played[1]
 	if tr.State != store.PrecisionReached || 2*steady[Own] > shaky[Own] || shaky[Base] != 100 {
-		t.Errorf("%s with %v and %v; want most runs in the second task, and one of each in full", tr.State, steady, shaky)
+		t.Errorf("%s with %v and %v; want most runs in the second task, and one of each in full",
+			tr.State, steady, shaky)
 	}
 }
 
