@@ -92,7 +92,8 @@ func paced(server dialect) http.HandlerFunc {
 
 // fiveTurns makes a request of about 3 kB.
 var fiveTurns = strings.Repeat(`{"role":"user","content":"`+strings.Repeat("fact ", 20)+`"},`+
-	`{"role":"assistant","content":"`+strings.Repeat("guess ", 100)+`"},`, 4) + `{"role":"user","content":"one more fact"}`
+	`{"role":"assistant","content":"`+strings.Repeat("guess ", 100)+`"},`, 4) +
+	`{"role":"user","content":"one more fact"}`
 
 // A target is a request and where to post it.
 type target struct{ url, body string }

@@ -39,14 +39,17 @@ func TestOfficialGoClient(t *testing.T) {
 		},
 	} {
 		params := openai.ChatCompletionNewParams{Model: "any", Messages: []openai.ChatCompletionMessageParamUnion{
-			openai.UserMessage("What shall I pack?"), openai.AssistantMessage("Shorts."), openai.UserMessage("I visit Oslo and Lima."),
+			openai.UserMessage("What shall I pack?"), openai.AssistantMessage("Shorts."),
+			openai.UserMessage("I visit Oslo and Lima."),
 		}}
 		c := complete(params)
-		if choice := c.Choices[0]; choice.Message.Content != "Heard: I visit Oslo and Lima." || choice.FinishReason != "stop" || c.Usage.TotalTokens != 16 {
+		if choice := c.Choices[0]; choice.Message.Content != "Heard: I visit Oslo and Lima." ||
+			choice.FinishReason != "stop" || c.Usage.TotalTokens != 16 {
 			t.Errorf("%s: %q, %q, %d tokens", name, choice.Message.Content, choice.FinishReason, c.Usage.TotalTokens)
 		}
 
-		params.Tools = append(params.Tools, openai.ChatCompletionFunctionTool(openai.FunctionDefinitionParam{Name: "weather"}))
+		params.Tools = append(params.Tools,
+			openai.ChatCompletionFunctionTool(openai.FunctionDefinitionParam{Name: "weather"}))
 		choice := complete(params).Choices[0]
 		params.Messages = append(params.Messages, choice.Message.ToParam())
 		got := choice.FinishReason
@@ -67,7 +70,8 @@ func TestOfficialGoClient(t *testing.T) {
 		t.Errorf("models: %+v, %v", models, err)
 	}
 	_, err = client.Models.List(t.Context(), option.WithAPIKey("wrong"))
-	if e, ok := errors.AsType[*openai.Error](err); !ok || e.StatusCode != http.StatusUnauthorized || e.Code != "invalid_api_key" {
+	if e, ok := errors.AsType[*openai.Error](err); !ok || e.StatusCode != http.StatusUnauthorized ||
+		e.Code != "invalid_api_key" {
 		t.Errorf("with a wrong key: %v", err)
 	}
 }

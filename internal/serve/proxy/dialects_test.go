@@ -51,12 +51,14 @@ func each(format string, words []string) (events []string) {
 }
 
 const (
-	chatThought = `"reasoning":"hm","reasoning_details":[{"type":"reasoning.encrypted","index":0,"data":"` + signature + `"}]`
-	chatUsage   = `"usage":{"prompt_tokens":11,"completion_tokens":5,"completion_tokens_details":{"reasoning_tokens":3}}`
+	chatThought = `"reasoning":"hm","reasoning_details":[{"type":"reasoning.encrypted","index":0,"data":"` +
+		signature + `"}]`
+	chatUsage = `"usage":{"prompt_tokens":11,"completion_tokens":5,"completion_tokens_details":{"reasoning_tokens":3}}`
 )
 
 func chatCall(i int, arguments string) string {
-	return fmt.Sprintf(`{"index":%d,"id":"c%[1]d","type":"function","function":{"name":"weather","arguments":%q}}`, i, arguments)
+	return fmt.Sprintf(`{"index":%d,"id":"c%[1]d","type":"function","function":{"name":"weather","arguments":%q}}`,
+		i, arguments)
 }
 
 var chatServer = dialect{
@@ -66,20 +68,24 @@ var chatServer = dialect{
 	whole: func(text string, calls bool) string {
 		message, reason := fmt.Sprintf(`"content":%q`, text), "stop"
 		if calls {
-			message = chatThought + `,"tool_calls":[` + chatCall(0, `{"city":"Oslo"}`) + `,` + chatCall(1, `{"city":"Lima"}`) + `]`
+			message = chatThought + `,"tool_calls":[` +
+				chatCall(0, `{"city":"Oslo"}`) + `,` + chatCall(1, `{"city":"Lima"}`) + `]`
 			reason = "tool_calls"
 		}
-		return `{"id":"upstream","choices":[{"message":{` + message + `},"finish_reason":"` + reason + `"}],` + chatUsage + `}`
+		return `{"id":"upstream","choices":[{"message":{` + message + `},"finish_reason":"` + reason + `"}],` +
+			chatUsage + `}`
 	},
 	stream: func(words []string, calls bool) []string {
 		deltas, reason := each(`"content":%q`, words), "stop"
 		if calls { // whose pieces are interleaved
 			deltas, reason = append([]string{chatThought}, each(`"tool_calls":[%s]`, []string{
-				chatCall(0, `{"city":`), chatCall(1, `{"city":"Lima"}`), `{"index":0,"function":{"arguments":"\"Oslo\"}"}}`,
+				chatCall(0, `{"city":`), chatCall(1, `{"city":"Lima"}`),
+				`{"index":0,"function":{"arguments":"\"Oslo\"}"}}`,
 			})...), "tool_calls"
 		}
 		return append(each(`{"id":"upstream","choices":[{"index":0,"delta":{%s}}]}`, deltas),
-			`{"choices":[{"index":0,"delta":{},"finish_reason":"`+reason+`"}]}`, `{"choices":[],`+chatUsage+`}`, "[DONE]")
+			`{"choices":[{"index":0,"delta":{},"finish_reason":"`+reason+`"}]}`, `{"choices":[],`+chatUsage+`}`,
+			"[DONE]")
 	},
 }
 
@@ -90,7 +96,8 @@ func responseItems(text string, calls bool) []string {
 	}
 	const call = `{"type":"function_call","id":"fc_%d","call_id":"c%[1]d","name":"weather","arguments":%q}`
 	return []string{
-		`{"type":"reasoning","id":"rs_1","summary":[{"type":"summary_text","text":"hm"}],"encrypted_content":"` + signature + `"}`,
+		`{"type":"reasoning","id":"rs_1","summary":[{"type":"summary_text","text":"hm"}],"encrypted_content":"` +
+			signature + `"}`,
 		fmt.Sprintf(call, 0, `{"city":"Oslo"}`), fmt.Sprintf(call, 1, `{"city":"Lima"}`),
 	}
 }
@@ -99,7 +106,8 @@ func response(status string, items []string) string {
 	return `{"id":"resp_upstream","object":"response","created_at":1,"model":"team/tiny","status":"` + status + `",` +
 		`"tools":[],"tool_choice":"auto","parallel_tool_calls":true,"output":[` + strings.Join(items, ",") + `],` +
 		`"usage":{"input_tokens":11,"output_tokens":5,"total_tokens":16,` +
-		`"input_tokens_details":{"cached_tokens":0,"cache_write_tokens":0},"output_tokens_details":{"reasoning_tokens":3}}}`
+		`"input_tokens_details":{"cached_tokens":0,"cache_write_tokens":0},` +
+		`"output_tokens_details":{"reasoning_tokens":3}}}`
 }
 
 var responsesServer = dialect{
@@ -135,21 +143,24 @@ var responsesServer = dialect{
 
 func claudeMessage(content, reason string) string {
 	return `{"id":"msg_upstream","type":"message","role":"assistant","model":"team/tiny","content":[` + content + `],` +
-		`"stop_reason":` + reason + `,"usage":{"input_tokens":11,"output_tokens":5,"output_tokens_details":{"thinking_tokens":3}}}`
+		`"stop_reason":` + reason +
+		`,"usage":{"input_tokens":11,"output_tokens":5,"output_tokens_details":{"thinking_tokens":3}}}`
 }
 
 const claudeCall = `{"type":"tool_use","id":"c%d","name":"weather","input":%s}`
 
 var anthropicServer = dialect{
 	name: "anthropic", spec: "anthropic/team/tiny@%s",
-	said: `messages.#(role=="user")#|@reverse|0.content`, result: `messages.#.content|@flatten|#(tool_use_id).tool_use_id`,
+	said:   `messages.#(role=="user")#|@reverse|0.content`,
+	result: `messages.#.content|@flatten|#(tool_use_id).tool_use_id`,
 	signed: `messages.#.content|@flatten|#(type=="thinking").signature`,
 	whole: func(text string, calls bool) string {
 		if !calls {
 			return claudeMessage(fmt.Sprintf(`{"type":"text","text":%q}`, text), `"end_turn"`)
 		}
 		return claudeMessage(`{"type":"thinking","thinking":"hm","signature":"`+signature+`"},`+
-			fmt.Sprintf(claudeCall, 0, `{"city":"Oslo"}`)+","+fmt.Sprintf(claudeCall, 1, `{"city":"Lima"}`), `"tool_use"`)
+			fmt.Sprintf(claudeCall, 0, `{"city":"Oslo"}`)+","+fmt.Sprintf(claudeCall, 1, `{"city":"Lima"}`),
+			`"tool_use"`)
 	},
 	stream: func(words []string, calls bool) []string {
 		events, reason := []string{`{"type":"message_start","message":` + claudeMessage("", "null") + `}`}, "end_turn"
@@ -170,7 +181,8 @@ var anthropicServer = dialect{
 		} else {
 			block(0, `{"type":"text","text":""}`, each(`"type":"text_delta","text":%q`, words)...)
 		}
-		return append(events, `{"type":"message_delta","delta":{"stop_reason":"`+reason+`"},"usage":{"output_tokens":5}}`,
+		return append(events,
+			`{"type":"message_delta","delta":{"stop_reason":"`+reason+`"},"usage":{"output_tokens":5}}`,
 			`{"type":"message_stop"}`)
 	},
 }
@@ -188,7 +200,8 @@ func geminiReply(text string, calls bool) string {
 
 var googleServer = dialect{
 	name: "google", spec: "google/tiny@%s",
-	said: `contents.#(role=="user")#|@reverse|0.parts`, result: `contents.#.parts|@flatten|#(functionResponse).functionResponse.id`,
+	said:   `contents.#(role=="user")#|@reverse|0.parts`,
+	result: `contents.#.parts|@flatten|#(functionResponse).functionResponse.id`,
 	signed: `contents.#.parts|@flatten|#(functionCall).thoughtSignature`,
 	whole:  geminiReply,
 	stream: func(words []string, calls bool) []string {
@@ -310,7 +323,9 @@ func everyWay(t *testing.T, test func(t *testing.T, c client, u *upstream, strea
 	for _, c := range clients {
 		for _, d := range dialects {
 			for name, stream := range map[string]string{"whole": "", "streamed": `"stream":true,`} {
-				t.Run(c.path[len("/v1/"):]+" on "+d.name+" "+name, func(t *testing.T) { test(t, c, d.start(t), stream) })
+				t.Run(c.path[len("/v1/"):]+" on "+d.name+" "+name, func(t *testing.T) {
+					test(t, c, d.start(t), stream)
+				})
 			}
 		}
 	}

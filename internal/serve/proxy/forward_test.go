@@ -20,9 +20,11 @@ const (
 	"system":[{"type":"text","text":"Be <b>brief</b>.","cache_control":{"type":"ephemeral"}}],
 	"tools":[{"type":"web_search_20260209","name":"web_search"}],
 	"messages":[
-		{"role":"user","content":[{"type":"document","source":{"type":"file","file_id":"f"}},{"type":"text","text":"Read."}]},
+		{"role":"user","content":[{"type":"document","source":{"type":"file","file_id":"f"}},{"type":"text",
+			"text":"Read."}]},
 		{"role":"assistant","content":[{"type":"thinking","thinking":"old","signature":"s1"},
-			{"type":"server_tool_use","id":"s","name":"web_search","input":{}},{"type":"text","text":"Done.","citations":[7]}]},
+			{"type":"server_tool_use","id":"s","name":"web_search","input":{}},{"type":"text","text":"Done.",
+				"citations":[7]}]},
 		{"role":"user","content":[{"type":"text","text":"More.","cache_control":{"type":"ephemeral"}}]},
 		{"role":"assistant","content":[{"type":"redacted_thinking","data":"s2"},
 			{"type":"tool_use","id":"a","name":"f","input":{}},{"type":"tool_use","id":"b","name":"f","input":{}}]},
@@ -33,7 +35,8 @@ const (
 	"input":[
 		{"role":"user","content":[{"type":"input_file","file_id":"f"},{"type":"input_text","text":"Read."}]},
 		{"type":"reasoning","id":"rs_1","summary":[],"encrypted_content":"s1"},
-		{"type":"message","id":"msg_1","role":"assistant","phase":"final_answer","content":[{"type":"output_text","text":"Done."}]},
+		{"type":"message","id":"msg_1","role":"assistant","phase":"final_answer","content":[{"type":"output_text",
+			"text":"Done."}]},
 		{"type":"message","role":"user","content":[{"type":"input_text","text":"More."}]},
 		{"type":"reasoning","id":"rs_2","summary":[],"encrypted_content":"s2"},
 		{"type":"custom_tool_call","id":"ct_1","call_id":"a","name":"patch","input":"x"},
@@ -86,7 +89,8 @@ func TestARemedyChangesOnlyItsOwnPartOfAForwardedRequest(t *testing.T) {
 	for path, changes := range map[string][]string{
 		messages: {
 			"messages.1.content.0", "", // made under another history
-			"messages.2.content", `[{"type":"text",` + reminder + `},` + gjson.Get(richMessages, "messages.2.content.0").Raw + `]`,
+			"messages.2.content", `[{"type":"text",` + reminder + `},` +
+				gjson.Get(richMessages, "messages.2.content.0").Raw + `]`,
 		},
 		responses: {
 			"input.3.content", `[{"type":"input_text",` + reminder + `},{"type":"input_text","text":"More."}]`,
@@ -105,7 +109,8 @@ func TestARemedyChangesOnlyItsOwnPartOfAForwardedRequest(t *testing.T) {
 }
 
 func TestThinkingStaysBesideResultsThatTheUserAddsTo(t *testing.T) {
-	u, body := anthropicServer.start(t), edit(t, richMessages, "messages.4.content.-1", `{"type":"text","text":"Hurry."}`)
+	u, body := anthropicServer.start(t), edit(t, richMessages, "messages.4.content.-1",
+		`{"type":"text","text":"Hurry."}`)
 	expect(t, open(t, u.front(t, proxy.Options{Remedy: "remind"})+messages, body), 200)
 	sent, _ := u.took(t)
 	wantFields(t, sent, "messages.3.content.0.data", `"s2"`,
@@ -137,7 +142,8 @@ func TestTheMakersOwnServersAreKnownToSpeakResponses(t *testing.T) {
 		{"openai/m", ""}: true, {"openai/m", "chat"}: false, {"azure/m@http://127.0.0.1:1", ""}: true,
 		{"openai/m@http://127.0.0.1:1", ""}: false, {"ollama/m", ""}: false,
 	} {
-		pool := model.NewPool(model.Options{Models: map[string]model.ModelConfig{"m": {Model: config[0], API: config[1]}}})
+		models := map[string]model.ModelConfig{"m": {Model: config[0], API: config[1]}}
+		pool := model.NewPool(model.Options{Models: models})
 		f, err := pool.Forwarder(t.Context(), "m") // which makes no call
 		if must(t, err); f.Speaks(model.ResponsesAPI) != want {
 			t.Errorf("%s: want %v", config, want)
@@ -149,14 +155,16 @@ func TestTheModelsConfigAppliesToAForwardedRequest(t *testing.T) {
 	u := anthropicServer.start(t)
 	config := u.config(u.url)
 	config.ReasoningEffort, config.Extra = "low", map[string]any{"metadata": map[string]any{"a": 1}, "temperature": nil}
-	body := messagesClient.request(`"temperature":1,"metadata":{"b":2},"output_config":{"effort":"max","format":7},`, oneTurn)
+	body := messagesClient.request(
+		`"temperature":1,"metadata":{"b":2},"output_config":{"effort":"max","format":7},`, oneTurn)
 	expect(t, open(t, proxyOf(t, config, proxy.Options{})+messages, body), 200)
 	sent, _ := u.took(t)
-	wantFields(t, sent, "temperature", "null", "metadata", `{"a":1,"b":2}`, "output_config", `{"effort":"low","format":7}`)
+	wantFields(t, sent, "temperature", "null", "metadata", `{"a":1,"b":2}`, "output_config",
+		`{"effort":"low","format":7}`)
 }
 
 func TestReasoningThatARemedyMayHaveSpoiltIsDroppedIfRefused(t *testing.T) {
-	const refusal = `{"type":"error","error":{"type":"invalid_request_error","message":"Invalid signature"},"request_id":"r"}`
+	const refusal = `{"type":"error","error":{"type":"invalid_request_error","message":"Invalid signature"},"id":"r"}`
 	server := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), `"s2"`) {
 			http.Error(w, refusal, http.StatusBadRequest)
@@ -172,7 +180,9 @@ func TestReasoningThatARemedyMayHaveSpoiltIsDroppedIfRefused(t *testing.T) {
 func TestNoForwardedResponseHoldsTheKey(t *testing.T) {
 	const key = "sk-Zq8rT2mWx41Lp"
 	t.Setenv("UPSTREAM_KEY", key)
-	for c, d := range map[client]dialect{chatClient: chatServer, responsesClient: responsesServer, messagesClient: anthropicServer} {
+	for c, d := range map[client]dialect{
+		chatClient: chatServer, responsesClient: responsesServer, messagesClient: anthropicServer,
+	} {
 		config := d.config(serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if !strings.Contains(r.Header.Get("Authorization")+r.Header.Get("X-Api-Key"), key) {
 				t.Errorf("%s: the upstream got no key", d.name)
@@ -194,7 +204,8 @@ func TestNoForwardedResponseHoldsTheKey(t *testing.T) {
 		for way, status := range map[string]int{"error": 401, "escaped": 200, "in pieces": 200} {
 			resp := open(t, url, c.request("", oneTurn), "X-Request-Id", way)
 			got := expect(t, resp, status, "[redacted]")
-			if strings.Contains(got+resp.Header.Get("X-Request-Id"), key[1:6]) || way == "in pieces" && !strings.Contains(got, `"oks"`) {
+			if strings.Contains(got+resp.Header.Get("X-Request-Id"), key[1:6]) ||
+				way == "in pieces" && !strings.Contains(got, `"oks"`) {
 				t.Errorf("%s, %s: %v\n%s", d.name, way, resp.Header, got)
 			}
 		}

@@ -28,9 +28,11 @@ func (p *proxy) log(ctx context.Context, x *exchange) {
 		slog.Int("messages", len(messages)), slog.Int("calls", usage.Calls),
 	}
 	if usage.Metered > 0 {
-		attrs = append(attrs, slog.Int("input_tokens", usage.InputTokens), slog.Int("output_tokens", usage.OutputTokens))
+		attrs = append(attrs,
+			slog.Int("input_tokens", usage.InputTokens), slog.Int("output_tokens", usage.OutputTokens))
 	}
-	attrs = append(attrs, slog.String("api", x.api), slog.String("remedy", x.remedy), slog.Bool(changed, x.revision.changed))
+	attrs = append(attrs,
+		slog.String("api", x.api), slog.String("remedy", x.remedy), slog.Bool(changed, x.revision.changed))
 	if f := x.failure; f != nil && (f.QuotesNothing || p.LogContent) {
 		attrs = append(attrs, slog.String("error", f.Message))
 	}

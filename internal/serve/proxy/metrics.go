@@ -25,7 +25,8 @@ type metrics struct {
 func newMetrics(remedy string) *metrics {
 	const prefix = "astray_proxy_"
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector())
+	registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	with := promauto.With(registry)
 	count := func(name, help string) prometheus.CounterOpts {
 		return prometheus.CounterOpts{Name: prefix + name, Help: help}
@@ -44,12 +45,12 @@ func newMetrics(remedy string) *metrics {
 		wouldChange: byRemedy("shadow_changed_total", "Completions whose request the remedy would have changed."),
 
 		handler:   promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
-		requests:  with.NewCounterVec(count("requests_total", "Completions, by the status that they ended with."), []string{"code"}),
-		tokens:    with.NewCounterVec(count("tokens_total", "Tokens that the model reported, the remedy's included."), []string{"kind"}),
+		requests:  with.NewCounterVec(count("requests_total", "Completions, by their final status."), []string{"code"}),
+		tokens:    with.NewCounterVec(count("tokens_total", "Tokens reported, the remedy's too."), []string{"kind"}),
 		calls:     with.NewCounter(count("model_calls_total", "Calls that the model served, the remedy's included.")),
 		restated:  with.NewCounter(count("restated_total", "Completions whose request the remedy restated.")),
 		refused:   with.NewCounter(count("refused_total", "Requests refused for their key, host or origin.")),
-		inFlight:  with.NewGauge(prometheus.GaugeOpts{Name: prefix + "requests_in_flight", Help: "Completions under way."}),
+		inFlight:  with.NewGauge(prometheus.GaugeOpts(count("requests_in_flight", "Completions under way."))),
 		duration:  seconds("request_duration_seconds", "Time from a request to the end of its response."),
 		firstText: seconds("first_token_seconds", "Time from a request to the first chunk of its stream."),
 	}

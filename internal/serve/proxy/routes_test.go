@@ -50,7 +50,8 @@ func TestAShortenedIDLosesItsReasoningAloud(t *testing.T) {
 	url, c := anthropicServer.start(t).front(t, proxy.Options{}), chatClient
 	id := callID(t, expect(t, open(t, url+c.path, c.request(c.tools, oneTurn)), 200), 0)
 	entries := oneTurn + "," + fmt.Sprintf(c.results, id[:40], "c1")
-	expect(t, open(t, url+c.path, c.request(c.tools, entries)), 200, `of \"c0\", signed \"\"`, `"dropped":["reasoning"]`)
+	expect(t, open(t, url+c.path, c.request(c.tools, entries)), 200, `of \"c0\", signed \"\"`,
+		`"dropped":["reasoning"]`)
 }
 
 func TestAModelThatSignsUnannouncedLosesItsReasoningOnce(t *testing.T) {
@@ -76,18 +77,21 @@ func TestPlainReasoningGoesBackToItsServerFromAnyAPI(t *testing.T) {
 			sendEnd(w, "tool_calls")
 		})
 		id := callID(t, expect(t, open(t, url+c.path, c.request(`"stream":true,`+c.tools, oneTurn)), 200), 0)
-		expect(t, open(t, url+c.path, c.request(c.tools, oneTurn+","+fmt.Sprintf(c.results, id, "c1"))), 200, "I thought hm")
+		expect(t, open(t, url+c.path, c.request(c.tools, oneTurn+","+fmt.Sprintf(c.results, id, "c1"))), 200,
+			"I thought hm")
 	}
 }
 
 func TestTracingHeadersArePassedOnAndKeysAreNot(t *testing.T) {
 	everyWay(t, func(t *testing.T, c client, u *upstream, stream string) {
 		url := u.front(t, proxy.Options{Key: "secret"})
-		expect(t, open(t, url+c.path, c.request(stream, oneTurn), "X-Api-Key", "secret", "Authorization", "Bearer other",
+		expect(t, open(t, url+c.path, c.request(stream, oneTurn), "X-Api-Key", "secret",
+			"Authorization", "Bearer other",
 			"traceparent", "00-ab-cd-01", "tracestate", "a=b", "X-Request-Id", "r7", "Cookie", "secret"), 200, "hello")
 		_, h := u.took(t)
-		if got := h.Get("Traceparent") + " " + h.Get("Tracestate") + " " + h.Get("X-Request-Id"); got != "00-ab-cd-01 a=b r7" ||
-			strings.Contains(fmt.Sprint(h), "secret") || strings.Contains(fmt.Sprint(h), "other") {
+		got := h.Get("Traceparent") + " " + h.Get("Tracestate") + " " + h.Get("X-Request-Id")
+		if all := fmt.Sprint(h); got != "00-ab-cd-01 a=b r7" ||
+			strings.Contains(all, "secret") || strings.Contains(all, "other") {
 			t.Errorf("the upstream got %v", h)
 		}
 	})
@@ -122,7 +126,8 @@ func TestARefusalStaysARefusal(t *testing.T) {
 	}
 	wantFields(t, post(chatClient, ""), "choices.0.message", `{"role":"assistant","content":null,"refusal":"No."}`,
 		"choices.0.finish_reason", `"stop"`)
-	wantFields(t, post(responsesClient, ""), "output.0.content", `[{"type":"refusal","refusal":"No."}]`, "status", `"completed"`)
+	wantFields(t, post(responsesClient, ""), "output.0.content", `[{"type":"refusal","refusal":"No."}]`,
+		"status", `"completed"`)
 	wantFields(t, post(messagesClient, ""), "content", `[{"type":"text","text":"No."}]`, "stop_reason", `"refusal"`)
 	post(chatClient, `"stream":true,`, `"delta":{"role":"assistant","refusal":"No."}`)
 	post(responsesClient, `"stream":true,`, "event: response.refusal.delta", "event: response.refusal.done")
@@ -133,14 +138,17 @@ func TestOneClientsTopPLeavesTheOthersTheirTemperature(t *testing.T) {
 	u := anthropicServer.start(t)
 	picky := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		if r.Body = io.NopCloser(bytes.NewReader(body)); bytes.Contains(body, []byte("top_p")) && bytes.Contains(body, []byte("temperature")) {
-			http.Error(w, `{"error":{"message":"temperature and top_p cannot both be specified"}}`, http.StatusBadRequest)
+		if r.Body = io.NopCloser(bytes.NewReader(body)); bytes.Contains(body, []byte("top_p")) &&
+			bytes.Contains(body, []byte("temperature")) {
+			http.Error(w, `{"error":{"message":"temperature and top_p cannot both be specified"}}`,
+				http.StatusBadRequest)
 			return
 		}
 		u.ServeHTTP(w, r)
 	}))
 	url := proxyOf(t, u.config(picky), proxy.Options{})
-	expect(t, open(t, url+completions, chatClient.request(`"temperature":0.2,"top_p":0.9,`, oneTurn)), 200, `"dropped":["temperature"]`)
+	expect(t, open(t, url+completions, chatClient.request(`"temperature":0.2,"top_p":0.9,`, oneTurn)), 200,
+		`"dropped":["temperature"]`)
 	u.took(t)
 	expect(t, open(t, url+completions, chatClient.request(`"temperature":0.2,`, oneTurn)), 200)
 	sent, _ := u.took(t)
@@ -242,7 +250,8 @@ func TestShadowChangesNothingAndCountsWhatWouldChange(t *testing.T) {
 			got := expect(t, open(t, url+c.path, body, "X-Astray-Remedy", chosen), 200, "Lima.")
 			sent, _ := u.took(t)
 			wantJSON(t, sent, want)
-			if line := <-log; strings.Contains(got, "restated") || !strings.Contains(line, fmt.Sprint("would_change=", chosen != "none")) {
+			if line := <-log; strings.Contains(got, "restated") ||
+				!strings.Contains(line, fmt.Sprint("would_change=", chosen != "none")) {
 				t.Errorf("with %q: logged %s for %s", chosen, line, got)
 			}
 		}
@@ -259,7 +268,8 @@ func TestAHeaderChoosesTheRemedyOfOneRequest(t *testing.T) {
 		for _, chosen := range []string{"remind", ""} {
 			got := expect(t, open(t, url+c.path, body, "X-Astray-Remedy", chosen), 200)
 			sent, _ := u.took(t)
-			if applied := chosen != ""; strings.Contains(sent, "so far") != applied || strings.Contains(got, `"restated":`) != applied {
+			if applied := chosen != ""; strings.Contains(sent, "so far") != applied ||
+				strings.Contains(got, `"restated":`) != applied {
 				t.Errorf("with %q: sent %s, got %s", chosen, sent, got)
 			}
 		}
@@ -287,7 +297,8 @@ func TestEveryRemedyShowsTheSameWhetherForwardedOrTranslated(t *testing.T) {
 			}
 			_, _ = io.WriteString(w, d.whole("Rewritten.", false))
 		}))
-		expect(t, open(t, proxyOf(t, d.config(server), proxy.Options{Remedy: name})+c.path, c.request("", twoTurns)), 200)
+		url := proxyOf(t, d.config(server), proxy.Options{Remedy: name})
+		expect(t, open(t, url+c.path, c.request("", twoTurns)), 200)
 		mu.Lock()
 		defer mu.Unlock()
 		return texts

@@ -27,7 +27,9 @@ func Listen(address string, keyed bool) (net.Listener, error) {
 // Serve answers on ln until ctx ends. Then it takes no new request, and gives
 // those under way until drain has passed; it is an error if any is cut off.
 func Serve(ctx context.Context, ln net.Listener, h http.Handler, drain time.Duration) error {
-	srv := &http.Server{Handler: h, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: 64 << 10}
+	srv := &http.Server{
+		Handler: h, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: 64 << 10,
+	}
 	defer srv.Close()
 	failed := make(chan error, 1)
 	go func() { failed <- srv.Serve(ln) }()

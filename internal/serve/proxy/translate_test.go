@@ -17,12 +17,15 @@ const schema = `{"type":"object","properties":{"b":{"type":"string"}},"required"
 const inChatFormat = `{"model":"team/tiny","max_tokens":9,"temperature":0,"top_p":0.5,"reasoning_effort":"low",
 	"parallel_tool_calls":false,"tool_choice":{"type":"function","function":{"name":"f"}},
 	"response_format":{"type":"json_schema","json_schema":{"name":"reply","strict":true,"schema":` + schema + `}},
-	"tools":[{"type":"function","function":{"name":"f","description":"Does.","strict":true,"parameters":` + schema + `}}],
+	"tools":[{"type":"function","function":{"name":"f","description":"Does.","strict":true,
+		"parameters":` + schema + `}}],
 	"messages":[
 		{"role":"system","content":"Be brief."},
-		{"role":"user","content":[{"type":"text","text":"Look."},{"type":"image_url","image_url":{"url":"data:image/png;base64,AA=="}},
+		{"role":"user","content":[{"type":"text","text":"Look."},{"type":"image_url",
+			"image_url":{"url":"data:image/png;base64,AA=="}},
 			{"type":"file","file":{"filename":"a.pdf","file_data":"data:application/pdf;base64,AA=="}}]},
-		{"role":"assistant","content":"I will.","tool_calls":[{"id":"a","type":"function","function":{"name":"f","arguments":"{\"b\":1}"}}]},
+		{"role":"assistant","content":"I will.","tool_calls":[{"id":"a","type":"function","function":{"name":"f",
+			"arguments":"{\"b\":1}"}}]},
 		{"role":"tool","tool_call_id":"a","content":"A cat."},
 		{"role":"user","content":[{"type":"text","text":"From the result of tool call a:"},
 			{"type":"image_url","image_url":{"url":"https://site.example/cat.png"}}]},
@@ -30,8 +33,10 @@ const inChatFormat = `{"model":"team/tiny","max_tokens":9,"temperature":0,"top_p
 
 func TestMessagesAreTranslated(t *testing.T) {
 	u := chatServer.start(t)
-	got := expect(t, open(t, u.front(t, proxy.Options{})+messages, `{"max_tokens":9,"temperature":0,"top_p":0.5,"top_k":4,
-	"stop_sequences":["END"],"thinking":{"type":"enabled","budget_tokens":1024},"metadata":{"user_id":"u"},"container":null,
+	got := expect(t, open(t, u.front(t, proxy.Options{})+messages,
+		`{"max_tokens":9,"temperature":0,"top_p":0.5,"top_k":4,
+	"stop_sequences":["END"],"thinking":{"type":"enabled","budget_tokens":1024},"metadata":{"user_id":"u"},
+		"container":null,
 	"tool_choice":{"type":"tool","name":"f","disable_parallel_tool_use":true},
 	"output_config":{"format":{"type":"json_schema","schema":`+schema+`}},
 	"tools":[{"name":"f","description":"Does.","strict":true,"defer_loading":true,"input_schema":`+schema+`}],
@@ -39,11 +44,14 @@ func TestMessagesAreTranslated(t *testing.T) {
 	"messages":[
 		{"role":"user","content":[{"type":"text","text":"Look."},
 			{"type":"image","source":{"type":"base64","media_type":"image/png","data":"AA=="}},
-			{"type":"document","title":"a.pdf","source":{"type":"base64","media_type":"application/pdf","data":"AA=="}}]},
+			{"type":"document","title":"a.pdf","source":{"type":"base64","media_type":"application/pdf",
+				"data":"AA=="}}]},
 		{"role":"assistant","content":[{"type":"thinking","thinking":"hm","signature":"another's"},
 			{"type":"text","text":"I will.","citations":null},{"type":"tool_use","id":"a","name":"f","input":{"b":1}}]},
-		{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","is_error":true,"content":[{"type":"text","text":"A cat."},
-			{"type":"image","source":{"type":"url","url":"https://site.example/cat.png"}}]},{"type":"text","text":"Go on."}]}]}`,
+		{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","is_error":true,"content":[{"type":"text",
+			"text":"A cat."},
+			{"type":"image","source":{"type":"url","url":"https://site.example/cat.png"}}]},{"type":"text",
+				"text":"Go on."}]}]}`,
 		"Anthropic-Beta", "a"), 200)
 	sent, _ := u.took(t)
 	wantJSON(t, sent, edit(t, inChatFormat, "stop", `["END"]`))
@@ -54,17 +62,20 @@ func TestMessagesAreTranslated(t *testing.T) {
 func TestResponsesAreTranslated(t *testing.T) {
 	u := chatServer.start(t)
 	got := expect(t, open(t, u.front(t, proxy.Options{})+responses, `{"max_output_tokens":9,"temperature":0,"top_p":0.5,
-	"reasoning":{"effort":"low","summary":"auto","context":"all_turns"},"store":true,"truncation":"auto","max_tool_calls":2,
+	"reasoning":{"effort":"low","summary":"auto","context":"all_turns"},"store":true,"truncation":"auto",
+		"max_tool_calls":2,
 	"previous_response_id":null,"include":["reasoning.encrypted_content"],"parallel_tool_calls":false,
 	"tool_choice":{"type":"function","name":"f"},
 	"text":{"format":{"type":"json_schema","name":"reply","strict":true,"schema":`+schema+`}},
 	"tools":[{"type":"function","name":"f","description":"Does.","strict":true,"parameters":`+schema+`}],
 	"instructions":"Be brief.",
 	"input":[
-		{"role":"user","content":[{"type":"input_text","text":"Look."},{"type":"input_image","image_url":"data:image/png;base64,AA=="},
+		{"role":"user","content":[{"type":"input_text","text":"Look."},{"type":"input_image",
+			"image_url":"data:image/png;base64,AA=="},
 			{"type":"input_file","filename":"a.pdf","file_data":"data:application/pdf;base64,AA=="}]},
 		{"type":"reasoning","id":"rs_1","summary":[],"encrypted_content":"another's"},
-		{"type":"message","id":"msg_1","role":"assistant","phase":"commentary","content":[{"type":"output_text","text":"I will."}]},
+		{"type":"message","id":"msg_1","role":"assistant","phase":"commentary","content":[{"type":"output_text",
+			"text":"I will."}]},
 		{"type":"function_call","id":"fc_1","call_id":"a","name":"f","arguments":"{\"b\":1}"},
 		{"type":"function_call_output","call_id":"a","output":[{"type":"input_text","text":"A cat."},
 			{"type":"input_image","image_url":"https://site.example/cat.png"}]},
@@ -76,20 +87,24 @@ func TestResponsesAreTranslated(t *testing.T) {
 }
 
 func TestSettingsReachAnthropicAndGoogleOrAreListed(t *testing.T) {
-	body := chatClient.request(`"response_format":{"type":"json_object"},"parallel_tool_calls":false,"reasoning_effort":"low",
-		"seed":7,"tools":[{"type":"function","function":{"name":"weather","strict":true}}],`, oneTurn)
+	body := chatClient.request(`"response_format":{"type":"json_object"},"parallel_tool_calls":false,
+		"reasoning_effort":"low","seed":7,
+		"tools":[{"type":"function","function":{"name":"weather","strict":true}}],`, oneTurn)
 	for _, c := range []struct {
 		dialect
 		dropped string
 		sent    []string
 	}{
 		{anthropicServer, `["response_format","seed"]`, []string{
-			"tool_choice.disable_parallel_tool_use", "true", "output_config.effort", `"low"`, "tools.0.strict", "true"}},
+			"tool_choice.disable_parallel_tool_use", "true", "output_config.effort", `"low"`, "tools.0.strict",
+			"true"}},
 		{googleServer, `["parallel_tool_calls","tools.strict"]`, []string{
-			"generationConfig.responseMimeType", `"application/json"`, "generationConfig.thinkingConfig.thinkingLevel", `"LOW"`}},
+			"generationConfig.responseMimeType", `"application/json"`,
+			"generationConfig.thinkingConfig.thinkingLevel", `"LOW"`}},
 	} {
 		u := c.start(t)
-		wantFields(t, expect(t, open(t, u.front(t, proxy.Options{})+completions, body), 200), "astray.dropped", c.dropped)
+		wantFields(t, expect(t, open(t, u.front(t, proxy.Options{})+completions, body), 200), "astray.dropped",
+			c.dropped)
 		sent, _ := u.took(t)
 		wantFields(t, sent, c.sent...)
 	}
@@ -145,14 +160,16 @@ func TestWhatCannotBeTranslatedOrReadIsRefused(t *testing.T) {
 func TestBlocksAreStreamedOneAfterTheOther(t *testing.T) {
 	url := chatServer.start(t).front(t, proxy.Options{})
 	for c, want := range map[client]string{
-		messagesClient: "message_start " + "0start 0delta 0delta 0stop " + "1start 1delta 1delta 1stop " + "2start 2delta 2stop " +
+		messagesClient: "message_start 0start 0delta 0delta 0stop 1start 1delta 1delta 1stop 2start 2delta 2stop " +
 			"message_delta message_stop",
-		responsesClient: "created in_progress " + "0added 0added 0delta 0done 0done 0done " + "1added 1delta 1delta 1done 1done " +
-			"2added 2delta 2done 2done completed",
+		responsesClient: "created in_progress 0added 0added 0delta 0done 0done 0done " +
+			"1added 1delta 1delta 1done 1done 2added 2delta 2done 2done completed",
 	} {
-		stream := expect(t, open(t, url+c.path, c.request(`"stream":true,"thinking":{"type":"adaptive"},`+c.tools, oneTurn)), 200)
+		body := c.request(`"stream":true,"thinking":{"type":"adaptive"},`+c.tools, oneTurn)
+		stream := expect(t, open(t, url+c.path, body), 200)
 		var got []string
-		for i, event := range regexp.MustCompile(`event: (?:.*\.|content_block_)?(.*)\ndata: (.*)`).FindAllStringSubmatch(stream, -1) {
+		events := regexp.MustCompile(`event: (?:.*\.|content_block_)?(.*)\ndata: (.*)`)
+		for i, event := range events.FindAllStringSubmatch(stream, -1) {
 			data := gjson.Parse(event[2])
 			got = append(got, data.Get("index").Raw+data.Get("output_index").Raw+event[1])
 			if c.path == responses && data.Get("sequence_number").Int() != int64(i) {
@@ -169,8 +186,11 @@ func TestThinkingIsShownOnlyToThoseWhoAskForIt(t *testing.T) {
 	url := start(t, "none", proxy.Options{}, func(w http.ResponseWriter, _ *http.Request) {
 		sendWhole(w, `{"content":"hi","reasoning_content":"hm"}`, "stop")
 	})
-	for fields, want := range map[string]string{"": `["text"]`, `"thinking":{"type":"adaptive"},`: `["thinking","text"]`} {
-		wantFields(t, expect(t, open(t, url+messages, messagesClient.request(fields, oneTurn)), 200), "content.#.type", want)
+	for fields, want := range map[string]string{
+		"": `["text"]`, `"thinking":{"type":"adaptive"},`: `["thinking","text"]`,
+	} {
+		wantFields(t, expect(t, open(t, url+messages, messagesClient.request(fields, oneTurn)), 200),
+			"content.#.type", want)
 	}
 }
 
@@ -183,6 +203,7 @@ func TestACallThatIsCutOffOrBroken(t *testing.T) {
 	}
 	wantFields(t, post(responsesClient, "length", 200),
 		"status", `"incomplete"`, "incomplete_details.reason", `"max_output_tokens"`, "output.0.status", `"incomplete"`)
-	wantFields(t, post(messagesClient, "length", 200), "stop_reason", `"max_tokens"`, "astray.dropped", `["content.input"]`)
+	wantFields(t, post(messagesClient, "length", 200), "stop_reason", `"max_tokens"`, "astray.dropped",
+		`["content.input"]`)
 	wantFields(t, post(messagesClient, "tool_calls", 502), "error.type", `"api_error"`)
 }

@@ -64,8 +64,9 @@ func (d decoder) reply(entry gjson.Result, blocks []gjson.Result) error {
 		case isThinking(block):
 			m.State = api.Reasoned
 		case kind == "tool_use" || d.Forwarded: // a remedy must keep what the server's own tools did, too
-			call := chat.ToolCall{ID: block.Get("id").Str, Name: block.Get("name").Str, Arguments: block.Get("input").Raw}
-			m.ToolCalls = append(m.ToolCalls, call)
+			m.ToolCalls = append(m.ToolCalls, chat.ToolCall{
+				ID: block.Get("id").Str, Name: block.Get("name").Str, Arguments: block.Get("input").Raw,
+			})
 			d.DropOthers(blockPrefix, block, "type", "id", "name", "input")
 		default:
 			return api.Untranslatable("a block", kind)
@@ -80,7 +81,9 @@ func (d decoder) reply(entry gjson.Result, blocks []gjson.Result) error {
 // results adds a message for each tool's result in one of the user's, and one
 // for anything else in it. The source of each is a message with its blocks alone.
 func (d decoder) results(blocks []gjson.Result) error {
-	entry := func(blocks ...string) string { return `{"role":"user","content":[` + strings.Join(blocks, ",") + `]}` }
+	entry := func(blocks ...string) string {
+		return `{"role":"user","content":[` + strings.Join(blocks, ",") + `]}`
+	}
 	var parts []chat.Part
 	var others []string
 	err := api.Visit("content", blocks, func(block gjson.Result) error {

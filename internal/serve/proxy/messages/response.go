@@ -45,7 +45,7 @@ func (e *encoder) Whole(reply chat.Reply) *api.Failure {
 		case reply.Finish == chat.CutOff:
 			reply.Dropped = append(reply.Dropped, "content.input")
 		default:
-			return api.UpstreamFailure(fmt.Errorf("the model called %q with arguments that are not a JSON object", b.Name))
+			return api.UpstreamFailure(fmt.Errorf("the model called %q with no valid JSON object", b.Name))
 		}
 		content = append(content, block)
 	}

@@ -135,7 +135,8 @@ func (d decoder) part(part gjson.Result) (chat.Part, error) {
 	case kind == "input_file" && part.Get("file_data").Str != "":
 		return chat.Part{Raw: api.Raw(object{"type": "file", "file": pick(part, "filename", "file_data")})}, nil
 	case kind == "input_image" || kind == "input_file":
-		return chat.Part{}, errors.New("this proxy's model speaks another API, so an image needs image_url and a file file_data")
+		return chat.Part{}, errors.New(
+			"this proxy's model speaks another API, so an image needs image_url and a file file_data")
 	default:
 		return chat.Part{}, api.Untranslatable("a part", kind)
 	}

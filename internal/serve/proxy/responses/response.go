@@ -75,7 +75,8 @@ func (e *encoder) finished(reply chat.Reply) object {
 	}
 	if u := reply.Usage; u.Metered > 0 {
 		r["usage"] = object{
-			"input_tokens": u.InputTokens, "output_tokens": u.OutputTokens, "total_tokens": u.InputTokens + u.OutputTokens,
+			"input_tokens": u.InputTokens, "output_tokens": u.OutputTokens,
+			"total_tokens":          u.InputTokens + u.OutputTokens,
 			"input_tokens_details":  object{"cached_tokens": u.CachedTokens, "cache_write_tokens": u.CacheWriteTokens},
 			"output_tokens_details": object{"reasoning_tokens": reply.ReasoningTokens},
 		}
@@ -113,7 +114,8 @@ func (e *encoder) emptyItem(b *api.Block) object {
 	switch id := e.itemID(b); b.Kind {
 	case api.CallBlock:
 		return object{
-			"type": "function_call", "id": id, "status": inProgress, "call_id": b.CallID, "name": b.Name, "arguments": "",
+			"type": "function_call", "id": id, "status": inProgress,
+			"call_id": b.CallID, "name": b.Name, "arguments": "",
 		}
 	case api.ReasoningBlock:
 		return object{"type": "reasoning", "id": id, "summary": []object{}}
