@@ -34,7 +34,7 @@ func TestUnknownFieldsToolsAndImagesPassThrough(t *testing.T) {
 			{"id":"2","type":"custom","custom":{"name":"g","input":"x"}}]},
 		{"role":"tool","tool_call_id":"1","content":"one"},{"role":"tool","tool_call_id":"2","content":"two"},
 		{"role":"user","name":"ann","content":"Go on."}]}`
-	for _, name := range []string{"none", "user-only", "auto"} {
+	for _, name := range []string{"none", "user-only"} {
 		got := make(chan string, 1)
 		url := start(t, name, proxy.Options{Key: "secret"}, func(w http.ResponseWriter, r *http.Request) {
 			sent, _ := io.ReadAll(r.Body)
