@@ -41,24 +41,18 @@ var apis = map[string]api{
 	"ollama": {ollama.New, nil, "http://127.0.0.1:11434", "OLLAMA_HOST", []string{"OLLAMA_API_KEY"}, nil},
 }
 
-// A Config is all that it takes to make a provider's client.
-type Config struct {
-	wire.Config
-	api     string // as in ModelConfig
-	warn    func(string)
-	serving bool // as in Options
-}
-
-// new returns a client of the API that c chooses.
-func (a api) new(c Config) chat.Model {
+// newClient returns a client of the API that t's config chooses.
+func (p *Pool) newClient(t target, c wire.Config) chat.Model {
+	a := apis[t.provider]
 	switch {
-	case a.responses == nil || c.api == ChatAPI:
-		return a.client(c.Config)
-	case c.api == ResponsesAPI:
-		return a.responses(c.Config)
+	case a.responses == nil || t.API == ChatAPI:
+		return a.client(c)
+	case t.API == ResponsesAPI:
+		return a.responses(c)
 	}
 	return &responses.Fallback{
-		Chat: a.client(c.Config), Responses: a.responses(c.Config), Extra: c.Extra, Warn: c.warn, Serving: c.serving,
+		Chat: a.client(c), Responses: a.responses(c), Extra: c.Extra, Serving: p.opts.Serving,
+		Warn: func(text string) { p.opts.Warn(t.Spec + " " + text) },
 	}
 }
 
@@ -93,7 +87,7 @@ func envURL(provider string) (string, error) {
 
 // A connection says how to reach a hosted model.
 type connection struct {
-	Config
+	wire.Config
 	secrets   []string // that are sent
 	unsent    []string // the provider's other keys
 	keyAdvice string   // for when the server refuses
@@ -101,13 +95,11 @@ type connection struct {
 
 func (p *Pool) connect(t target) (connection, error) {
 	a := apis[t.provider]
-	c := connection{Config: Config{api: t.API, warn: func(text string) { p.opts.Warn(t.Spec + " " + text) }}}
-	c.serving = p.opts.Serving
-	c.Config.Config = wire.Config{
+	c := connection{Config: wire.Config{
 		Name: t.name, Author: t.model(), BaseURL: cmp.Or(t.baseURL, t.envURL, a.baseURL),
 		HTTP: p.http, Header: map[string]string{},
 		ReasoningEffort: t.ReasoningEffort, Extra: t.Extra, APIVersion: t.APIVersion, ContextSize: t.ContextSize,
-	}
+	}}
 	if c.BaseURL == "" {
 		return c, fmt.Errorf("set %s, or write %s@https://RESOURCE.openai.azure.com", a.urlEnv, t.model())
 	}

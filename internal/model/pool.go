@@ -177,7 +177,7 @@ func (p *Pool) backend(ctx context.Context, t target) (backend, error) {
 	case c.Official:
 		advice = "check your network connection, and HTTPS_PROXY if you need one"
 	}
-	m := timed(apis[t.provider].new(c.Config), cmp.Or(t.Timeout, timeout))
+	m := timed(p.newClient(t, c.Config), cmp.Or(t.Timeout, timeout))
 	return backend{m, c.secrets, c.unsent, c.keyAdvice, "cannot reach " + c.BaseURL + ": " + advice}, nil
 }
 
