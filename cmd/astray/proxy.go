@@ -15,6 +15,7 @@ import (
 	"github.com/astray-eval/astray/internal/model"
 	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/serve/proxy"
+	"github.com/astray-eval/astray/internal/sys/interrupt"
 	"github.com/astray-eval/astray/remedy"
 )
 
@@ -111,5 +112,6 @@ func (f *proxyFlags) serve(cmd *cobra.Command, g *globals) (err error) {
 	defer context.AfterFunc(cmd.Context(), func() {
 		notef(cmd, "Stopping: requests under way have %v to finish.", f.drain)
 	})()
+	interrupt.LetFinish(cmd.Context())
 	return proxy.Serve(cmd.Context(), ln, handler, f.drain)
 }

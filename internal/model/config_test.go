@@ -63,19 +63,3 @@ func TestOnlyResponsesAndFourBitsChangeAFingerprint(t *testing.T) {
 	must(t, err)
 	equal(t, "fingerprint", info.Fingerprint, "9886ef0ed32687d7")
 }
-
-func TestWhichServersAreKnownToSpeakResponses(t *testing.T) {
-	speaks := func(spec, api string) bool {
-		info, err := describe(model.ModelConfig{Model: spec, API: api})
-		must(t, err)
-		return info.Responses
-	}
-	equal(t, "OpenAI", speaks("openai/m", ""), true)
-	equal(t, "Azure", speaks("azure/m", ""), true)
-	equal(t, "told to use Chat Completions", speaks("openai/m", "chat"), false)
-	equal(t, "another provider", speaks("anthropic/m", ""), false)
-	equal(t, "a compatible server", speaks("openai/m@http://127.0.0.1:1", ""), false)
-	equal(t, "one that is said to", speaks("openai/m@http://127.0.0.1:1", "responses"), true)
-	t.Setenv("OPENAI_BASE_URL", "http://127.0.0.1:1")
-	equal(t, "one from the environment", speaks("openai/m", ""), false)
-}

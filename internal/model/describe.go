@@ -23,9 +23,6 @@ type Info struct {
 	// Identity is like Fingerprint, but leaves out where the model is served.
 	Identity string
 	Limit    float64 // requests a second; 0 if none is configured
-	// Responses is set if its server is known to speak OpenAI's Responses API: its
-	// config says so, or leaves the API open and it is OpenAI's own or Azure's.
-	Responses bool
 
 	// Uncapped says why a budget cannot cap it in spite of its price, or is empty.
 	Uncapped string
@@ -90,7 +87,6 @@ func (p *Pool) complete(t *target) (err error) {
 	if t.provider == "azure" {
 		t.APIVersion = cmp.Or(t.APIVersion, env("AZURE_OPENAI_API_VERSION"), env("OPENAI_API_VERSION"))
 	}
-	t.Responses = t.speaksResponses()
 	if t.Price = p.price(t); t.Price != nil {
 		if err := t.Price.Check(); err != nil {
 			return fmt.Errorf("prices: %w", err)
@@ -110,14 +106,6 @@ func (p *Pool) complete(t *target) (err error) {
 	}
 	t.Identity, err = t.hash(name, "", ownPrint)
 	return err
-}
-
-func (t *target) speaksResponses() bool {
-	if t.API != "" {
-		return t.API == ResponsesAPI
-	}
-	own := apis["openai"].baseURL
-	return t.provider == "azure" || t.provider == "openai" && cmp.Or(t.baseURL, t.envURL, own) == own
 }
 
 func (t *target) hash(spec, envURL, ownPrint string) (string, error) {

@@ -67,7 +67,7 @@ func (p *Pool) Forwarder(ctx context.Context, spec string) (Forwarder, error) {
 		timeout: cmp.Or(t.Timeout, DefaultTimeout), secrets: redact.NewRaw(c.secrets, c.unsent),
 	}
 	add := func(api string, client func(wire.Config) chat.Model) {
-		f.relays[api] = client(c.Config.Config).(wire.Relay)
+		f.relays[api] = client(c.Config).(wire.Relay)
 	}
 	if t.provider == "anthropic" {
 		add(MessagesAPI, a.client)
