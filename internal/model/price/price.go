@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"regexp"
 
 	"github.com/astray-eval/astray/chat"
 )
@@ -23,6 +24,18 @@ type Price struct {
 	// Bounds in tokens, for the budget of a server that keeps to none of astray's.
 	MaxOutput  int `yaml:"max_output" json:"max_output,omitempty"`   // of a reply, whatever limit is asked for
 	AddedInput int `yaml:"added_input" json:"added_input,omitempty"` // that it adds to a request
+}
+
+var snapshot = regexp.MustCompile(`-20\d\d-?\d\d-?\d\d$`)
+
+// Lookup returns the list price of PROVIDER/NAME at its maker's own service.
+// A dated snapshot costs what its model does, unless it is listed itself.
+func Lookup(model string) (Price, bool) {
+	p, ok := table[model]
+	if !ok {
+		p, ok = table[snapshot.ReplaceAllString(model, "")]
+	}
+	return p, ok
 }
 
 // Cost returns what u costs. Several calls are taken to be of equal length.
