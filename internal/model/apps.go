@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/model/app"
+	"github.com/astray-eval/astray/internal/sys/secret"
 )
 
 func (p *Pool) describeApp(name string) (stateful bool, fingerprint string, err error) {
@@ -30,6 +31,14 @@ func (p *Pool) startApp(t target) (backend, error) {
 		return backend{}, err
 	}
 	p.closers = append(p.closers, a)
-	return backend{model: timed(a, cmp.Or(t.Timeout, DefaultTimeout)), secrets: a.Secrets(),
-		unreachable: "check that the app is running, and its entry under apps in astray.yaml"}, nil
+	b := backend{
+		model: timed(a, cmp.Or(t.Timeout, DefaultTimeout)),
+		// A command inherits the environment, and a server may have been started in it.
+		secrets:     slices.Concat(a.Secrets(), p.keys()),
+		unreachable: "check that the app is running, and its entry under apps in astray.yaml",
+	}
+	if cfg := p.opts.Apps[t.name]; cfg.URL == "" {
+		b.unsent, b.serial = secret.Possible(), !cfg.Concurrent
+	}
+	return b, nil
 }

@@ -1,6 +1,7 @@
 // Package model opens models by name, and wraps each in all that a long run
-// needs. From the inside out: a timeout, redaction, a price, the budget,
-// limits and retries, and the dropping of refused settings.
+// needs. From the inside out: a timeout, a price, redaction, a watch for hangs,
+// the budget, limits and retries, the dropping of refused settings, and telling
+// a refused conversation from a refused run.
 package model
 
 import (
@@ -10,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,6 +22,7 @@ import (
 	"github.com/astray-eval/astray/internal/model/redact"
 	"github.com/astray-eval/astray/internal/model/retry"
 	"github.com/astray-eval/astray/internal/model/wire"
+	"github.com/astray-eval/astray/internal/sys/secret"
 )
 
 // A Pool holds the models of one run. It is safe for concurrent use.
@@ -113,6 +116,7 @@ func (p *Pool) open(ctx context.Context, t target) (chat.Model, error) {
 		endpoint = retry.New(retry.Options{
 			Name: t.Spec, Unreachable: b.unreachable, Concurrency: p.opts.Concurrency, RequestsPerSecond: t.RequestsPerSecond,
 			Patience: patience, Halt: p.halt, Warn: p.opts.Warn, Once: t.Stateful, Serving: p.opts.Serving,
+			Timeout: t.Timeout, Serial: b.serial,
 		})
 		p.endpoints[t.String()] = endpoint
 	}
@@ -120,7 +124,7 @@ func (p *Pool) open(ctx context.Context, t target) (chat.Model, error) {
 	if !p.opts.Serving {
 		m = readLimitErrors(m)
 	}
-	m = redact.Wrap(metered(m, t, b.keyAdvice), b.secrets, b.unsent)
+	m = endpoint.Watch(redact.Wrap(metered(m, t, b.keyAdvice), b.secrets, slices.Concat(b.unsent, p.keys())))
 	if p.opts.Budget != nil {
 		m = p.opts.Budget.Guard(endpoint.Gate(m), *t.Price, t.trusted)
 	}
@@ -128,14 +132,29 @@ func (p *Pool) open(ctx context.Context, t target) (chat.Model, error) {
 		m = p.opts.Around(endpoint.Gate(m), t.Info)
 	}
 	m = endpoint.Wrap(m)
-	if t.provider != "app" {
-		warn := func(text string) { p.opts.Warn(t.Spec + " " + text) }
-		m = watchTruncation(negotiate(m, warn, p.opts.Serving), warn)
-		if !p.opts.Serving {
-			m = watchReasoning(m, warn)
-		}
+	if t.provider == "app" {
+		return endpoint.Blame(m), nil
+	}
+	warn := func(text string) { p.opts.Warn(t.Spec + " " + text) }
+	m = watchTruncation(endpoint.Blame(negotiate(m, warn, p.opts.Serving)), warn)
+	if !p.opts.Serving {
+		m = watchReasoning(m, warn)
 	}
 	return m, nil
+}
+
+// keys returns the secrets in the environment, with the key of each configured model.
+func (p *Pool) keys() []string {
+	keys := secret.Likely()
+	for _, c := range p.opts.Models {
+		keys = append(keys, env(c.APIKeyEnv))
+	}
+	for _, a := range apis {
+		for _, name := range a.keyEnvs {
+			keys = append(keys, env(name))
+		}
+	}
+	return keys
 }
 
 func (p *Pool) patience() (time.Duration, error) {
@@ -154,7 +173,8 @@ func (p *Pool) patience() (time.Duration, error) {
 type backend struct {
 	model       chat.Model
 	secrets     []string // that its server is given
-	unsent      []string // the provider's other keys
+	unsent      []string // what else must not show in its errors
+	serial      bool     // it takes one call at a time
 	keyAdvice   string   // what to try if it refuses the key
 	unreachable string   // and if it never answers
 }
@@ -178,7 +198,8 @@ func (p *Pool) backend(ctx context.Context, t target) (backend, error) {
 		advice = "check your network connection, and HTTPS_PROXY if you need one"
 	}
 	m := timed(p.newClient(t, c.Config), cmp.Or(t.Timeout, timeout))
-	return backend{m, c.secrets, c.unsent, c.keyAdvice, "cannot reach " + c.BaseURL + ": " + advice}, nil
+	return backend{model: m, secrets: c.secrets, unsent: c.unsent, keyAdvice: c.keyAdvice,
+		unreachable: "cannot reach " + c.BaseURL + ": " + advice}, nil
 }
 
 func (p *Pool) startLocal(ctx context.Context, t target) (backend, error) {
@@ -228,8 +249,8 @@ func timed(next chat.Model, timeout time.Duration) chat.Model {
 func metered(next chat.Model, t target, keyAdvice string) chat.Model {
 	return chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
 		reply, err := next.Complete(ctx, req)
-		if f := fault.As(err); f != nil && f.Class == fault.Fatal && f.Advice == fault.CheckKey && keyAdvice != "" {
-			err = f.With(fault.Fatal, keyAdvice)
+		if f := fault.As(err); f != nil && f.Advice == fault.CheckKey && keyAdvice != "" {
+			err = f.With(f.Class, keyAdvice)
 		}
 		if err != nil && reply.Usage.Calls == 0 {
 			return reply, err

@@ -118,7 +118,8 @@ func (c *call) advise(e *fault.Error) error {
 			return e.With(fault.Transient, "the app may have forgotten the conversation")
 		}
 		return e.With(fault.Fatal, "check the app's url and method")
-	case http.StatusUnauthorized, http.StatusForbidden:
+	}
+	if e.Advice == fault.CheckKey {
 		return e.With(e.Class, "check the app's headers")
 	}
 	return e

@@ -1,6 +1,7 @@
 package fault
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -107,7 +108,9 @@ func Lost(err error) *Error {
 
 // Garbled describes a response that claimed success but holds no whole reply.
 func Garbled(what string, body []byte) *Error {
-	return &Error{Class: Transient, Status: http.StatusOK, Message: what, Body: body[:min(len(body), maxBody)]}
+	// Copies, so that the error does not keep a huge response in memory.
+	what, body = strings.Clone(what[:min(len(what), maxBody)]), bytes.Clone(body[:min(len(body), maxBody)])
+	return &Error{Class: Transient, Status: http.StatusOK, Message: what, Body: body}
 }
 
 // Retryable reports whether the same call might succeed later.

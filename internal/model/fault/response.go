@@ -115,25 +115,28 @@ func retryAfter(h http.Header) time.Duration {
 // classify goes by status, type and code. Only within one status does the
 // message count: Google words a passing 429 just as OpenAI does a final one.
 func (e *Error) classify() {
-	invalid := e.Invalid()
+	invalid, forbidden := e.Invalid(), e.Status == http.StatusForbidden
 	switch {
 	case e.Status == http.StatusPaymentRequired,
-		e.is("insufficient_quota", "billing_error", "billing_hard_limit_reached", "billing_not_active", "enforced_spend_limit_reached"),
+		e.is("insufficient_quota", "billing_error", "billing_hard_limit_reached", "billing_not_active"),
+		strings.HasSuffix(e.Code, "spend_limit_reached"), strings.HasSuffix(e.Type, "spend_limit_reached"),
 		invalid && e.Says("credit balance is too low", "api usage limits", "spend limit", "spending limit"):
 		e.Class, e.Advice = Fatal, "the account is out of credit or at its spending limit: raise it, then run the same command again"
 	case e.is("context_length_exceeded", "exceed_context_size_error", "request_too_large"),
 		e.Status == http.StatusRequestEntityTooLarge,
-		invalid && e.Says("prompt is too long", "context length", "context size", "context window", "context limit", "maximum number of tokens allowed"):
+		(invalid || forbidden) && e.Says("prompt is too long", "context length", "context size", "context window",
+			"context limit", "maximum number of tokens allowed", "`max_new_tokens` must be <="):
 		e.Class, e.Advice = Overflow, "the conversation does not fit the model's context"
 	case e.Status < 500 && e.is("content_filter", "content_policy_violation", "invalid_prompt", "ResponsibleAIPolicyViolation"),
-		invalid && e.Says("content filtering policy", "content management policy"):
+		(invalid || forbidden) && e.Says("content filtering policy", "content management policy", "input was flagged"):
 		e.Class, e.Advice = Filtered, "a content filter blocked this conversation"
-	case e.Status == http.StatusUnauthorized, e.Status == http.StatusForbidden, e.is("invalid_api_key", "API_KEY_INVALID"),
-		invalid && e.Says("api key not valid"):
+	case e.Status == http.StatusUnauthorized, e.is("invalid_api_key", "API_KEY_INVALID"), invalid && e.Says("api key not valid"):
 		e.Class, e.Advice = Fatal, CheckKey
 	case e.Status == http.StatusNotFound, e.Status == http.StatusMethodNotAllowed, e.is("model_not_found", "DeploymentNotFound"),
 		invalid && e.Says("invalid model", "unknown model", "not a valid model"):
 		e.Class, e.Advice = Fatal, "check the model's name and the base URL"
+	case forbidden:
+		e.Class, e.Advice = Rejected, CheckKey // or it is the conversation's fault, which only another call can tell
 	case e.Status == http.StatusTooManyRequests:
 		e.Class = Throttled
 	case e.Status == http.StatusInternalServerError && e.RefusesRoles():
@@ -150,6 +153,13 @@ func (e *Error) is(kinds ...string) bool {
 // Invalid reports whether the server found fault with the request's contents.
 func (e *Error) Invalid() bool {
 	return e.Status == http.StatusBadRequest || e.Status == http.StatusUnprocessableEntity
+}
+
+// Refused reports whether the server turned the request down for good without
+// blaming a filter. The cause may be its messages, or what all requests share.
+func (e *Error) Refused() bool {
+	passing := []int{http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}
+	return (e.Class == Rejected || e.Class == Overflow) && e.Status/100 == 4 && !slices.Contains(passing, e.Status)
 }
 
 // Says reports whether the server's words hold one of some lower-case phrases.

@@ -3,22 +3,16 @@
 package redact
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model/fault"
+	"github.com/astray-eval/astray/internal/sys/secret"
 )
-
-const mark = "[redacted]"
-
-// To remove a key shorter than this, such as "x", would garble errors.
-const shortest = 4
 
 // Wrap returns next, with the secrets that its server is sent removed from its
 // replies, streams and errors.
@@ -26,7 +20,8 @@ const shortest = 4
 // To change a reply changes its score. So stand-ins that are no secret, and keys
 // that the server is not sent and so cannot echo, are removed from errors alone.
 func Wrap(next chat.Model, sent, unsent []string) chat.Model {
-	inErrors, inReplies := newSet(slices.Concat(sent, unsent)), newSet(slices.DeleteFunc(slices.Clone(sent), isStandIn))
+	inErrors := set(secret.NewSet(slices.Concat(sent, unsent)))
+	inReplies := set(secret.NewSet(slices.DeleteFunc(slices.Clone(sent), secret.IsStandIn)))
 	if len(inErrors) == 0 {
 		return next
 	}
@@ -46,27 +41,10 @@ func Wrap(next chat.Model, sent, unsent []string) chat.Model {
 	})
 }
 
-// A set holds secrets in each form that they may be echoed in, longest first.
-type set []string
+// A set removes its secrets from each thing that a model returns.
+type set secret.Set
 
-func newSet(secrets []string) set {
-	var s set
-	for _, secret := range secrets {
-		if len(secret) >= shortest {
-			quoted, _ := json.Marshal(secret) // a string always encodes
-			s = append(s, secret, url.QueryEscape(secret), string(quoted[1:len(quoted)-1]), strings.ReplaceAll(secret, "/", `\/`))
-		}
-	}
-	slices.SortFunc(s, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	return slices.Compact(s)
-}
-
-func (s set) text(text string) string {
-	for _, secret := range s {
-		text = strings.ReplaceAll(text, secret, mark)
-	}
-	return text
-}
+func (s set) text(text string) string { return secret.Set(s).Remove(text) }
 
 func (s set) reply(r chat.Reply) chat.Reply {
 	text, reasoning := s.text(r.Text), s.text(r.Reasoning)
@@ -75,7 +53,7 @@ func (s set) reply(r chat.Reply) chat.Reply {
 		r.State = nil
 	}
 	r.Text, r.Reasoning, r.Finish = text, reasoning, chat.Finish(s.text(string(r.Finish)))
-	r.Refusal, r.Model = s.text(r.Refusal), s.text(r.Model)
+	r.Model, r.Refusal = s.text(r.Model), s.text(r.Refusal)
 	s.fields(r.Extra)
 	for i, c := range r.ToolCalls {
 		r.ToolCalls[i] = s.call(c)
@@ -85,7 +63,9 @@ func (s set) reply(r chat.Reply) chat.Reply {
 
 func (s set) call(c chat.ToolCall) chat.ToolCall {
 	s.fields(c.Extra)
-	return chat.ToolCall{ID: s.text(c.ID), Name: s.text(c.Name), Arguments: s.text(c.Arguments), Extra: c.Extra}
+	s.fields(c.Anthropic)
+	c.ID, c.Name, c.Arguments = s.text(c.ID), s.text(c.Name), s.text(c.Arguments)
+	return c
 }
 
 func (s set) fields(f chat.Fields) {

@@ -22,6 +22,10 @@ type Options struct {
 	Halt              *Halt         // nil lets calls go on after a fatal error
 	Warn              func(string)
 
+	// Timeout is how long the user has said that a call may take, or 0. No hang is declared sooner.
+	Timeout time.Duration
+
+	Serial  bool // it takes one call at a time, so no second call can tell whether it hangs
 	Once    bool // the server keeps the history, so it must never get a turn twice
 	Serving bool // a client is waiting: leave to it whatever the server answers
 }
@@ -32,6 +36,7 @@ type Endpoint struct {
 	Options
 	slots chan struct{}
 	pacer *pacer
+	watch watch
 
 	mu     sync.Mutex
 	state  health
@@ -49,6 +54,14 @@ type health struct {
 	failing  time.Time // when the first of those was
 }
 
+// ProbeTokens is the output limit of a call that only tests an endpoint: the least that every API accepts.
+const ProbeTokens = 16
+
+// greeting returns a request that no filter objects to, and that any model answers at once.
+func greeting(limit int) chat.Request {
+	return chat.Request{Messages: []chat.Message{{Role: chat.User, Content: "Reply with OK."}}, MaxTokens: limit}
+}
+
 // A canary is the shortest request that the endpoint has served.
 type canary struct {
 	model chat.Model
@@ -60,6 +73,7 @@ type canary struct {
 func New(opts Options) *Endpoint {
 	opts.Patience = cmp.Or(opts.Patience, DefaultPatience)
 	e := &Endpoint{Options: opts, probing: make(chan struct{}, 1)}
+	e.watch.endpoint, e.watch.calls = e, make(map[*waiter]bool)
 	e.pacer = newPacer(opts.RequestsPerSecond, e.scale())
 	if opts.Concurrency > 0 {
 		e.slots = make(chan struct{}, opts.Concurrency)
@@ -91,6 +105,7 @@ func (e *Endpoint) attempt(ctx context.Context, m chat.Model, req chat.Request) 
 		return chat.Reply{}, err
 	}
 	reply, err := e.Gate(m).Complete(ctx, req)
+	reply.Usage = reply.Usage.Add(e.watch.claim())
 	switch f := fault.As(err); {
 	case err == nil:
 		e.noteServed(sent.at, m, req)
@@ -113,10 +128,7 @@ func (e *Endpoint) noteFailed(f *fault.Error) {
 }
 
 func (e *Endpoint) noteServed(sent time.Time, m chat.Model, req chat.Request) {
-	size := 0
-	for _, message := range req.Messages {
-		size += len(message.Content)
-	}
+	size := sizeOf(req)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.state.answered, e.state.failures = true, 0
@@ -124,9 +136,16 @@ func (e *Endpoint) noteServed(sent time.Time, m chat.Model, req chat.Request) {
 		e.state.served = sent
 	}
 	if !e.Serving && !e.Once && (e.canary.model == nil || size < e.canary.size) {
-		const tokens = 16 // the least that every API accepts
-		e.canary = canary{m, chat.Request{Messages: slices.Clone(req.Messages), MaxTokens: tokens}, size}
+		e.canary = canary{m, chat.Request{Messages: slices.Clone(req.Messages), MaxTokens: ProbeTokens}, size}
 	}
+}
+
+// sizeOf returns the bytes of text in req.
+func sizeOf(req chat.Request) (size int) {
+	for _, message := range req.Messages {
+		size += len(message.Content)
+	}
+	return size
 }
 
 // probe reports whether the endpoint has served a call sent since a time. If

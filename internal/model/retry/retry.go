@@ -33,9 +33,12 @@ const (
 	servingTries = 3
 )
 
+const resume = "run the same command later to resume"
+
 // Wrap returns next, retried and held to the endpoint's limits. Nothing is
 // retried once text has been streamed.
 func (e *Endpoint) Wrap(next chat.Model) chat.Model {
+	e.watch.greetThrough(e.Gate(next))
 	return chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
 		c := call{Endpoint: e, next: next}
 		return c.run(ctx, req)
@@ -120,7 +123,6 @@ func (c *call) delay(f *fault.Error) time.Duration {
 
 // hopeless returns a fatal error if the endpoint is not worth waiting for.
 func (c *call) hopeless(f *fault.Error) error {
-	const resume = "run the same command later to resume"
 	switch state := c.health(); {
 	case f.Wait > longestWait:
 		return f.With(fault.Fatal, fmt.Sprintf("the server asks for a wait of %v: %s", f.Wait.Round(time.Second), resume))

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -34,9 +33,6 @@ type Config struct {
 	ContextSize     int            // Ollama
 }
 
-// MaxResponse bounds the bytes of one response, streamed or not.
-const MaxResponse = 64 << 20
-
 // NewClient returns an HTTP client whose errors hold a *[fault.Error], as do
 // those of its responses' bodies. A status of 400 or more is an error, and so
 // is a redirect to another server, which would be handed the key.
@@ -47,9 +43,12 @@ func NewClient() *http.Client {
 		DialContext:         (&net.Dialer{Timeout: 5 * time.Second, KeepAlive: 30 * time.Second}).DialContext,
 		TLSHandshakeTimeout: 10 * time.Second,
 		ForceAttemptHTTP2:   true,
-		HTTP2:               &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
 		MaxIdleConnsPerHost: idle,
 		IdleConnTimeout:     90 * time.Second,
+
+		// These bound what a response takes before its body is read.
+		MaxResponseHeaderBytes: smallResponse,
+		HTTP2:                  &http.HTTP2Config{SendPingTimeout: 30 * time.Second, MaxReceiveBufferPerStream: smallResponse},
 	}}}
 }
 
@@ -64,7 +63,7 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, fault.Lost(err)
 	}
 	if resp.StatusCode < 300 || redirectsWithin(req, resp) {
-		resp.Body = &body{ReadCloser: resp.Body}
+		resp.Body = newBody(req.Context(), resp)
 		return resp, nil
 	}
 	defer resp.Body.Close()
@@ -99,22 +98,6 @@ func redirectsWithin(req *http.Request, resp *http.Response) bool {
 	}
 	to, err := resp.Location()
 	return err == nil && req.Response == nil && to.Scheme == req.URL.Scheme && to.Host == req.URL.Host
-}
-
-type body struct {
-	io.ReadCloser
-	read int
-}
-
-func (b *body) Read(p []byte) (int, error) {
-	n, err := b.ReadCloser.Read(p)
-	if b.read += n; b.read > MaxResponse {
-		return 0, &fault.Error{Status: http.StatusOK, Message: fmt.Sprintf("the response is over %d MiB", MaxResponse>>20)}
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = fault.Lost(err)
-	}
-	return n, err
 }
 
 // Cause strips from err what an SDK wrapped around a fault. An SDK that finds

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/astray-eval/astray/internal/sys/secret"
 	"github.com/astray-eval/astray/internal/text/lazyre"
 	"github.com/astray-eval/astray/internal/text/safetext"
 )
@@ -131,8 +132,10 @@ func (t *tail) Write(p []byte) (int, error) {
 }
 
 // cause returns the end of the output, or the line of a failed import, which a
-// stack trace may follow.
+// stack trace may follow. It is stored and shown, so the secrets that the program
+// inherited are removed, before a cut can leave half of one.
 func (t tail) cause() string {
+	t = tail(secret.NewSet(secret.Possible()).Remove(string(t)))
 	if at := failedImport().FindIndex(t); at != nil {
 		line, _, _ := strings.Cut(string(t[at[0]:]), "\n")
 		return safetext.Line(line, keptOutput)

@@ -1,4 +1,4 @@
-package redact
+package secret
 
 import (
 	"strings"
@@ -9,10 +9,10 @@ import (
 // fewWords matches up to three words, none of them in mixed case.
 var fewWords = lazyre.New(`^(?:[A-Za-z][a-z]{0,11}|[A-Z]{1,12})(?:[-_ ](?:[A-Za-z][a-z]{0,11}|[A-Z]{1,12})){0,2}$`)
 
-// isStandIn reports whether a key is what people type for a server that wants
+// IsStandIn reports whether a key is what people type for a server that wants
 // none, such as "anything", "ollama-local" or "12345678". A reply may hold that
 // by chance, and no provider issues such a key.
-func isStandIn(key string) bool {
+func IsStandIn(key string) bool {
 	const shortest, longest = 7, 20
 	if len(key) < shortest {
 		return true
