@@ -17,7 +17,8 @@ type Raw struct{ inErrors, inReplies set }
 
 // NewRaw takes the secrets that [Wrap] does.
 func NewRaw(sent, unsent []string) *Raw {
-	return &Raw{newSet(slices.Concat(sent, unsent)), newSet(slices.DeleteFunc(slices.Clone(sent), isStandIn))}
+	inErrors, inReplies := newSets(sent, unsent)
+	return &Raw{inErrors, inReplies}
 }
 
 // Err returns err, or one like it whose whole chain is clean.

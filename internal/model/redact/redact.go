@@ -20,8 +20,7 @@ import (
 // To change a reply changes its score. So stand-ins that are no secret, and keys
 // that the server is not sent and so cannot echo, are removed from errors alone.
 func Wrap(next chat.Model, sent, unsent []string) chat.Model {
-	inErrors := set(secret.NewSet(slices.Concat(sent, unsent)))
-	inReplies := set(secret.NewSet(slices.DeleteFunc(slices.Clone(sent), secret.IsStandIn)))
+	inErrors, inReplies := newSets(sent, unsent)
 	if len(inErrors) == 0 {
 		return next
 	}
@@ -43,6 +42,11 @@ func Wrap(next chat.Model, sent, unsent []string) chat.Model {
 
 // A set removes its secrets from each thing that a model returns.
 type set secret.Set
+
+func newSets(sent, unsent []string) (inErrors, inReplies set) {
+	return set(secret.NewSet(slices.Concat(sent, unsent))),
+		set(secret.NewSet(slices.DeleteFunc(slices.Clone(sent), secret.IsStandIn)))
+}
 
 func (s set) text(text string) string { return secret.Set(s).Remove(text) }
 
