@@ -50,7 +50,7 @@ func TestRefusalOfEveryCallStopsTheRunAtOnce(t *testing.T) {
 		t.Run(advice, func(t *testing.T) {
 			sh, server := sumsShell(t, 20, func(testkit.Call) testkit.Answer { return refusal })
 			wantText(t, sh.exits(1, runArgs(server, "--runs", "10")...).stderr, advice)
-			if calls := len(server.Calls()); calls > 16+2 {
+			if calls := len(server.Calls()); calls > 16+3+2 { // with those taken on trust, and the greetings
 				t.Errorf("%d calls, for 16 workers", calls)
 			}
 		})

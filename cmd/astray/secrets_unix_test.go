@@ -13,6 +13,7 @@ func TestNoSecretOfTheEnvironmentIsStoredOrShown(t *testing.T) {
 		echo   = `$OPENAI_API_KEY $GEMINI_API_KEY $GATEWAY $HF_TOKEN $DATABASE_URL`
 		// It answers only if it has its key.
 		answer = `while read -r line; do test "$OPENAI_API_KEY" = sk-a1` + secret + ` || exit 9; echo '{"reply": "`
+		fail   = `while read -r line; do echo '{"error": {"code": 413, "message": "`
 		plain  = answer + `Ask us anything"}'; done`
 	)
 	for name, c := range map[string]struct {
@@ -20,7 +21,7 @@ func TestNoSecretOfTheEnvironmentIsStoredOrShown(t *testing.T) {
 		code         int
 	}{
 		"in a reply":          {answer + `Ask us anything: '"` + echo + `"'"}'; done`, "exit 0", 0},
-		"in an error":         {`while read -r line; do echo '{"error": {"code": 413, "message": "'"` + echo + `"'"}}'; done`, "exit 0", 1},
+		"in an error":         {fail + `'"` + echo + `"'"}}'; done`, "exit 0", 1},
 		"in a log":            {`echo "` + echo + ` $ODD" >&2; exit 1`, "exit 0", 1},
 		"in stray output":     {`echo "` + echo + ` $ODD"; cat`, "exit 0", 1},
 		"in a check's note":   {plain, `cat; echo "` + echo + ` $ODD"; exit 1`, 0},
@@ -34,7 +35,8 @@ func TestNoSecretOfTheEnvironmentIsStoredOrShown(t *testing.T) {
 				"ANTHROPIC_API_KEY=anything")
 			sh.write("app.sh", c.app)
 			sh.write("check.sh", c.checker)
-			sh.write("tasks.jsonl", `{"task_id": "motto", "question": "What is the motto?", "shards": ["What is", "the motto?"],`+
+			sh.write("tasks.jsonl", `{"task_id": "motto", "question": "What is the motto?",`+
+				` "shards": ["What is", "the motto?"],`+
 				` "checks": [{"contains": "us anything"}, {"command": ["sh", "check.sh"]}]}`)
 			sh.write("astray.yaml", "models:\n  other: {model: openai/m, api_key_env: GATEWAY}\n"+
 				"apps:\n  bot: {command: [sh, app.sh]}\n")

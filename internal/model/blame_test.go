@@ -40,7 +40,7 @@ func TestRefusalOfEveryCallStopsTheRun(t *testing.T) {
 		for _, c := range []struct {
 			status, served, calls int
 			advice                string
-		}{{400, 0, 1, "settings"}, {400, 3, 17, "settings"}, {403, 0, 1, "key"}, {403, 3, 1, "key"}} {
+		}{{400, 0, 4, "settings"}, {400, 3, 17, "settings"}, {403, 0, 1, "key"}, {403, 3, 1, "key"}} {
 			m := d.serveFunc(t, func(n int, _ request) response {
 				if n < c.served {
 					return response{body: d.text("hi")}
@@ -68,19 +68,19 @@ func TestOutputLimitThatIsNeverServedStopsTheRunAfterOneCallAWorker(t *testing.T
 			return response{body: d.text("hi")}
 		})
 		m := f.open(model.Options{Concurrency: 4})
-		for i := range 5 {
+		for i := range 3 + 5 { // the first three are taken on trust
 			_, err := m.Complete(t.Context(), limited(16000))
-			equal(t, "stops", fault.Stops(err), i == 4)
+			equal(t, "stops", fault.Stops(err), i == 7)
 			says(t, err, message)
 		}
-		equal(t, "requests", len(f.seen()), 5+2)
+		equal(t, "requests", len(f.seen()), 8+2)
 	}
 }
 
 func TestGreetingIsNotTakenForTheUsualLimit(t *testing.T) {
 	d := openaiDialect
-	refused := response{status: 400, body: d.errorBody("no")}
-	m := d.serve(t, refused, refused, response{body: d.text("hi")}, response{status: 402}).open(model.Options{})
+	refused := response{status: 403, body: d.errorBody("no")}
+	m := d.serve(t, refused, refused, refused, response{body: d.text("hi")}, response{status: 402}).open(model.Options{})
 	for _, stops := range []bool{false, true} {
 		_, err := m.Complete(t.Context(), limited(1000))
 		equal(t, "stops", fault.Stops(err), stops)

@@ -130,7 +130,8 @@ func (e *Error) classify() {
 	case e.Status < 500 && e.is("content_filter", "content_policy_violation", "invalid_prompt", "ResponsibleAIPolicyViolation"),
 		(invalid || forbidden) && e.Says("content filtering policy", "content management policy", "input was flagged"):
 		e.Class, e.Advice = Filtered, "a content filter blocked this conversation"
-	case e.Status == http.StatusUnauthorized, e.is("invalid_api_key", "API_KEY_INVALID"), invalid && e.Says("api key not valid"):
+	case e.Status == http.StatusUnauthorized, e.is("invalid_api_key", "API_KEY_INVALID"),
+		invalid && e.Says("api key not valid"):
 		e.Class, e.Advice = Fatal, CheckKey
 	case e.Status == http.StatusNotFound, e.Status == http.StatusMethodNotAllowed, e.is("model_not_found", "DeploymentNotFound"),
 		invalid && e.Says("invalid model", "unknown model", "not a valid model"):

@@ -9,9 +9,12 @@ import (
 	"github.com/astray-eval/astray/internal/model/fault"
 )
 
-// maxRefusals is how many refusals in a row are put down to their conversations
-// on trust, once the endpoint has served a call.
-const maxRefusals = 16
+// So many refusals in a row, other than 403s, are put down to their conversations
+// on trust: before the endpoint has served a call, and after.
+const (
+	trustedAtFirst = 3
+	trustedLater   = 16
+)
 
 // Blame returns next, which stops the run at a refusal that every call would
 // meet, as for a bad setting or a key without rights. Servers word that just as
@@ -84,14 +87,15 @@ func (b *blamer) send(ctx context.Context, req chat.Request) (chat.Reply, int, e
 func (b *blamer) inDoubt(f *fault.Error, req chat.Request, number int) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.served == 0 {
-		return true
-	}
-	if b.served > number || req.MaxTokens > b.highest || f.Class == fault.Overflow {
-		return false
+	trusted := trustedAtFirst
+	if b.served > 0 {
+		if b.served > number || req.MaxTokens > b.highest || f.Class == fault.Overflow {
+			return false
+		}
+		trusted = trustedLater
 	}
 	b.refusals++
-	return f.Status == http.StatusForbidden || b.refusals > maxRefusals // a key can lose its rights at any time
+	return f.Status == http.StatusForbidden || b.refusals > trusted // a key can lose its rights at any time
 }
 
 // lookInto returns an error if f, the refusal of req, calls for the run to stop.
