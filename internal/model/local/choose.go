@@ -138,7 +138,7 @@ func choose(files []hubFile, want string, bits int) (candidate, error) {
 	case len(all) == 0:
 		return nil, fmt.Errorf("the repository has no GGUF model; leave out %q to convert its safetensors", ":"+want)
 	case want == "":
-		return nil, fmt.Errorf("it has no safetensors to convert, and no model among its %s; it has %s", kind, names(all))
+		return nil, fmt.Errorf("there are no safetensors, and no model among its %s; it has %s", kind, names(all))
 	}
 	return nil, fmt.Errorf("%q does not pick one of its %s; it has %s", want, kind, names(all))
 }

@@ -114,7 +114,8 @@ func (h *hub) getAll(ctx context.Context, dir string, files []hubFile, wanted fu
 // explainRefusal adds what to do about a refusal.
 func explainRefusal(err error) error {
 	if download.Refused(err) {
-		return fmt.Errorf("%w; check the name, and for a gated or private model run `hf auth login` or set HF_TOKEN", err)
+		return fmt.Errorf("%w; check the name, and for a gated or private model "+
+			"run `hf auth login` or set HF_TOKEN", err)
 	}
 	return err
 }

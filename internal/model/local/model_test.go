@@ -17,7 +17,9 @@ import (
 func useHub(t *testing.T, repos map[string]tinymodel.Files) *tinymodel.Hub {
 	hub := tinymodel.NewHub(t, repos)
 	t.Setenv("HF_ENDPOINT", hub.URL+"/")
-	for _, name := range []string{"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN", "HF_TOKEN_PATH", "HF_HUB_DISABLE_IMPLICIT_TOKEN"} {
+	for _, name := range []string{
+		"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN", "HF_TOKEN_PATH", "HF_HUB_DISABLE_IMPLICIT_TOKEN",
+	} {
 		t.Setenv(name, "")
 	}
 	t.Setenv("HF_HOME", t.TempDir())

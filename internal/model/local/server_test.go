@@ -76,7 +76,8 @@ func fetch(t *testing.T, s *Server, method, path, body string, v any) (status in
 func wantLetters(t *testing.T, model chat.Model) {
 	t.Helper()
 	reply, err := model.Complete(t.Context(), say("hello", 20))
-	if len(reply.Text) != 20 || strings.Trim(reply.Text, "abcdefghijklmnopqrstuvwxyz") != "" || reply.Finish != chat.CutOff {
+	const letters = "abcdefghijklmnopqrstuvwxyz"
+	if len(reply.Text) != 20 || strings.Trim(reply.Text, letters) != "" || reply.Finish != chat.CutOff {
 		t.Errorf("got %+v, %v; want 20 letters", reply, err)
 	}
 }

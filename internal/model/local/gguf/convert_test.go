@@ -34,7 +34,7 @@ func TestRefusesWhatItMightConvertWrongly(t *testing.T) {
 		"do not make heads of 48":       model.With(configFile, `{`, `{"head_dim":48,`),
 		"beyond the model's 100":        model.With(configFile, `288`, `100`),
 		"only tokenizers like":          model.With(tokenizerFile, `"BPE"`, `"Unigram"`),
-		"those of SmolLM, Qwen2":        model.With(tokenizerFile, `"individual_digits":true`, `"individual_digits":false`),
+		"those of SmolLM, Qwen2":        model.With(tokenizerFile, `digits":true`, `digits":false`),
 		"not a chat model":              model.With(tokenizerConfigFile, `chat_template`, `other`),
 		"eos_token is not":              model.With(tokenizerConfigFile, `"eos_token":"`, `"eos_token":"no`),
 		"its type is BOOL":              model.With("model.safetensors", `BF16`, `BOOL`),

@@ -61,9 +61,10 @@ func SmolLM3() Files {
 	return Files{
 		"config.json":           config("smollm3", layers),
 		"tokenizer_config.json": encode(object{"bos_token": nil, "eos_token": "<|im_end|>"}),
-		"chat_template.jinja": []byte(`{% for t in tools %}{{ t.function.name }}: <tool_call><args-json-object>{% endfor %}` +
-			`{% for m in messages %}<|im_start|>{{ m.role + '\n' + (m.content or '') }}<|im_end|>{% endfor %}` +
-			`{% if add_generation_prompt %}{{ '<|im_start|>assistant\n' }}{% endif %}`),
+		"chat_template.jinja": []byte(
+			`{% for t in tools %}{{ t.function.name }}: <tool_call><args-json-object>{% endfor %}` +
+				`{% for m in messages %}<|im_start|>{{ m.role + '\n' + (m.content or '') }}<|im_end|>{% endfor %}` +
+				`{% if add_generation_prompt %}{{ '<|im_start|>assistant\n' }}{% endif %}`),
 		"tokenizer.json": tokenizer(
 			object{"vocab": byteTokens(map[string]int{"ab": 256, "123": 259, "4567": 260}), "ignore_merges": true},
 			object{"type": "Split", "pattern": object{"Regex": words}}, object{"type": "ByteLevel", "use_regex": false}),
