@@ -80,7 +80,7 @@ func TestOutputLimitThatIsNeverServedStopsTheRunAfterOneCallAWorker(t *testing.T
 func TestGreetingIsNotTakenForTheUsualLimit(t *testing.T) {
 	d := openaiDialect
 	refused := response{status: 403, body: d.errorBody("no")}
-	m := d.serve(t, refused, refused, refused, response{body: d.text("hi")}, response{status: 402}).open(model.Options{})
+	m := d.serve(t, refused, refused, response{body: d.text("hi")}, response{status: 402}).open(model.Options{})
 	for _, stops := range []bool{false, true} {
 		_, err := m.Complete(t.Context(), limited(1000))
 		equal(t, "stops", fault.Stops(err), stops)
