@@ -34,10 +34,9 @@ const (
 	Tool      Role = "tool" // the result of a ToolCall
 )
 
-// Fields holds JSON fields that this package does not name. Those in an Extra
-// are in OpenAI's Chat Completions format, and those in an Anthropic are in that
-// of Anthropic's Messages API. A provider that speaks the format passes them on
-// untouched. Any other translates them, or names them in [Reply.Dropped].
+// Fields holds JSON fields of OpenAI's Chat Completions format that this package
+// does not name. A provider that speaks that format passes them on untouched. Any
+// other translates them, or names them in [Reply.Dropped].
 type Fields map[string]json.RawMessage
 
 // A Message is one entry of a conversation.
@@ -49,10 +48,6 @@ type Message struct {
 	ToolCallID string     // role Tool only
 	Extra      Fields
 
-	// Anthropic holds fields of the tool_result block that a message of role Tool
-	// becomes, such as is_error and cache_control. Its images go in Parts.
-	Anthropic Fields `json:",omitempty"`
-
 	// State is that of the [Reply] which this message repeats.
 	State json.RawMessage `json:",omitempty"`
 }
@@ -62,11 +57,6 @@ type Part struct {
 	Text     string
 	ImageURL string          // an https: or data: URL
 	Raw      json.RawMessage // the part in OpenAI's format, if it arrived so
-
-	// Anthropic holds fields of the part's block, such as cache_control. A part
-	// with neither text nor image, such as a document or signed thinking, has its
-	// whole block here, "type" included.
-	Anthropic Fields `json:",omitempty"`
 }
 
 // A ToolSpec offers the model a function to call.
@@ -75,10 +65,6 @@ type ToolSpec struct {
 	Description string
 	Parameters  json.RawMessage // a JSON Schema
 	Raw         json.RawMessage // the tool in OpenAI's format, if it arrived so
-
-	// Anthropic holds fields of the tool, such as cache_control and strict. A tool
-	// that Anthropic defines, such as web search, has its "type" here.
-	Anthropic Fields `json:",omitempty"`
 }
 
 // A ToolCall is the model's call of a function.
@@ -87,7 +73,6 @@ type ToolCall struct {
 	Name      string
 	Arguments string // JSON text, as the model wrote it
 	Extra     Fields
-	Anthropic Fields `json:",omitempty"` // of the tool_use block, such as cache_control
 }
 
 // A Request asks for the next reply in a conversation.
@@ -103,10 +88,6 @@ type Request struct {
 	// LooseSchema keeps Schema from being sent as strict. Without it, a schema goes
 	// as strict if it meets OpenAI's rules for that.
 	LooseSchema bool `json:",omitempty"`
-	// Anthropic holds top-level fields, such as thinking, top_k and metadata. What
-	// OpenAI's format can say belongs in Extra, which more providers read: top_p,
-	// stop, tool_choice and parallel_tool_calls.
-	Anthropic Fields `json:",omitempty"`
 
 	// Conversation is the same for all turns of one conversation, or empty.
 	// Stateful applications and prompt caches go by it.

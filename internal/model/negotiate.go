@@ -34,7 +34,7 @@ func negotiate(next chat.Model, warn func(string), serving bool) chat.Model {
 func (n *negotiator) Complete(ctx context.Context, req chat.Request) (chat.Reply, error) {
 	// The refusal may be due to a field that others do not send, as when a model
 	// takes a temperature or top_p but not both.
-	typical := !n.serving && len(req.Extra)+len(req.Anthropic) == 0
+	typical := !n.serving && len(req.Extra) == 0
 	dropped := n.known(req)
 	var usage chat.Usage
 	for _, u := range dropped {

@@ -83,7 +83,7 @@ func TestUnknownFieldsPassBothWays(t *testing.T) {
 		equal(t, path, f.last().at(path), want)
 	}
 	equal(t, "reply", fmt.Sprintf("%s %s %s %s %s", reply.Text, reply.Reasoning, reply.Finish, reply.Extra["system_fingerprint"], reply.ToolCalls),
-		`hi hm odd "fp" [{a f {"x":1} map[mark:1] map[]} {b g {} map[] map[]}]`)
+		`hi hm odd "fp" [{a f {"x":1} map[mark:1]} {b g {} map[]}]`)
 	equal(t, "choices kept", strings.Contains(string(reply.Extra["choices"]), `"logprobs":7`), true)
 }
 
@@ -109,7 +109,7 @@ func TestAnthropicStreamsACallWithoutArguments(t *testing.T) {
 	body := sse(each(start, []string{"now", "here"}, `{"type":"content_block_delta","delta":{"partial_json":""}}`, `{"type":"message_stop"}`)...)
 	pieces, reply := anthropicDialect.serve(t, response{body: body}).deltas(model.Options{})
 	equal(t, "stream", strings.Join(pieces, "|"), "0:now|0:{}|1:here|1:{}")
-	equal(t, "calls", fmt.Sprint(reply.ToolCalls), "[{t now {} map[] map[]} {t here {} map[] map[]}]")
+	equal(t, "calls", fmt.Sprint(reply.ToolCalls), "[{t now {} map[]} {t here {} map[]}]")
 }
 
 func TestStreamedCallsAreNumberedWhateverTheServerDoes(t *testing.T) {

@@ -180,7 +180,7 @@ func refusesReasoning(e *fault.Error) bool {
 }
 
 func usesState(req chat.Request) string {
-	return used(slices.ContainsFunc(req.Messages, wire.HasReasoning))
+	return used(slices.ContainsFunc(req.Messages, func(m chat.Message) bool { return len(m.State) > 0 }))
 }
 
 func dropState(req *chat.Request) { req.Messages = wire.WithoutReasoning(req.Messages) }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -113,64 +112,18 @@ func TestMalformedAndOverruledFieldsAreNamed(t *testing.T) {
 	}
 }
 
-// fromAnthropicsClient returns a request with what clients of Anthropic's API commonly send.
-func fromAnthropicsClient() chat.Request {
-	const cached = `{"cache_control":{"type":"ephemeral","ttl":"1h"}}`
+func TestAnImageInAToolsResultReachesTheModel(t *testing.T) {
 	req := toolRound()
-	req.Anthropic = jsonFields(`{"thinking":{"type":"enabled","budget_tokens":2000},"top_k":3,
-		"metadata":{"user_id":"u"},"output_config":{"effort":"low"},"model":"dearer"}`)
-	req.Tools[0].Anthropic = jsonFields(cached)
-	req.Tools = append(req.Tools, chat.ToolSpec{Name: "web_search", Anthropic: jsonFields(`{"type":"web_search_1"}`)})
-	req.Messages[1].Parts = []chat.Part{{Anthropic: jsonFields(signedThinking)}}
 	req.Messages[2].Parts = []chat.Part{{Text: "3"}, {ImageURL: "data:image/png;base64,QUJD"}}
-	req.Messages[2].Anthropic = jsonFields(`{"is_error":true}`)
-	req.Messages = slices.Insert(req.Messages, 0, chat.Message{
-		Role: chat.System, Content: "be brief", Parts: []chat.Part{{Text: "be brief", Anthropic: jsonFields(cached)}}})
-	return req
-}
-
-func TestAnthropicsFieldsReachAnthropic(t *testing.T) {
-	d, req := anthropicDialect, fromAnthropicsClient()
-	f := d.serve(t, response{body: d.text("hi")})
-	req.Schema = []byte(objectSchema)
-	equal(t, "dropped", fmt.Sprint(f.ask(req).Dropped), "[model]")
-	const result = "messages.2.content.0."
-	f.wantSent(map[string]string{
-		"model": "m", "thinking.budget_tokens": "2000", "top_k": "3", "metadata.user_id": "u",
-		"output_config.effort": "low", d.schema: objectSchema, "system.0.text": "be brief",
-		"system.0.cache_control.ttl": "1h", "tools.0.cache_control.ttl": "1h", "tools.0.input_schema": objectSchema,
-		"tools.1": `{"name":"web_search","type":"web_search_1"}`, "messages.1.content.0.signature": "sig",
-		"messages.1.content.1.name": "add", result + "is_error": "true", result + "content.0.text": "3",
-		result + "content.1.source.data": "QUJD", result + "cache_control": "",
-	})
-
-	req.Messages, req.Tools = req.Messages[1:], nil // and with them the client's own marks
-	f.ask(req)
-	f.wantSent(map[string]string{result + "is_error": "true", result + "cache_control.type": "ephemeral"})
-}
-
-func TestAnthropicsFieldsAreNamedElsewhere(t *testing.T) {
-	for _, d := range []dialect{googleDialect, ollamaDialect} {
-		f, req := d.serve(t, response{body: d.text("hi")}), fromAnthropicsClient()
-		equal(t, d.provider, fmt.Sprint(f.ask(req).Dropped), "[messages.content.cache_control "+
-			"messages.content.thinking messages.is_error metadata model output_config "+
-			"thinking tools.cache_control tools.web_search_1]")
-		for text, sent := range map[string]bool{"QUJD": true, "PONDER": false, "web_search": false} {
-			equal(t, text, strings.Contains(f.last().raw, text), sent)
-		}
-
-		req.Messages[1].Parts = []chat.Part{{Anthropic: jsonFields(`{"type":"document"}`)}}
-		_, err := f.open(model.Options{}).Complete(t.Context(), req)
-		says(t, err, `no content of type "document"`)
+	for d, path := range map[*dialect]string{
+		&anthropicDialect: "messages.2.content.0.content.1.source.data",
+		&googleDialect:    "contents.2.parts.1.inlineData.data",
+		&ollamaDialect:    "messages.2.images.0",
+	} {
+		f := d.serve(t, response{body: d.text("hi")})
+		f.ask(req)
+		f.wantSent(map[string]string{path: "QUJD"})
 	}
-}
-
-func TestChatCompletionsNamesWhatItLeavesOut(t *testing.T) {
-	f := openaiDialect.serve(t, response{body: openaiDialect.text("hi")})
-	equal(t, "dropped", fmt.Sprint(f.ask(fromAnthropicsClient()).Dropped), "[messages.content.cache_control "+
-		"messages.content.thinking messages.is_error metadata model output_config thinking "+
-		"tools.cache_control tools.web_search_1 top_k messages.content.image]")
-	f.wantSent(map[string]string{"tools.#": "1", "messages.2.content": "", "messages.3.content.#": "1"})
 }
 
 func TestNoKeyReachesARefusalOrAModelsName(t *testing.T) {
@@ -221,16 +174,6 @@ func TestRefusalIsKeptApartAndIsStillTheText(t *testing.T) {
 	}
 }
 
-func TestAnthropicSaysWhyItStopped(t *testing.T) {
-	const why = `"stop_reason":"refusal","stop_sequence":null,"stop_details":{"category":"cyber"}`
-	for _, body := range []string{
-		`{"content":[],` + why + `}`, sse(`{"type":"message_delta","delta":{`+why+`}}`, `{"type":"message_stop"}`),
-	} {
-		reply := anthropicDialect.serve(t, response{body: body}).ask(turns("q"))
-		equal(t, "extra", fmt.Sprintf("%s", reply.Extra), `map[stop_details:{"category":"cyber"}]`)
-	}
-}
-
 func TestGeminiGetsAStandInForALostSignature(t *testing.T) {
 	const standIn = "skip_thought_signature_validator"
 	f, req := googleDialect.serve(t, response{body: googleDialect.text("hi")}), toolRound()
@@ -270,6 +213,10 @@ func TestClaudeGoesOnFromACallWhoseThinkingIsLost(t *testing.T) {
 	must(t, err)
 	f.wantSent(map[string]string{"thinking.type": "enabled"})
 
-	equal(t, "with a signature that is no longer valid",
-		fmt.Sprint(f.ask(fromAnthropicsClient()).Dropped), "[model thinking reasoning]")
+	signed := d.serve(t, response{body: anthropicBlocks(signedThinking + `,{"type":"tool_use","id":"t1","name":"add"}`)})
+	req := toolRound()
+	req.Messages[1].State = signed.ask(turns("q")).State
+	reply, err = m.Complete(t.Context(), req)
+	must(t, err)
+	equal(t, "with a signature that is no longer valid", fmt.Sprint(reply.Dropped), "[thinking reasoning]")
 }

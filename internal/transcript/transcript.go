@@ -113,7 +113,6 @@ type ToolCall struct {
 	Name      string      `json:"name"`
 	Arguments string      `json:"arguments"`
 	Extra     chat.Fields `json:"extra,omitempty"`
-	Anthropic chat.Fields `json:"anthropic,omitempty"`
 }
 
 // Replied returns the steps of a turn in which the model called no tool.

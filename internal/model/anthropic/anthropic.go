@@ -51,7 +51,7 @@ func New(cfg wire.Config) chat.Model {
 
 func (c *client) Complete(ctx context.Context, req chat.Request) (chat.Reply, error) {
 	req.MaxTokens = cmp.Or(req.MaxTokens, defaultMaxTokens)
-	unsent := wire.OpenAIFields(req)
+	unsent := wire.UnsentOf(req)
 	params, err := c.params(req, unsent)
 	if err != nil {
 		return chat.Reply{}, err
@@ -86,15 +86,12 @@ func missesThinking(f *fault.Error) bool {
 // withoutThinking translates req with thinking turned off, which is the only way to go on
 // from a tool call whose thinking is lost. The next turn of the user has it on again.
 func (c *client) withoutThinking(req chat.Request) (sdk.MessageNewParams, *wire.Unsent, error) {
-	unsent := wire.OpenAIFields(req)
+	unsent := wire.UnsentOf(req)
 	req.Messages = wire.WithoutReasoning(req.Messages) // the API takes none while it is off
 	params, err := c.params(req, unsent)
 	unsent.Add("thinking")
-	if wire.Present(req.Anthropic["context_management"]) { // whose edits of thinking need it on
-		unsent.Add("context_management")
-	}
-	removed := wire.Object{"thinking": nil, "context_management": nil}
-	return overlaid(params, removed, wire.Object{"thinking": thinkingOff}), unsent, err
+	// The config's edits of the context may be of thinking, and then need it on.
+	return overlaid(params, wire.Object{"thinking": thinkingOff, "context_management": nil}), unsent, err
 }
 
 func (c *client) read(resp *http.Response, stream func(chat.Delta) error) (chat.Reply, error) {

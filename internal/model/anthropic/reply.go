@@ -8,7 +8,6 @@ import (
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
-	"github.com/tidwall/gjson"
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model/fault"
@@ -36,19 +35,6 @@ type assembly struct {
 	arguments       strings.Builder // of that call, as streamed
 	layout          layout
 	model           string
-	extra           chat.Fields
-}
-
-// noteStop keeps what a message, or the delta that ends it, says of why it stopped.
-func (a *assembly) noteStop(message string) {
-	for _, name := range [...]string{"stop_sequence", "stop_details"} {
-		if value := json.RawMessage(gjson.Get(message, name).Raw); wire.Present(value) {
-			if a.extra == nil {
-				a.extra = chat.Fields{}
-			}
-			a.extra[name] = value
-		}
-	}
 }
 
 func (c *client) readWhole(data []byte, stream func(chat.Delta) error) (chat.Reply, error) {
@@ -60,7 +46,6 @@ func (c *client) readWhole(data []byte, stream func(chat.Delta) error) (chat.Rep
 		return chat.Reply{}, fault.Garbled("the response holds no message", data)
 	}
 	a := assembly{stream: stream, model: m.Model}
-	a.noteStop(m.RawJSON())
 	for _, b := range m.Content {
 		if b.Type == "text" && !strings.HasPrefix(b.JSON.Text.Raw(), `"`) { // the SDK would let it pass
 			return chat.Reply{}, fault.Garbled("a text block holds no text", data)
@@ -98,7 +83,6 @@ func (c *client) readStream(resp *http.Response, stream func(chat.Delta) error) 
 			err = a.add(event.Delta.Text, event.Delta.Thinking, event.Delta.PartialJSON)
 		case event.Type == "message_delta":
 			reason, total = cmp.Or(event.Delta.StopReason, reason), recount(total, event.Usage)
-			a.noteStop(event.JSON.Delta.Raw())
 		case event.Type == "message_stop":
 			wire.Finish(resp)
 			return a.done(c.Config, reason, total)
@@ -171,7 +155,7 @@ func (a *assembly) done(c wire.Config, reason sdk.StopReason, u sdk.Usage) (chat
 	read, written := int(u.CacheReadInputTokens), int(u.CacheCreationInputTokens) // neither is in InputTokens
 	reply := chat.Reply{
 		Text: a.text.String(), Reasoning: a.reasoning.String(), ToolCalls: a.calls,
-		Model: a.model, Extra: a.extra, ReasoningTokens: int(u.OutputTokensDetails.ThinkingTokens),
+		Model: a.model, ReasoningTokens: int(u.OutputTokensDetails.ThinkingTokens),
 		Usage: wire.Metered(int(u.InputTokens)+read+written, read, written, int(u.OutputTokens)),
 	}
 	if blocks := a.layout.state(); blocks != nil {

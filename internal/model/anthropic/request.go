@@ -3,7 +3,6 @@ package anthropic
 import (
 	"encoding/json"
 	"maps"
-	"slices"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
@@ -12,16 +11,14 @@ import (
 	"github.com/astray-eval/astray/internal/model/wire"
 )
 
-// reserved lists the fields that a request's Anthropic cannot set: chat.Request has its own place for them.
-var reserved = []string{"model", "messages", "system", "tools", "max_tokens", "stream"}
-
-var thinkingOff = wire.Object{"type": "disabled"}
+// thinkingOff is raw JSON, so that it replaces what it is merged with.
+var thinkingOff = json.RawMessage(`{"type":"disabled"}`)
 
 // params translates req, and takes out of unsent what it has translated.
 func (c *client) params(req chat.Request, unsent *wire.Unsent) (p sdk.MessageNewParams, err error) {
 	sampling := unsent.Sampling()
 	p = sdk.MessageNewParams{Model: c.Name, MaxTokens: int64(req.MaxTokens), StopSequences: sampling.Stop}
-	if p.System, p.Messages, err = c.encodeMessages(req, unsent); err != nil {
+	if p.System, p.Messages, err = c.encodeMessages(req.Messages); err != nil {
 		return p, err
 	}
 	if req.Seed != nil {
@@ -62,63 +59,26 @@ func (c *client) params(req chat.Request, unsent *wire.Unsent) (p sdk.MessageNew
 		more["thinking"] = thinking
 	}
 	p.SetExtraFields(more)
-	return overlaid(p, c.passedOn(req, unsent), c.Extra), nil
+	return overlaid(p, c.Extra), nil
 }
 
-// passedOn returns the request's own top-level fields.
-func (c *client) passedOn(req chat.Request, unsent *wire.Unsent) wire.Object {
-	if len(req.Anthropic) == 0 {
-		return nil
-	}
-	fields := wire.Object{}
-	for name, value := range req.Anthropic {
-		switch {
-		case name == "output_config" && members(value) != nil: // shared with the schema and the effort
-			output := members(value)
-			if c.ReasoningEffort != "" && output["effort"] != nil {
-				delete(output, "effort")
-				unsent.Add("output_config.effort")
-			}
-			fields[name] = output
-		case slices.Contains(reserved, name), c.Extra[name] != nil: // the model's config overrules the request
-			unsent.Add(name)
-		case wire.Present(value):
-			fields[name] = value
-		}
-	}
-	return fields
-}
-
-// overlaid returns v with more fields, each merged with the one of its name as
+// overlaid returns p with more fields, each merged with the one of its name as
 // [wire.Merge] does. The result's typed fields are empty, unless there was nothing to add.
-func overlaid[T param.ParamStruct, P param.InferPtr[T]](v T, layers ...wire.Object) T {
-	var o wire.Object
-	for _, layer := range layers {
-		if o == nil && len(layer) > 0 {
-			typed, _ := json.Marshal(v) // if it fails, the server says what is missing
-			o = wire.Object{}
-			maps.Copy(o, members(typed))
+func overlaid(p sdk.MessageNewParams, more wire.Object) sdk.MessageNewParams {
+	if len(more) == 0 {
+		return p
+	}
+	typed, _ := json.Marshal(p) // if it fails, the server says what is missing
+	o := wire.Object{}
+	maps.Copy(o, members(typed))
+	for name, value := range more {
+		raw, _ := o[name].(json.RawMessage)
+		if _, merges := value.(wire.Object); merges && members(raw) != nil {
+			o[name] = members(raw)
 		}
-		for name, value := range layer {
-			raw, _ := o[name].(json.RawMessage)
-			if _, merges := value.(wire.Object); merges && members(raw) != nil {
-				o[name] = members(raw)
-			}
-		}
-		wire.Merge(o, layer)
 	}
-	if o == nil {
-		return v
-	}
-	return param.Override[T, P](o)
-}
-
-// extended returns v with the given fields set.
-func extended[T param.ParamStruct, P param.InferPtr[T]](v T, fields chat.Fields) T {
-	if len(fields) == 0 {
-		return v
-	}
-	return overlaid[T, P](v, object(fields))
+	wire.Merge(o, more)
+	return param.Override[sdk.MessageNewParams](o)
 }
 
 // members returns the fields of a JSON object as they are written, or nil if it is none.
@@ -127,10 +87,6 @@ func members(raw json.RawMessage) wire.Object {
 	if json.Unmarshal(raw, &fields) != nil || fields == nil {
 		return nil
 	}
-	return object(fields)
-}
-
-func object(fields chat.Fields) wire.Object {
 	o := make(wire.Object, len(fields))
 	for name, value := range fields {
 		o[name] = value
@@ -140,18 +96,7 @@ func object(fields chat.Fields) wire.Object {
 
 func encodeTools(tools []chat.ToolSpec, unsent *wire.Unsent) (encoded []sdk.ToolUnionParam) {
 	unsent.Sent("tools.strict")
-	for _, t := range tools {
-		if wire.AnthropicTool(t) != "" {
-			fields := object(t.Anthropic)
-			if t.Name != "" {
-				fields["name"] = t.Name
-			}
-			encoded = append(encoded, param.Override[sdk.ToolUnionParam](fields))
-			continue
-		}
-		if t.Name == "" { // not a function, and named in unsent
-			continue
-		}
+	for _, t := range wire.Functions(tools) {
 		if !wire.Present(t.Parameters) {
 			t.Parameters = json.RawMessage(`{"type":"object"}`)
 		}
@@ -162,7 +107,7 @@ func encodeTools(tools []chat.ToolSpec, unsent *wire.Unsent) (encoded []sdk.Tool
 		if wire.StrictTool(t) {
 			tool.Strict = sdk.Bool(true)
 		}
-		encoded = append(encoded, extended(sdk.ToolUnionParam{OfTool: tool}, t.Anthropic))
+		encoded = append(encoded, sdk.ToolUnionParam{OfTool: tool})
 	}
 	return encoded
 }

@@ -47,7 +47,7 @@ func (c *client) Complete(ctx context.Context, req chat.Request) (chat.Reply, er
 	if err != nil {
 		return chat.Reply{}, err
 	}
-	unsent := wire.AllFields(req)
+	unsent := wire.UnsentOf(req)
 	contents, config, err := c.encode(req, unsent)
 	if err != nil {
 		return chat.Reply{}, err

@@ -30,7 +30,7 @@ func New(cfg wire.Config) chat.Model {
 }
 
 func (c client) Complete(ctx context.Context, req chat.Request) (chat.Reply, error) {
-	unsent := wire.AllFields(req)
+	unsent := wire.UnsentOf(req)
 	body, err := c.body(req, unsent)
 	if err != nil {
 		return chat.Reply{}, err

@@ -1,8 +1,6 @@
 package openai
 
 import (
-	"slices"
-
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model/wire"
 )
@@ -22,8 +20,8 @@ func (c *client) body(req chat.Request, d dialect) wire.Object {
 	if req.Seed != nil {
 		body["seed"] = *req.Seed
 	}
-	if tools := wire.Tools(req.Tools); len(tools) > 0 {
-		body["tools"] = tools
+	if len(req.Tools) > 0 {
+		body["tools"] = wire.Tools(req.Tools)
 	}
 	if len(req.Schema) > 0 && !wire.Present(req.Extra["response_format"]) { // the caller's own says more
 		body["response_format"] = wire.Object{"type": "json_schema", "json_schema": wire.SchemaFormat(req)}
@@ -48,17 +46,11 @@ func (c *client) body(req chat.Request, d dialect) wire.Object {
 
 // dropped names what body leaves out of req.
 func (c *client) dropped(req chat.Request) []string {
-	names := wire.AnthropicFields(req)
-	if slices.ContainsFunc(req.Messages, func(m chat.Message) bool {
-		return slices.ContainsFunc(m.Parts, func(p chat.Part) bool { return isResultImage(m, p) })
-	}) {
-		names = append(names, "messages.content.image")
-	}
 	asked := str(req.Extra["reasoning_effort"])
 	if asked != "" && c.ReasoningEffort != "" && asked != c.ReasoningEffort {
-		names = append(names, "reasoning_effort")
+		return []string{"reasoning_effort"}
 	}
-	return names
+	return nil
 }
 
 // addUnknown adds the fields that o lacks.
@@ -106,12 +98,9 @@ func encodeMessage(m chat.Message, reasoning chat.Fields) any {
 
 func encodeParts(m chat.Message) (encoded []any) {
 	for _, p := range m.Parts {
-		switch block := wire.AnthropicBlock(p) != ""; {
+		switch {
 		case len(p.Raw) > 0:
 			encoded = append(encoded, p.Raw)
-		case block && m.Role == chat.Assistant, isResultImage(m, p): // named in Reply.Dropped
-		case block: // such as a document: the server may refuse it, but must not answer without it
-			encoded = append(encoded, p.Anthropic)
 		case p.ImageURL != "":
 			encoded = append(encoded, wire.Object{"type": "image_url", "image_url": wire.Object{"url": p.ImageURL}})
 		default:
@@ -119,10 +108,4 @@ func encodeParts(m chat.Message) (encoded []any) {
 		}
 	}
 	return encoded
-}
-
-// isResultImage reports whether p is an image in a tool's result, which this API has no
-// place for. One that arrived in this API's format is meant for a server that has.
-func isResultImage(m chat.Message, p chat.Part) bool {
-	return m.Role == chat.Tool && p.ImageURL != "" && len(p.Raw) == 0
 }

@@ -67,7 +67,6 @@ func (s set) reply(r chat.Reply) chat.Reply {
 
 func (s set) call(c chat.ToolCall) chat.ToolCall {
 	s.fields(c.Extra)
-	s.fields(c.Anthropic)
 	c.ID, c.Name, c.Arguments = s.text(c.ID), s.text(c.Name), s.text(c.Arguments)
 	return c
 }

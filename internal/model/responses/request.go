@@ -21,7 +21,7 @@ func (c *client) body(req chat.Request) (wire.Object, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	unsent := wire.OpenAIFields(req)
+	unsent := wire.UnsentOf(req)
 	effort := unsent.Effort(c.Config)
 	body := translateRequest(req.Extra, unsent)
 	maps.Copy(body, stateless)
@@ -50,9 +50,6 @@ func (c *client) body(req chat.Request) (wire.Object, []string, error) {
 
 	for _, name := range []string{"tools.strict", "messages.content.file", "messages.content.image_url.detail"} {
 		unsent.Sent(name)
-	}
-	for _, name := range wire.AnthropicFields(req) {
-		unsent.Add(name)
 	}
 	if req.Seed != nil {
 		unsent.Add("seed")

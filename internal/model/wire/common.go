@@ -34,7 +34,7 @@ func (u *Unsent) Sampling() (s Sampling) {
 	if u.Take("top_k", &topK) {
 		s.TopK = new(topK)
 	}
-	if u.Take("stop", &list) || u.Take("stop_sequences", &list) {
+	if u.Take("stop", &list) {
 		s.Stop = list
 	} else if u.Take("stop", &one) {
 		s.Stop = []string{one}
@@ -84,35 +84,9 @@ func (u *Unsent) Format(req chat.Request, hasJSONMode bool) (wantsJSON bool) {
 	return wantsJSON
 }
 
-// AnthropicBlock returns the type of a part that is all in Anthropic's format, or "".
-func AnthropicBlock(p chat.Part) string {
-	if kind := typeOf(p.Anthropic); p.Text == "" && p.ImageURL == "" && kind != "text" {
-		return kind
-	}
-	return ""
-}
-
-// IsThinking reports whether a part is a block of Claude's thinking.
-func IsThinking(p chat.Part) bool {
-	kind := AnthropicBlock(p)
-	return kind == "thinking" || kind == "redacted_thinking"
-}
-
-// AnthropicTool returns the type of a tool that Anthropic defines, or "".
-func AnthropicTool(t chat.ToolSpec) string {
-	if kind := typeOf(t.Anthropic); kind != "custom" {
-		return kind
-	}
-	return ""
-}
-
-func typeOf(fields chat.Fields) string { return gjson.ParseBytes(fields["type"]).Str }
-
-// Functions returns the tools that are plain functions. [AllFields] names the others.
+// Functions returns the tools that are plain functions. [UnsentOf] names the others.
 func Functions(tools []chat.ToolSpec) []chat.ToolSpec {
-	return slices.DeleteFunc(slices.Clone(tools), func(t chat.ToolSpec) bool {
-		return t.Name == "" || AnthropicTool(t) != ""
-	})
+	return slices.DeleteFunc(slices.Clone(tools), func(t chat.ToolSpec) bool { return t.Name == "" })
 }
 
 // StrictTool reports whether a tool in OpenAI's format asks that its calls be held to its schema.

@@ -19,12 +19,12 @@ import (
 // "messages.name". Where messages or tools repeat one, it holds any one of the values.
 type Unsent struct{ fields chat.Fields }
 
-// OpenAIFields returns the fields of req that are in OpenAI's format.
-func OpenAIFields(req chat.Request) *Unsent {
+// UnsentOf returns all such fields of req.
+func UnsentOf(req chat.Request) *Unsent {
 	var u Unsent
 	u.addAll("", req.Extra)
 	for _, t := range req.Tools {
-		if t.Name == "" && AnthropicTool(t) == "" { // it is not a function
+		if t.Name == "" { // it is not a function
 			u.Add("tools." + cmp.Or(gjson.GetBytes(t.Raw, "type").Str, "function"))
 			continue
 		}
@@ -42,46 +42,6 @@ func OpenAIFields(req chat.Request) *Unsent {
 		}
 	}
 	return &u
-}
-
-// AllFields returns the fields of req in either format, for an API that has neither.
-func AllFields(req chat.Request) *Unsent {
-	u := OpenAIFields(req)
-	u.addAnthropic(req)
-	return u
-}
-
-// AnthropicFields names the fields of req that are in Anthropic's format. A client
-// of either of OpenAI's APIs sends none of them, and adds these to [chat.Reply.Dropped].
-func AnthropicFields(req chat.Request) []string {
-	var u Unsent
-	u.addAnthropic(req)
-	return u.Names()
-}
-
-func (u *Unsent) addAnthropic(req chat.Request) {
-	u.addAll("", req.Anthropic)
-	for _, t := range req.Tools {
-		u.addItem("tools.", AnthropicTool(t), t.Anthropic)
-	}
-	for _, m := range req.Messages {
-		u.addAll("messages.", m.Anthropic)
-		for _, p := range m.Parts {
-			u.addItem("messages.content.", AnthropicBlock(p), p.Anthropic)
-		}
-		for _, call := range m.ToolCalls {
-			u.addAll("messages.tool_calls.", call.Anthropic)
-		}
-	}
-}
-
-// addItem adds the fields of a tool or a part, or just its kind if only Anthropic has that.
-func (u *Unsent) addItem(prefix, kind string, fields chat.Fields) {
-	if kind != "" {
-		u.Add(prefix + kind)
-	} else {
-		u.addAll(prefix, fields, "type")
-	}
 }
 
 // Add notes something else that is left out.
@@ -132,7 +92,7 @@ func (u *Unsent) addMembers(prefix string, object json.RawMessage, except ...str
 
 // defaults holds the values that clients commonly spell out, and that change nothing.
 var defaults = map[string]string{
-	"strict": "false", "is_error": "false", "logprobs": "false", "parallel_tool_calls": "true", "detail": `"auto"`,
+	"strict": "false", "logprobs": "false", "parallel_tool_calls": "true", "detail": `"auto"`,
 	"frequency_penalty": "0", "presence_penalty": "0",
 }
 

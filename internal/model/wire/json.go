@@ -82,13 +82,9 @@ func Metered(input, cached, written, output int) chat.Usage {
 }
 
 // Tools returns tools in OpenAI's format, which other APIs have borrowed.
-// Those that Anthropic defines are left out.
 func Tools(tools []chat.ToolSpec) []any {
 	encoded := make([]any, 0, len(tools))
 	for _, t := range tools {
-		if AnthropicTool(t) != "" {
-			continue
-		}
 		if len(t.Raw) > 0 {
 			encoded = append(encoded, t.Raw)
 			continue

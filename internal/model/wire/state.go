@@ -36,16 +36,11 @@ func StateOf[T any](c Config, m chat.Message) (data T) {
 	return s.Data
 }
 
-// HasReasoning reports whether a message carries the model's earlier reasoning.
-func HasReasoning(m chat.Message) bool {
-	return len(m.State) > 0 || slices.ContainsFunc(m.Parts, IsThinking)
-}
-
 // WithoutReasoning returns a copy of messages that carries no earlier reasoning.
 func WithoutReasoning(messages []chat.Message) []chat.Message {
 	messages = slices.Clone(messages)
-	for i, m := range messages {
-		messages[i].State, messages[i].Parts = nil, slices.DeleteFunc(slices.Clone(m.Parts), IsThinking)
+	for i := range messages {
+		messages[i].State = nil
 	}
 	return messages
 }

@@ -50,23 +50,17 @@ const Placeholder = "(no reply)"
 func IsSystem(role chat.Role) bool { return role == chat.System || role == "developer" }
 
 // Parts returns a message's content as text and images, for an API that takes nothing else.
-// What Claude wrote in blocks of its own, such as thinking, is left out, and [AllFields]
-// names it. Any other content is an error, since the model would answer without it.
+// Any other content is an error, since the model would answer without it.
 func Parts(m chat.Message) ([]chat.Part, error) {
 	if len(m.Parts) == 0 {
 		return []chat.Part{{Text: m.Content}}, nil
 	}
-	var parts []chat.Part
 	for _, p := range m.Parts {
-		if m.Role == chat.Assistant && AnthropicBlock(p) != "" {
-			continue
-		}
 		if err := CheckPart(p); err != nil {
 			return nil, err
 		}
-		parts = append(parts, p)
 	}
-	return parts, nil
+	return m.Parts, nil
 }
 
 // CheckPart returns an error if a part is neither text nor an image.
@@ -74,7 +68,7 @@ func CheckPart(p chat.Part) error {
 	if p.Text != "" || p.ImageURL != "" {
 		return nil
 	}
-	if kind := cmp.Or(AnthropicBlock(p), gjson.GetBytes(p.Raw, "type").Str, "text"); kind != "text" {
+	if kind := cmp.Or(gjson.GetBytes(p.Raw, "type").Str, "text"); kind != "text" {
 		return Unsendable("this provider takes text and images, but no content of type %q", kind)
 	}
 	return nil

@@ -209,6 +209,14 @@ var googleServer = dialect{
 	},
 }
 
+// ollamaServer is not among the dialects, as it signs nothing.
+var ollamaServer = dialect{
+	name: "ollama", spec: "ollama/tiny@%s",
+	whole: func(text string, _ bool) string {
+		return fmt.Sprintf(`{"message":{"content":%q},"done":true,"done_reason":"stop"}`, text)
+	},
+}
+
 // An upstream is a server of a dialect. Its model repeats the user's last message.
 // Offered tools, it calls them, and then says "Rain." if its signature came back.
 type upstream struct {

@@ -21,6 +21,10 @@ func (p *proxy) translate(ctx context.Context, x *exchange) *api.Failure {
 	if x.api != model.ChatAPI && p.compatible && !p.Upstream.Signs {
 		req.Messages = liftMedia(req.Messages)
 	}
+	if x.api == model.MessagesAPI && p.compatible && req.Extra["top_k"] != nil { // OpenAI's APIs have none
+		delete(req.Extra, "top_k")
+		x.request.Drop("top_k")
+	}
 	req.Conversation = x.header.Get(conversationHeader)
 	if schema := gjson.GetBytes(req.Extra["response_format"], "json_schema.schema"); schema.Exists() && !p.compatible {
 		req.Schema = json.RawMessage(schema.Raw)

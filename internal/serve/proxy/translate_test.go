@@ -1,6 +1,7 @@
 package proxy_test
 
 import (
+	"fmt"
 	"net/http"
 	"regexp"
 	"strings"
@@ -107,6 +108,27 @@ func TestSettingsReachAnthropicAndGoogleOrAreListed(t *testing.T) {
 			c.dropped)
 		sent, _ := u.took(t)
 		wantFields(t, sent, c.sent...)
+	}
+}
+
+func TestTopKAndAFailedResultAreSentOrListed(t *testing.T) {
+	entries := strings.Replace(fmt.Sprintf(messagesClient.results, "c0", "c1"), `"content":"rain"`, `"is_error":true`, 1)
+	body := messagesClient.request(`"top_k":4,`, oneTurn+","+entries)
+	for _, c := range []struct {
+		dialect
+		path, value, dropped string
+	}{
+		{anthropicServer, "[top_k,messages.2.content.0.is_error]", "[4,true]", "null"},
+		{googleServer, "generationConfig.topK", "4", `["messages.is_error"]`},
+		{ollamaServer, "options.top_k", "4", `["messages.is_error"]`},
+		{chatServer, "top_k", "null", `["messages.is_error","top_k"]`},
+		{responsesServer, "top_k", "null", `["messages.is_error","top_k"]`},
+	} {
+		u := c.start(t)
+		got := expect(t, open(t, u.front(t, proxy.Options{})+messages, body), 200)
+		wantFields(t, got, "astray.dropped", c.dropped)
+		sent, _ := u.took(t)
+		wantFields(t, sent, c.path, c.value)
 	}
 }
 

@@ -94,7 +94,7 @@ func (d decoder) results(blocks []gjson.Result) error {
 		}
 		m, err := d.Content(chat.Tool, block.Get("content"), d.part)
 		if m.ToolCallID = block.Get("tool_use_id").Str; block.Get("is_error").Bool() {
-			m.Anthropic = chat.Fields{"is_error": json.RawMessage("true")}
+			d.Drop("messages.is_error")
 		}
 		d.DropOthers(blockPrefix, block, "type", "tool_use_id", "content", "is_error")
 		d.Add(m, entry(block.Raw))

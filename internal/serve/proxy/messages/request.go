@@ -46,7 +46,7 @@ func (d decoder) settings(f *api.Fields) error {
 		d.Set("top_p", topP)
 	}
 	if topK := f.Any("top_k"); topK.Type != gjson.Null { // which some other providers have too
-		d.Anthropic = chat.Fields{"top_k": json.RawMessage(topK.Raw)}
+		d.Set("top_k", json.RawMessage(topK.Raw))
 	}
 	output := f.Object("output_config")
 	d.DropOthers("output_config.", output, "effort", "format")
