@@ -122,6 +122,8 @@ linters:
           deny: *internal
           allow:
             - github.com/astray-eval/astray/internal/analysis/blame
+            - github.com/astray-eval/astray/internal/analysis/report
+            - github.com/astray-eval/astray/internal/analysis/stats
             - github.com/astray-eval/astray/internal/data
             - github.com/astray-eval/astray/internal/model
             - github.com/astray-eval/astray/internal/run

@@ -24,7 +24,7 @@ import (
 
 // A Model is a model to call.
 type Model struct {
-	// Name is a name as --model takes it, such as "openai/gpt-4o-mini", or any
+	// Name is a name as --model takes it, such as "openai/gpt-6-luna", or any
 	// name for Chat. Stored conversations are reused for the same Name.
 	Name string
 	// Chat, if not nil, is called as it is: with no retries and no price.

@@ -47,7 +47,7 @@ func ExampleRun() {
 
 func ExampleRun_hosted() {
 	report, err := astray.Run(context.Background(), astray.Options{
-		Models: []astray.Model{{Name: "openai/gpt-4o-mini"}},
+		Models: []astray.Model{{Name: "openai/gpt-6-luna"}},
 		Data:   []string{"standard"},
 		Tasks:  []string{"math"},
 		Budget: 2,

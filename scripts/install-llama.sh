@@ -14,6 +14,6 @@ Install one of those and try again, or get llama-server from
 https://github.com/ggml-org/llama.cpp/releases and put it on your PATH.
 Or measure a model that is served elsewhere:
   astray run --model ollama/llama3.2       (with Ollama running)
-  astray run --model openai/gpt-4o-mini    (with OPENAI_API_KEY set; this costs money)
+  astray run --model openai/gpt-6-luna    (with OPENAI_API_KEY set; this costs money)
 END
 exit 1

@@ -44,7 +44,7 @@ an imported log. Blame calls the model, and prints the cost first. It stores eve
 replay, so the same command resumes, and more --samples add only what is missing.`,
 		Example: `  astray blame 412 --dry-run
   astray blame 412 --budget 0.50
-  astray blame 67f9383d78abf7e0df86cd0c --replay-model openai/gpt-4o-mini`,
+  astray blame 67f9383d78abf7e0df86cd0c --replay-model openai/gpt-6-luna`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return errors.New(`name one conversation; "astray diagnose" lists some that failed`)

@@ -38,9 +38,16 @@ func (o *runOptions) runOnCluster(cmd *cobra.Command, engine *run.Local, meter *
 	return o.play(cmd, plan, meter, remote.Play)
 }
 
-// warnUncollected tells a local run of paid work that it will not see.
-func warnUncollected(cmd *cobra.Command, st *store.Store, plan *run.Plan) {
-	if n, _ := cluster.Uncollected(cmd.Context(), st, plan.Name); n > 0 {
+// checkUncollected tells a local run of paid work that it will not see. No budget
+// could count that, so one is refused.
+func checkUncollected(cmd *cobra.Command, st *store.Store, plan *run.Plan, models *run.Models) error {
+	n, err := cluster.Uncollected(cmd.Context(), st, plan.Name)
+	if n > 0 && models.Budget != nil {
+		return badInputf("--budget cannot count the %d conversations of this run that are still on Temporal; "+
+			"collect them with --temporal", n)
+	}
+	if n > 0 {
 		notef(cmd, "warning: %d conversations of this run are still on Temporal; without --temporal they are paid for again", n)
 	}
+	return err
 }

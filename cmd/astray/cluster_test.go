@@ -38,6 +38,7 @@ func TestCluster(t *testing.T) {
 		{"interrupts", testInterrupts},
 		{"budget", testClusterBudget},
 		{"budget-and-kills", testBudgetOutlivesKills},
+		{"precision", testClusterPrecision},
 		{"rate-limit", testSharedRateLimit},
 		{"keys", testWorkersKeepTheirKeys},
 		{"own-models", testWorkersOwnModels},
@@ -213,9 +214,21 @@ func testBudgetOutlivesKills(t *testing.T, l lab) {
 	run.kill()
 	doomed.kill()
 	d.open()
+	wantText(t, sh.exits(2, runArgs(server, "--budget", "5.5")...).stderr, "still on Temporal")
 	l.worker("")
 	wantText(t, sh.exits(1, args...).stderr, "budget", "fell silent")
 	wantSame(t, "calls, the lost ones among them", len(server.Calls()), 5)
+}
+
+func testClusterPrecision(t *testing.T, l lab) {
+	sh, server := l.sums(50, unevenAdder)
+	l.worker("")
+	args := runArgs(server, "--setting", "full", "--precision", "11")
+	wantText(t, sh.ok(l.on(args...)...).stdout, "Stopped by --precision 11")
+	if n := sh.onlyCell("full").Conversations; n <= 40 {
+		t.Errorf("%d conversations, want more than the first round", n)
+	}
+	wantSame(t, "calls made twice", sh.wantLocalResults(server, args), 0)
 }
 
 func testSharedRateLimit(t *testing.T, l lab) {

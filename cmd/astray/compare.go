@@ -28,7 +28,7 @@ With --max-regression it exits 3 if sharded performance fell by more than that
 and the interval excludes zero, or if over 5% of either side's conversations are
 errors or unfinished.`,
 		Example: `  astray compare before after
-  astray compare openai/gpt-4o openai/gpt-4o-mini
+  astray compare openai/gpt-6-sol openai/gpt-6-luna
   astray compare main candidate --max-regression 5 --junit astray.xml`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {

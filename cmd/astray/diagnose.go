@@ -29,7 +29,7 @@ a model its way, and names conversations for "astray blame". It calls no model.
 It reads the latest run unless one is named. RUN:MODEL, or MODEL alone, picks one
 model of several.`,
 		Example: `  astray diagnose
-  astray diagnose demo:gpt-4o-mini --task math
+  astray diagnose demo:gpt-6-luna --task math
   astray diagnose --condition "sharded + restate" --format json`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -44,7 +44,7 @@ The header X-Astray-Remedy chooses another remedy for one request.
 
 If ` + proxyKeyVariable + ` is set, clients must send it as their API key. It must be
 set to listen anywhere but on loopback.`,
-		Example: "  astray proxy --model openai/gpt-4o-mini --remedy auto",
+		Example: "  astray proxy --model openai/gpt-6-luna --remedy auto",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.serve(cmd, g) },
 	}
@@ -65,7 +65,7 @@ func (f *proxyFlags) serve(cmd *cobra.Command, g *globals) (err error) {
 	case err != nil:
 		return badInput(err)
 	case f.model == "":
-		return badInputf("say which model to serve, such as --model openai/gpt-4o-mini")
+		return badInputf("say which model to serve, such as --model openai/gpt-6-luna")
 	case f.maxMiB < 1 || f.drain < 0:
 		return badInputf("--max-request-mib must be 1 or more, and --drain 0 or more")
 	}

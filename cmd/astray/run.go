@@ -46,7 +46,7 @@ With another --judge-model it scores the stored replies again.
 
 With no --model it measures a small open model on this machine, at no cost.`,
 		Example: `  astray run
-  astray run --model openai/gpt-4o-mini --data standard --precision 5 --dry-run
+  astray run --model openai/gpt-6-luna --data standard --precision 5 --dry-run
   astray run --model ollama/llama3.2 --data mine.csv --remedy none,auto`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -114,7 +114,9 @@ func (o *runOptions) run(cmd *cobra.Command, engine *run.Local, meter *progress.
 		return o.printEstimate(cmd, engine, plan, o.format)
 	}
 	return o.play(cmd, plan, meter, func(ctx context.Context, w *store.Writer, plan *run.Plan, opts run.Options) (run.Tally, error) {
-		warnUncollected(cmd, w.Store, plan)
+		if err := checkUncollected(cmd, w.Store, plan, engine.Models); err != nil {
+			return run.Tally{}, err
+		}
 		return run.Run(ctx, w, plan, engine, opts)
 	})
 }

@@ -43,8 +43,8 @@ be edited and read again.
 --verify tests that a model does as well with the shards as with the prompt.
 The same command resumes, and plays only the records that have changed.`,
 		Example: `  astray shard prompts.csv > tests.jsonl
-  astray shard prompts.csv --model openai/gpt-4o-mini --verify --format csv > review.csv
-  astray shard review.csv --model openai/gpt-4o-mini --verify > tests.jsonl`,
+  astray shard prompts.csv --model openai/gpt-6-luna --verify --format csv > review.csv
+  astray shard review.csv --model openai/gpt-6-luna --verify > tests.jsonl`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return interrupted(cmd, o.with(cmd, g, "done", func(engine *run.Local, meter *progress.Meter) error {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/astray-eval/astray/internal/model/budget"
+	"github.com/astray-eval/astray/internal/model/price"
 )
 
 // CheckBudget returns an error if no budget can be sure to cap the model.
@@ -19,9 +20,14 @@ func (i Info) CheckBudget() error {
 }
 
 // describeBounds notes how far a priced model keeps to what a call reserves.
-func (p *Pool) describeBounds(t *target) {
+// Listed says that its price is from the built-in table.
+func (p *Pool) describeBounds(t *target, listed bool) {
 	if t.Price.Free() {
 		return
+	}
+	if listed && price.Outdated() {
+		t.Uncapped = "--budget cannot rely on its built-in price, which is from " + price.Date +
+			": upgrade astray, or give today's under prices in astray.yaml"
 	}
 	own := apis[t.provider].baseURL
 	makers := t.provider == "azure" || t.provider != "app" && cmp.Or(t.baseURL, t.envURL, own) == own

@@ -87,11 +87,12 @@ func (p *Pool) complete(t *target) (err error) {
 	if t.provider == "azure" {
 		t.APIVersion = cmp.Or(t.APIVersion, env("AZURE_OPENAI_API_VERSION"), env("OPENAI_API_VERSION"))
 	}
-	if t.Price = p.price(t); t.Price != nil {
+	var listed bool
+	if t.Price, listed = p.price(t); t.Price != nil {
 		if err := t.Price.Check(); err != nil {
 			return fmt.Errorf("prices: %w", err)
 		}
-		p.describeBounds(t)
+		p.describeBounds(t, listed)
 	}
 	if t.Fingerprint, err = t.hash(t.String(), t.envURL, ownPrint); err != nil {
 		return err
@@ -131,18 +132,19 @@ func (t *target) hash(spec, envURL, ownPrint string) (string, error) {
 	return hex.EncodeToString(sum[:8]), err
 }
 
-func (p *Pool) price(t *target) *price.Price {
+// price returns a model's price, or nil, and whether that is from the built-in table.
+func (p *Pool) price(t *target) (_ *price.Price, listed bool) {
 	for _, key := range []string{t.Spec, t.String(), t.model(), t.name} {
 		if configured, ok := p.opts.Prices[key]; ok {
-			return &configured
+			return &configured, false
 		}
 	}
 	if t.Local || t.provider == "ollama" && !strings.HasSuffix(t.name, "cloud") {
-		return &price.Price{}
+		return &price.Price{}, false
 	}
 	// Another server's prices are its own, whatever it calls its models.
-	if listed, ok := price.Lookup(t.model()); ok && (t.baseURL == "" || t.baseURL == apis[t.provider].baseURL) {
-		return &listed
+	if builtIn, ok := price.Lookup(t.model()); ok && (t.baseURL == "" || t.baseURL == apis[t.provider].baseURL) {
+		return &builtIn, true
 	}
-	return nil
+	return nil, false
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/astray-eval/astray/internal/model"
@@ -159,4 +160,21 @@ func TestOnlyAStatelessAppIsSentATurnAgain(t *testing.T) {
 		equal(t, "left to the caller", fault.Retryable(err), stateful)
 		equal(t, "requests", len(f.seen()), requests)
 	}
+}
+
+func TestBudgetRefusesABuiltInPriceAfterAYear(t *testing.T) {
+	taken, err := time.Parse(time.DateOnly, price.Date)
+	must(t, err)
+	check := func(opts model.Options) error {
+		info, err := model.NewPool(opts).Describe("openai/gpt-6-luna")
+		must(t, err)
+		return info.CheckBudget()
+	}
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(taken.AddDate(0, 11, 0)))
+		must(t, check(model.Options{}))
+		time.Sleep(time.Until(taken.AddDate(0, 13, 0)))
+		says(t, check(model.Options{}), price.Date)
+		must(t, check(model.Options{Prices: map[string]price.Price{"gpt-6-luna": {Input: 1, Output: 2}}}))
+	})
 }

@@ -45,7 +45,7 @@ func parseSpec(text string) (spec, error) {
 	_, hosted := apis[s.provider]
 	switch {
 	case strings.TrimSpace(s.name) == "":
-		return spec{}, fmt.Errorf("model %q: write PROVIDER/NAME, such as openai/gpt-4o-mini, or a name under models in astray.yaml", model)
+		return spec{}, fmt.Errorf("model %q: write PROVIDER/NAME, such as openai/gpt-6-luna, or a name under models in astray.yaml", model)
 	case !hosted && s.provider != "local" && s.provider != "app":
 		return spec{}, fmt.Errorf("model %q: unknown provider %q; use %s", model, s.provider, providerNames())
 	case base == "":

@@ -72,7 +72,7 @@ type Identity struct {
 	Shards          *int               `json:"shards"`
 
 	// Variant names whatever else differs among the model's cells in this run:
-	// "judge openai/gpt-4o, seed 2".
+	// "judge openai/gpt-6-sol, seed 2".
 	Variant string `json:"variant,omitempty"`
 
 	// Label is the setting, and all that tells the row from the model's others

@@ -148,7 +148,7 @@ func (g *guard) learn(input, output int, u chat.Usage) {
 	if u.InputTokens > input && g.addedInput == 0 {
 		g.addedInput = 2 * u.InputTokens
 	}
-	if u.OutputTokens > output && g.longOutput == 0 {
+	if u.OutputTokens > output && g.longOutput <= output { // one learnt under a lower limit does not count
 		g.longOutput = 2 * u.OutputTokens
 	}
 	if u.OutputTokens >= output {

@@ -66,7 +66,7 @@ var ErrNoServer = errors.New(`local models need llama-server, which is not insta
   winget install llama.cpp
 or set ASTRAY_LLAMA_SERVER to its path. Or measure a model that is served elsewhere:
   astray run --model ollama/llama3.2       (with Ollama running)
-  astray run --model openai/gpt-4o-mini    (with OPENAI_API_KEY set; this costs money)`)
+  astray run --model openai/gpt-6-luna    (with OPENAI_API_KEY set; this costs money)`)
 
 // FindServer returns the path of llama-server: $ASTRAY_LLAMA_SERVER, or the
 // one on the PATH, or the one that scripts/install-llama.sh put in the cache.

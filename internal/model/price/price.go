@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"regexp"
+	"time"
 
 	"github.com/astray-eval/astray/chat"
 )
@@ -80,3 +81,6 @@ func (p Price) Check() error {
 	}
 	return nil
 }
+
+// Outdated reports whether the built-in prices are over a year old.
+func Outdated() bool { return time.Now().AddDate(-1, 0, 0).Format(time.DateOnly) > Date }

@@ -1,7 +1,7 @@
 ## Settings for astray. To use a line, remove its "# ".
 
 ## Any flag can be set here by its name. A flag on the command line wins.
-# model: [openai/gpt-4o-mini]
+# model: [openai/gpt-6-luna]
 # data: standard
 # runs: 10
 # concurrency: 8
@@ -15,7 +15,7 @@
 ## Models with settings of their own: astray run --model careful
 # models:
 #   careful:
-#     model: openai/gpt-5-mini
+#     model: openai/gpt-6-luna
 #     reasoning_effort: high
 #     api: responses             # OpenAI's Responses API, which carries reasoning between turns
 #   ours:
