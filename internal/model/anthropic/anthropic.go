@@ -65,7 +65,8 @@ func (c *client) Complete(ctx context.Context, req chat.Request) (chat.Reply, er
 	if err != nil {
 		return chat.Reply{}, err
 	}
-	reply, err := c.read(resp, req.Stream)
+	a := assembly{Config: c.Config, stream: req.Stream, early: wire.EarlyStateOf(ctx)}
+	reply, err := a.read(resp)
 	if err == nil {
 		reply.Dropped = unsent.Names()
 	}
@@ -94,14 +95,14 @@ func (c *client) withoutThinking(req chat.Request) (sdk.MessageNewParams, *wire.
 	return overlaid(params, wire.Object{"thinking": thinkingOff, "context_management": nil}), unsent, err
 }
 
-func (c *client) read(resp *http.Response, stream func(chat.Delta) error) (chat.Reply, error) {
+func (a *assembly) read(resp *http.Response) (chat.Reply, error) {
 	defer resp.Body.Close()
 	if wire.IsEventStream(resp) {
-		return c.readStream(resp, stream)
+		return a.readStream(resp)
 	}
 	data, err := io.ReadAll(resp.Body)
 	if err != nil {
 		return chat.Reply{}, err
 	}
-	return c.readWhole(data, stream)
+	return a.readWhole(data)
 }

@@ -14,12 +14,17 @@ import (
 // Relay implements [wire.Relay]. A configured version of the API overrules the request's.
 func (c *client) Relay(ctx context.Context, req wire.Relayed) (resp *http.Response, _ error) {
 	own := wire.Object{"model": c.Name}
-	if c.ReasoningEffort != "" {
-		own["output_config"] = wire.Object{"effort": c.ReasoningEffort}
-	}
 	extra := c.Extra
 	if req.Path != "messages" { // counting tokens takes few of a reply's settings
 		extra = nil
+	}
+	if thinking, _ := extra["thinking"].(wire.Object); thinking["type"] != nil {
+		own["thinking"] = nil // the request's may be of another type, whose fields this one refuses
+	}
+	if level, off := effortLevel(c.ReasoningEffort); off {
+		own["thinking"] = thinkingOff
+	} else if level != "" {
+		own["output_config"] = wire.Object{"effort": level}
 	}
 	body, err := req.Encode(own, extra)
 	if err == nil {

@@ -28,6 +28,8 @@ func decode(data []byte, v any) error {
 
 // An assembly builds a reply from blocks.
 type assembly struct {
+	wire.Config
+	early           wire.EarlyState
 	stream          func(chat.Delta) error
 	text, reasoning strings.Builder
 	calls           []chat.ToolCall
@@ -37,7 +39,7 @@ type assembly struct {
 	model           string
 }
 
-func (c *client) readWhole(data []byte, stream func(chat.Delta) error) (chat.Reply, error) {
+func (a *assembly) readWhole(data []byte) (chat.Reply, error) {
 	var m sdk.Message
 	if err := decode(data, &m); err != nil {
 		return chat.Reply{}, err
@@ -45,7 +47,7 @@ func (c *client) readWhole(data []byte, stream func(chat.Delta) error) (chat.Rep
 	if len(m.Content) == 0 && m.StopReason == "" && m.Usage.InputTokens == 0 {
 		return chat.Reply{}, fault.Garbled("the response holds no message", data)
 	}
-	a := assembly{stream: stream, model: m.Model}
+	a.model = m.Model
 	for _, b := range m.Content {
 		if b.Type == "text" && !strings.HasPrefix(b.JSON.Text.Raw(), `"`) { // the SDK would let it pass
 			return chat.Reply{}, fault.Garbled("a text block holds no text", data)
@@ -54,11 +56,10 @@ func (c *client) readWhole(data []byte, stream func(chat.Delta) error) (chat.Rep
 			return chat.Reply{}, err
 		}
 	}
-	return a.done(c.Config, m.StopReason, m.Usage)
+	return a.done(m.StopReason, m.Usage)
 }
 
-func (c *client) readStream(resp *http.Response, stream func(chat.Delta) error) (chat.Reply, error) {
-	a := assembly{stream: stream}
+func (a *assembly) readStream(resp *http.Response) (chat.Reply, error) {
 	var total sdk.Usage
 	var reason sdk.StopReason
 	events := ssestream.NewDecoder(resp)
@@ -85,7 +86,7 @@ func (c *client) readStream(resp *http.Response, stream func(chat.Delta) error) 
 			reason, total = cmp.Or(event.Delta.StopReason, reason), recount(total, event.Usage)
 		case event.Type == "message_stop":
 			wire.Finish(resp)
-			return a.done(c.Config, reason, total)
+			return a.done(reason, total)
 		}
 		if err != nil {
 			return chat.Reply{}, err
@@ -115,6 +116,7 @@ func (a *assembly) begin(b sdk.ContentBlockUnion) error {
 		return a.add(b.Text, b.Thinking, "")
 	}
 	a.calls = append(a.calls, chat.ToolCall{ID: b.ID, Name: b.Name, Arguments: string(b.Input)})
+	a.tellState()
 	return a.emitCall(chat.ToolCall{ID: b.ID, Name: b.Name})
 }
 
@@ -148,7 +150,18 @@ func (a *assembly) emitCall(piece chat.ToolCall) error {
 	return wire.Emit(a.stream, chat.Delta{ToolCall: &piece, Index: len(a.calls) - 1})
 }
 
-func (a *assembly) done(c wire.Config, reason sdk.StopReason, u sdk.Usage) (chat.Reply, error) {
+func (a *assembly) state(u chat.Usage) json.RawMessage {
+	if blocks := a.layout.state(); blocks != nil {
+		return a.NewState(blocks, u)
+	}
+	return nil
+}
+
+func (a *assembly) tellState() {
+	a.early.Tell(a.layout.thoughts, func() json.RawMessage { return a.state(chat.Usage{}) })
+}
+
+func (a *assembly) done(reason sdk.StopReason, u sdk.Usage) (chat.Reply, error) {
 	if err := a.endCall(); err != nil {
 		return chat.Reply{}, err
 	}
@@ -158,8 +171,8 @@ func (a *assembly) done(c wire.Config, reason sdk.StopReason, u sdk.Usage) (chat
 		Model: a.model, ReasoningTokens: int(u.OutputTokensDetails.ThinkingTokens),
 		Usage: wire.Metered(int(u.InputTokens)+read+written, read, written, int(u.OutputTokens)),
 	}
-	if blocks := a.layout.state(); blocks != nil {
-		reply.State = c.NewState(blocks, reply.Usage)
+	if reply.State = a.state(reply.Usage); len(a.calls) > 0 {
+		a.tellState()
 	}
 	return wire.Conclude(reply, string(reason))
 }

@@ -46,13 +46,10 @@ func (c *client) params(req chat.Request, unsent *wire.Unsent) (p sdk.MessageNew
 	if req.Stream != nil || req.MaxTokens > maxUnstreamed {
 		more["stream"] = true
 	}
-	switch effort := unsent.Effort(c.Config); effort {
-	case "none":
+	if level, off := effortLevel(unsent.Effort(c.Config)); off {
 		more["thinking"] = thinkingOff
-	case "minimal":
-		p.OutputConfig.Effort = sdk.OutputConfigEffortLow
-	default:
-		p.OutputConfig.Effort = sdk.OutputConfigEffort(effort)
+	} else {
+		p.OutputConfig.Effort = level
 	}
 	var thinking json.RawMessage // Anthropic's own imitation of OpenAI's API takes it too
 	if c.Extra["thinking"] == nil && unsent.Take("thinking", &thinking) {
@@ -60,6 +57,17 @@ func (c *client) params(req chat.Request, unsent *wire.Unsent) (p sdk.MessageNew
 	}
 	p.SetExtraFields(more)
 	return overlaid(p, c.Extra), nil
+}
+
+// effortLevel returns this API's word for an effort, or says that thinking is to be off.
+func effortLevel(effort string) (level sdk.OutputConfigEffort, off bool) {
+	switch effort {
+	case "none":
+		return "", true
+	case "minimal":
+		return sdk.OutputConfigEffortLow, false
+	}
+	return sdk.OutputConfigEffort(effort), false
 }
 
 // overlaid returns p with more fields, each merged with the one of its name as

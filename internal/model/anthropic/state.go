@@ -30,10 +30,14 @@ func (b block) signed() bool {
 type layout struct {
 	blocks              []block
 	thinking, signature strings.Builder // of the last of blocks
+	thoughts            int             // how many of blocks are thinking
 }
 
 func (l *layout) begin(b sdk.ContentBlockUnion) {
 	l.blocks = append(l.blocks, block{Type: b.Type, Data: b.Data})
+	if b.Type == "thinking" || b.Type == "redacted_thinking" {
+		l.thoughts++
+	}
 	l.thinking.Reset()
 	l.signature.Reset()
 }
@@ -54,7 +58,7 @@ func (l *layout) state() []block {
 	if !slices.ContainsFunc(l.blocks, block.signed) {
 		return nil
 	}
-	return slices.DeleteFunc(l.blocks, func(b block) bool {
+	return slices.DeleteFunc(slices.Clone(l.blocks), func(b block) bool {
 		return !b.signed() && b.Type != "text" && b.Type != "tool_use"
 	})
 }

@@ -52,7 +52,8 @@ func (c *client) Complete(ctx context.Context, req chat.Request) (chat.Reply, er
 	if err != nil {
 		return chat.Reply{}, err
 	}
-	a := assembly{stream: req.Stream, reply: chat.Reply{Dropped: unsent.Names()}}
+	a := assembly{Config: c.Config, stream: req.Stream, early: wire.EarlyStateOf(ctx)}
+	a.reply.Dropped = unsent.Names()
 	if req.Stream == nil {
 		resp, err := sdk.Models.GenerateContent(ctx, c.Name, contents, config)
 		if err != nil {
@@ -62,7 +63,7 @@ func (c *client) Complete(ctx context.Context, req chat.Request) (chat.Reply, er
 		if a.reason == "" && len(resp.Candidates) == 0 {
 			return chat.Reply{Usage: a.reply.Usage}, fault.Garbled("the response holds no candidates", nil)
 		}
-		return a.done(c.Config)
+		return a.done()
 	}
 	for resp, err := range sdk.Models.GenerateContentStream(ctx, c.Name, contents, config) {
 		if err != nil {
@@ -75,7 +76,7 @@ func (c *client) Complete(ctx context.Context, req chat.Request) (chat.Reply, er
 	if a.reason == "" {
 		return chat.Reply{}, wire.Unfinished()
 	}
-	return a.done(c.Config)
+	return a.done()
 }
 
 // cause turns an error of the SDK into a fault.

@@ -13,6 +13,8 @@ import (
 
 // An assembly builds a reply from one response or from a stream of them.
 type assembly struct {
+	wire.Config
+	early           wire.EarlyState
 	stream          func(chat.Delta) error
 	reply           chat.Reply
 	text, reasoning strings.Builder
@@ -48,6 +50,7 @@ func (a *assembly) add(resp *genai.GenerateContentResponse) error {
 		case p.FunctionCall != nil:
 			d.ToolCall, d.Index = new(toolCall(p)), len(a.reply.ToolCalls)
 			a.reply.ToolCalls = append(a.reply.ToolCalls, *d.ToolCall)
+			a.tellState()
 		case p.Thought:
 			d.Reasoning = p.Text
 		default:
@@ -77,11 +80,20 @@ func toolCall(p *genai.Part) chat.ToolCall {
 	return call
 }
 
-func (a *assembly) done(c wire.Config) (chat.Reply, error) {
+func (a *assembly) state() json.RawMessage {
+	if a.layout.signatures() == 0 {
+		return nil
+	}
+	return a.NewState(a.layout, a.reply.Usage)
+}
+
+func (a *assembly) tellState() { a.early.Tell(a.layout.signatures(), a.state) }
+
+func (a *assembly) done() (chat.Reply, error) {
 	r := a.reply
 	r.Text, r.Reasoning, r.Usage.Calls = a.text.String(), a.reasoning.String(), 1
-	if a.layout.signed() {
-		r.State = c.NewState(a.layout, r.Usage)
+	if r.State = a.state(); len(r.ToolCalls) > 0 {
+		a.tellState()
 	}
 	if a.reason == genai.FinishReasonStop && len(r.ToolCalls) > 0 {
 		return wire.Conclude(r, string(chat.CalledTools))

@@ -1,8 +1,6 @@
 package google
 
 import (
-	"slices"
-
 	"google.golang.org/genai"
 
 	"github.com/astray-eval/astray/chat"
@@ -58,7 +56,14 @@ func (l *layout) add(part *genai.Part) {
 	}
 }
 
-func (l layout) signed() bool { return slices.ContainsFunc(l, piece.signed) }
+func (l layout) signatures() (n int) {
+	for _, p := range l {
+		if p.signed() {
+			n++
+		}
+	}
+	return n
+}
 
 // restore returns the parts of a reply, with its signatures where they were.
 func (l layout) restore(m chat.Message) ([]*genai.Part, error) {

@@ -48,7 +48,7 @@ func (c client) Complete(ctx context.Context, req chat.Request) (chat.Reply, err
 		return chat.Reply{}, c.advise(wire.Cause(err))
 	}
 	defer resp.Body.Close()
-	reply, err := c.read(resp, req.Stream)
+	reply, err := c.read(resp, req.Stream, wire.EarlyStateOf(ctx))
 	if err != nil {
 		return reply, c.advise(err)
 	}
@@ -88,7 +88,7 @@ type chunk struct {
 	Error      json.RawMessage
 }
 
-func (c client) read(resp *http.Response, stream func(chat.Delta) error) (chat.Reply, error) {
+func (c client) read(resp *http.Response, stream func(chat.Delta) error, early wire.EarlyState) (chat.Reply, error) {
 	var reply chat.Reply
 	var text, reasoning strings.Builder
 	for lines := json.NewDecoder(resp.Body); ; {
@@ -106,6 +106,9 @@ func (c client) read(resp *http.Response, stream func(chat.Delta) error) (chat.R
 			deltas = append(deltas, chat.Delta{ToolCall: &call, Index: len(reply.ToolCalls)})
 			reply.ToolCalls = append(reply.ToolCalls, call)
 		}
+		if len(m.ToolCalls) > 0 || piece.Done && len(reply.ToolCalls) > 0 {
+			early.Tell(reasoning.Len(), func() json.RawMessage { return c.state(reasoning.String(), chat.Usage{}) })
+		}
 		if err := wire.Emit(stream, deltas...); err != nil {
 			return chat.Reply{}, err
 		}
@@ -117,12 +120,17 @@ func (c client) read(resp *http.Response, stream func(chat.Delta) error) (chat.R
 	}
 }
 
+func (c client) state(reasoning string, u chat.Usage) json.RawMessage {
+	if reasoning == "" {
+		return nil
+	}
+	return c.NewState(reasoning, u)
+}
+
 // done adds to a reply what its last chunk says.
 func (c client) done(reply chat.Reply, last chunk) (chat.Reply, error) {
 	reply.Usage = wire.Metered(last.Input, last.Cached, 0, last.Output)
-	if reply.Reasoning != "" {
-		reply.State = c.NewState(reply.Reasoning, reply.Usage)
-	}
+	reply.State = c.state(reply.Reasoning, reply.Usage)
 	if last.DoneReason == "stop" && len(reply.ToolCalls) > 0 {
 		return wire.Conclude(reply, string(chat.CalledTools))
 	}

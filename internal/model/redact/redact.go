@@ -11,6 +11,7 @@ import (
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model/fault"
+	"github.com/astray-eval/astray/internal/model/wire"
 	"github.com/astray-eval/astray/internal/sys/secret"
 )
 
@@ -27,7 +28,7 @@ func Wrap(next chat.Model, sent, unsent []string) chat.Model {
 	return chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
 		s := stream{secrets: inReplies, next: req.Stream}
 		if req.Stream != nil {
-			req.Stream = s.write
+			req.Stream, ctx = s.write, wire.FilterEarlyState(ctx, s.allows)
 		}
 		reply, err := next.Complete(ctx, req)
 		if err == nil {

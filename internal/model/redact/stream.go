@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"encoding/json"
 	"strings"
 
 	"github.com/astray-eval/astray/chat"
@@ -15,6 +16,7 @@ type stream struct {
 	held    string
 	in      part
 	refusal bool // the held text ends in a piece of a refusal
+	changed bool // a secret has been removed
 }
 
 // A part is the reply's text, its reasoning, or from 0 up one of its tool calls.
@@ -42,9 +44,16 @@ func (s *stream) write(d chat.Delta) error {
 			return err
 		}
 	}
-	*piece, s.held = s.secrets.cut(s.held + *piece)
+	whole := s.held + *piece
+	*piece, s.held = s.secrets.cut(whole)
+	s.changed = s.changed || *piece+s.held != whole
 	s.in, s.refusal = in, d.Refusal
 	return wire.Emit(s.next, d)
+}
+
+// allows reports whether the reply's State so far holds no secret, whole or in pieces.
+func (s *stream) allows(state json.RawMessage) bool {
+	return !s.changed && s.secrets.text(string(state)) == string(state)
 }
 
 // flush sends what is held.

@@ -62,8 +62,9 @@ func (c *client) decode(data []byte, s *stream, limit int) (chat.Reply, error) {
 	s.fill(&reply)
 	reply.Model, reply.Usage = r.Model, usage
 	reply.ReasoningTokens = int(r.Usage.OutputTokensDetails.ReasoningTokens)
-	if items = keep(items); items != nil {
-		reply.State = c.NewState(items, usage)
+	items = keep(items)
+	if reply.State = stateOf(c.Config, items, usage); len(reply.ToolCalls) > 0 {
+		s.tellState(items)
 	}
 	return wire.Conclude(reply, c.reason(r, reply, limit))
 }

@@ -42,7 +42,7 @@ func (c *client) Complete(ctx context.Context, req chat.Request) (chat.Reply, er
 		return chat.Reply{}, err
 	}
 	defer resp.Body.Close()
-	reply, err := c.read(resp, req)
+	reply, err := c.read(ctx, resp, req)
 	if err == nil {
 		reply.Dropped = dropped
 	}
@@ -77,8 +77,8 @@ func (c *client) send(ctx context.Context, body wire.Object) (*http.Response, er
 	return resp, wire.Cause(err)
 }
 
-func (c *client) read(resp *http.Response, req chat.Request) (chat.Reply, error) {
-	s := stream{emit: req.Stream}
+func (c *client) read(ctx context.Context, resp *http.Response, req chat.Request) (chat.Reply, error) {
+	s := stream{Config: c.Config, emit: req.Stream, early: wire.EarlyStateOf(ctx)}
 	var data []byte
 	var err error
 	if wire.IsEventStream(resp) {

@@ -2,6 +2,7 @@ package responses
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -61,6 +62,14 @@ func keep(items []item) []item {
 		return nil
 	}
 	return items
+}
+
+// stateOf returns the State that lists what [keep] has kept.
+func stateOf(c wire.Config, kept []item, u chat.Usage) json.RawMessage {
+	if kept == nil {
+		return nil
+	}
+	return c.NewState(kept, u)
 }
 
 // restore returns the input items that repeat a reply, in the order of its

@@ -19,9 +19,12 @@ import (
 // A stream passes a reply on as its events arrive, and notes how much of it has
 // gone. The reply itself is read from the response in the last event.
 type stream struct {
+	wire.Config
+	early           wire.EarlyState
 	emit            func(chat.Delta) error // may be nil
 	text, reasoning passage
 	calls           []*streamedCall
+	added           int // how many items have begun
 	done            []sdk.ResponseOutputItemUnion
 	status          string // as the last event's name gives it
 }
@@ -108,7 +111,11 @@ func (s *stream) add(e event) error {
 	case "reasoning_text.delta", "reasoning_summary_text.delta":
 		return wire.Emit(s.emit, chat.Delta{Reasoning: s.reasoning.add(e)})
 	case "output_item.added":
-		if e.Item.Type == callItem {
+		if s.added++; e.Item.Type == callItem {
+			if s.emit != nil && len(s.done) == s.added-1 { // an item's reasoning is whole only when it is done
+				_, items, _ := assemble(append(slices.Clip(s.done), e.Item)) // decode reports a malformed one
+				s.tellState(keep(items))
+			}
 			call := &streamedCall{itemID: e.Item.ID, id: wire.CallID(e.Item.CallID), name: e.Item.Name}
 			s.calls = append(s.calls, call)
 			piece := chat.ToolCall{ID: call.id, Name: call.name}
@@ -127,6 +134,16 @@ func (s *stream) add(e event) error {
 		s.done = append(s.done, e.Item)
 	}
 	return nil
+}
+
+func (s *stream) tellState(kept []item) {
+	thoughts := 0
+	for _, it := range kept {
+		if it.isReasoning() {
+			thoughts++
+		}
+	}
+	s.early.Tell(thoughts, func() json.RawMessage { return stateOf(s.Config, kept, chat.Usage{}) })
 }
 
 // fill gives a reply what only the events held, and each of its calls an id.

@@ -24,7 +24,7 @@ const idMark = "__astray1_"
 
 // A payload is what an id carries, as JSON in base64.
 type payload struct {
-	State json.RawMessage `json:"state,omitempty"` // of the reply, in its first call
+	State json.RawMessage `json:"state,omitempty"` // of the reply so far; the last call to have one counts
 	Extra chat.Fields     `json:"extra,omitempty"` // of the call
 }
 
@@ -45,10 +45,10 @@ func (p packer) announcesState(d chat.Delta) bool {
 	return d.Reasoning != "" && !p.sameFormat || bytes.Contains(d.Extra["delta"], []byte(`"reasoning_details":[{`))
 }
 
-// pack returns the id of the call at an index, in a reply with the given state.
-func (p packer) pack(call chat.ToolCall, index int, state json.RawMessage) string {
+// pack returns the id of a call, with the given state if that must travel.
+func (p packer) pack(call chat.ToolCall, state json.RawMessage) string {
 	var load payload
-	if index == 0 && p.needs(state) {
+	if p.needs(state) {
 		load.State = state
 	}
 	if !p.sameFormat || call.Extra["extra_content"] != nil { // which holds Gemini's signature
@@ -67,12 +67,12 @@ func unpackIDs(req *api.Request) {
 	for i := range req.Messages {
 		m := &req.Messages[i]
 		m.ToolCallID, _, _ = strings.Cut(m.ToolCallID, idMark)
-		lost := m.State != nil
+		reasoned, cut := m.State != nil, false
 		m.State = nil
 		for j := range m.ToolCalls {
-			lost = !unpack(m, &m.ToolCalls[j]) || lost && m.State == nil
+			cut = !unpack(m, &m.ToolCalls[j]) || cut
 		}
-		if lost {
+		if cut || reasoned && m.State == nil {
 			req.Drop("reasoning")
 		}
 	}

@@ -133,6 +133,7 @@ func TestStoredHistoryPassesThroughOrIsRefused(t *testing.T) {
 		wantJSON(t, sent, edit(t, body, "model", `"team/tiny"`))
 	}
 	expect(t, open(t, speaks+responses, `{"input":"hi","background":true}`), 400, "background needs stream")
+	expect(t, open(t, speaks+responses, `{"conversation":"c","background":true}`), 400, "background needs stream")
 }
 
 func TestTheMakersOwnServersAreKnownToSpeakResponses(t *testing.T) {
@@ -161,6 +162,27 @@ func TestTheModelsConfigAppliesToAForwardedRequest(t *testing.T) {
 	sent, _ := u.took(t)
 	wantFields(t, sent, "temperature", "null", "metadata", `{"a":1,"b":2}`, "output_config",
 		`{"effort":"low","format":7}`)
+}
+
+func TestTheModelsConfigGivesAForwardedRequestValidThinking(t *testing.T) {
+	const asked = `{"type":"enabled","budget_tokens":2000}`
+	for _, c := range []struct {
+		effort          string
+		extra           map[string]any
+		thinking, level string
+	}{
+		{"none", nil, `{"type":"disabled"}`, "null"},
+		{"minimal", nil, asked, `"low"`},
+		{"", map[string]any{"thinking": map[string]any{"type": "adaptive"}}, `{"type":"adaptive"}`, "null"},
+	} {
+		u := anthropicServer.start(t)
+		config := u.config(u.url)
+		config.ReasoningEffort, config.Extra = c.effort, c.extra
+		body := messagesClient.request(`"thinking":`+asked+`,`, oneTurn)
+		expect(t, open(t, proxyOf(t, config, proxy.Options{})+messages, body), 200)
+		sent, _ := u.took(t)
+		wantFields(t, sent, "thinking", c.thinking, "output_config.effort", c.level)
+	}
 }
 
 func TestReasoningThatARemedyMayHaveSpoiltIsDroppedIfRefused(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -46,6 +47,7 @@ type proxy struct {
 	name       string      // the one that a client of the provider would use
 	compatible bool        // the provider takes the fields of Chat Completions itself
 	signs      atomic.Bool // the model's replies may be signed
+	late       sync.Map    // the APIs in which a reply's state has come after the ids of its calls
 	metrics    *metrics
 	started    time.Time
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model"
+	"github.com/astray-eval/astray/internal/model/wire"
 	"github.com/astray-eval/astray/internal/serve/proxy/api"
 )
 
@@ -29,12 +30,15 @@ func (p *proxy) translate(ctx context.Context, x *exchange) *api.Failure {
 	if schema := gjson.GetBytes(req.Extra["response_format"], "json_schema.schema"); schema.Exists() && !p.compatible {
 		req.Schema = json.RawMessage(schema.Raw)
 	}
+	_, late := p.late.Load(x.api)
 	s := &sender{
 		enc: x.NewEncoder(x.out, x.request, p.name), out: x.out,
-		packer: packer{sameFormat: x.api == model.ChatAPI}, holding: p.signs.Load(),
+		packer: packer{sameFormat: x.api == model.ChatAPI}, holding: late || p.signs.Load(),
 	}
 	if x.request.Streams {
-		req.Stream = s.write
+		if req.Stream = s.write; !late {
+			ctx = wire.WithEarlyState(ctx, s.takeState)
+		}
 	}
 	reply, err := p.Model.Complete(ctx, req)
 	if err != nil {
@@ -47,6 +51,10 @@ func (p *proxy) translate(ctx context.Context, x *exchange) *api.Failure {
 	}
 	if model.Signed(reply.State) {
 		p.signs.Store(true)
+	}
+	if s.missed(reply) {
+		p.late.Store(x.api, true)
+		x.request.Drop("reasoning")
 	}
 	if x.header.Get(x.betas) != "" {
 		x.request.Drop(strings.ToLower(x.betas))

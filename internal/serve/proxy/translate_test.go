@@ -216,6 +216,16 @@ func TestThinkingIsShownOnlyToThoseWhoAskForIt(t *testing.T) {
 	}
 }
 
+func TestHiddenThinkingKeepsAStreamAlive(t *testing.T) {
+	c := messagesClient
+	url := chatServer.start(t).front(t, proxy.Options{})
+	// The comment comes for the thinking, before the one for each piece of a call that waits.
+	got := expect(t, open(t, url+c.path, c.request(`"stream":true,`+c.tools, oneTurn)), 200, "\n\n:\n:\n:\n:\n")
+	if strings.Contains(got, "thinking_delta") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestACallThatIsCutOffOrBroken(t *testing.T) {
 	post := func(c client, reason string, status int) string {
 		url := start(t, "none", proxy.Options{}, func(w http.ResponseWriter, _ *http.Request) {

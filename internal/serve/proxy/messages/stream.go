@@ -23,6 +23,8 @@ type delta struct {
 func (e *encoder) Piece(d chat.Delta) {
 	if e.start(); e.thinks || d.Reasoning == "" {
 		e.blocks.Write(e, d)
+	} else {
+		e.out.KeepAlive()
 	}
 }
 

@@ -22,23 +22,22 @@ type decoder struct {
 func (Codec) Decode(body chat.Fields, forwarded bool) (*api.Request, error) {
 	req, f := api.NewRequest(body, forwarded)
 	d := decoder{req, new(strings.Builder)}
+	var background bool
+	if f.Take("background", &background, "true or false"); background && !req.Streams {
+		return nil, errors.New("background needs stream: this proxy has no route from which to fetch a response later")
+	} else if background {
+		d.Drop("background")
+	}
 	for _, field := range []string{"previous_response_id", "conversation", "prompt"} {
 		if f.Any(field).String() != "" {
 			return req, d.relyOnServer(field)
 		}
 	}
 	var instructions string
-	var background bool
 	f.Take("instructions", &instructions, "a string")
 	f.Take("max_output_tokens", &req.MaxTokens, "a whole number")
-	f.Take("background", &background, "true or false")
-	switch {
-	case f.Err != nil:
+	if f.Err != nil {
 		return nil, f.Err
-	case background && !req.Streams:
-		return nil, errors.New("background needs stream: this proxy has no route from which to fetch a response later")
-	case background:
-		d.Drop("background")
 	}
 	if instructions != "" {
 		d.Add(chat.Message{Role: chat.System, Content: instructions})
