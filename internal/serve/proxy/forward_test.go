@@ -108,6 +108,14 @@ func TestARemedyChangesOnlyItsOwnPartOfAForwardedRequest(t *testing.T) {
 	}
 }
 
+func TestReasoningStaysBesideTheServersOwnTools(t *testing.T) {
+	u := responsesServer.start(t)
+	body := strings.Replace(richResponses, `"s1"},`, `"s1"},{"type":"web_search_call","id":"ws_1"},`, 1)
+	expect(t, open(t, u.front(t, proxy.Options{Remedy: "remind"})+responses, body), 200, `"restated":`)
+	sent, _ := u.took(t)
+	wantFields(t, sent, "input.#.id", `["rs_1","ws_1","msg_1","rs_2","ct_1"]`)
+}
+
 func TestThinkingStaysBesideResultsThatTheUserAddsTo(t *testing.T) {
 	u, body := anthropicServer.start(t), edit(t, richMessages, "messages.4.content.-1",
 		`{"type":"text","text":"Hurry."}`)

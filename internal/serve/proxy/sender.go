@@ -85,7 +85,7 @@ func (s *sender) send(d chat.Delta) {
 }
 
 // finish sends what was held or not streamed, and ends the stream.
-func (s *sender) finish(reply chat.Reply) {
+func (s *sender) finish(reply chat.Reply) *api.Failure {
 	if s.calls == 0 {
 		s.state = reply.State
 	}
@@ -98,5 +98,5 @@ func (s *sender) finish(reply chat.Reply) {
 			s.send(d)
 		}
 	}
-	s.enc.Finish(reply)
+	return s.enc.Finish(reply)
 }

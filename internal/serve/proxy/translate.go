@@ -65,8 +65,7 @@ func (p *proxy) translate(ctx context.Context, x *exchange) *api.Failure {
 
 	reply.Usage = reply.Usage.Add(x.revision.usage)
 	if x.request.Streams {
-		s.finish(reply)
-		return nil
+		return s.finish(reply)
 	}
 	return s.whole(reply)
 }

@@ -239,3 +239,17 @@ func TestACallThatIsCutOffOrBroken(t *testing.T) {
 		`["content.input"]`)
 	wantFields(t, post(messagesClient, "tool_calls", 502), "error.type", `"api_error"`)
 }
+
+func TestAStreamWithABrokenCallFailsUnlessItWasCutOff(t *testing.T) {
+	c := messagesClient
+	for reason, fails := range map[string]bool{"tool_calls": true, "length": false} {
+		url := start(t, "none", proxy.Options{}, func(w http.ResponseWriter, _ *http.Request) {
+			send(w, `{"choices":[{"delta":{"tool_calls":[`+chatCall(0, `{"city":"Oslo","day":`)+`]}}]}`)
+			sendEnd(w, reason)
+		})
+		got := expect(t, open(t, url+c.path, c.request(`"stream":true,`+c.tools, oneTurn)), 200)
+		if strings.Contains(got, "event: error") != fails || strings.Contains(got, "_stop") == fails {
+			t.Errorf("%s: got %s", reason, got)
+		}
+	}
+}

@@ -40,8 +40,9 @@ type Encoder interface {
 	Whole(chat.Reply) *Failure
 	// Piece streams a piece. The first of a tool call has the call's ID.
 	Piece(chat.Delta)
-	// Finish ends a stream that has had every piece of the reply.
-	Finish(chat.Reply)
+	// Finish ends a stream that has had every piece of the reply. If it returns a
+	// failure, the stream is still open, for the caller to report that.
+	Finish(chat.Reply) *Failure
 	// Abort ends a stream that has begun.
 	Abort(*Failure)
 }

@@ -59,7 +59,7 @@ func (d delta) choiceWith(extra chat.Fields) object {
 	return withUnknown(object{"index": 0, "delta": fields, "finish_reason": nil}, extra)
 }
 
-func (e *encoder) Finish(reply chat.Reply) {
+func (e *encoder) Finish(reply chat.Reply) *api.Failure {
 	if !e.out.Streaming() {
 		e.Piece(chat.Delta{}) // which gives the role
 	}
@@ -72,6 +72,7 @@ func (e *encoder) Finish(reply chat.Reply) {
 		}{head: e.head, Usage: encodeUsage(reply)})
 	}
 	e.out.RawEvent("", []byte(endMarker))
+	return nil
 }
 
 // Abort sends no end marker.

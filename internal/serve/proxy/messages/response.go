@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -35,22 +36,34 @@ func (e *encoder) Whole(reply chat.Reply) *api.Failure {
 	if !e.thinks {
 		reply.Reasoning = ""
 	}
-	content := []object{}
-	for _, b := range api.BlocksOf(reply) {
+	blocks, content := api.BlocksOf(reply), []object{}
+	if f := checkCalls(blocks, reply.Finish); f != nil {
+		return f
+	}
+	for _, b := range blocks {
 		block := encodeBlock(b, string(b.Text))
-		switch {
-		case b.Kind != api.CallBlock || len(bytes.TrimSpace(b.Text)) == 0:
-		case b.HoldsObject():
-			block["input"] = json.RawMessage(b.Text)
-		case reply.Finish == chat.CutOff:
+		if isBrokenCall(b) {
 			reply.Dropped = append(reply.Dropped, "content.input")
-		default:
-			return api.UpstreamFailure(fmt.Errorf("the model called %q with no valid JSON object", b.Name))
+		} else if b.Kind == api.CallBlock && b.HoldsObject() {
+			block["input"] = json.RawMessage(b.Text)
 		}
 		content = append(content, block)
 	}
 	e.out.JSON(http.StatusOK, api.WithNote(e.message(content, stopReason(reply), reply), reply))
 	return nil
+}
+
+// checkCalls fails a reply with a broken call, unless it says that it was cut off.
+// Clients parse a streamed input leniently, and would run the tool with a part of it.
+func checkCalls(blocks []*api.Block, finish chat.Finish) *api.Failure {
+	if i := slices.IndexFunc(blocks, isBrokenCall); i >= 0 && finish != chat.CutOff {
+		return api.UpstreamFailure(fmt.Errorf("the model called %q with no valid JSON object", blocks[i].Name))
+	}
+	return nil
+}
+
+func isBrokenCall(b *api.Block) bool {
+	return b.Kind == api.CallBlock && len(bytes.TrimSpace(b.Text)) > 0 && !b.HoldsObject()
 }
 
 func (e *encoder) message(content []object, stopReason any, reply chat.Reply) object {

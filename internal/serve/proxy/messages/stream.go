@@ -28,12 +28,16 @@ func (e *encoder) Piece(d chat.Delta) {
 	}
 }
 
-func (e *encoder) Finish(reply chat.Reply) {
+func (e *encoder) Finish(reply chat.Reply) *api.Failure {
 	e.start()
+	if f := checkCalls(e.blocks.All, reply.Finish); f != nil {
+		return f
+	}
 	e.blocks.Close(e)
 	ending := object{"stop_reason": stopReason(reply), "stop_sequence": nil}
 	e.event("message_delta", api.WithNote(object{"delta": ending, "usage": encodeUsage(reply)}, reply))
 	e.event("message_stop", object{})
+	return nil
 }
 
 func (e *encoder) Abort(f *api.Failure) { e.out.Fail(Codec{}, f) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"slices"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
@@ -34,16 +35,21 @@ func (Codec) Splice(req *api.Request, messages []chat.Message) (chat.Fields, err
 	return body, nil
 }
 
+// needsReasoning reports whether an item is refused without the reasoning that led to
+// it. Its id ties it to that, and only messages and the client's own calls can do without one.
+func needsReasoning(item string) bool {
+	loose := []string{"reasoning", "", "message", "function_call", "custom_tool_call"}
+	return !slices.Contains(loose, gjson.Get(item, "type").Str)
+}
+
 func itemsOf(source api.Source) (items []json.RawMessage) {
+	unreasoned := source.Unreasoned && !slices.ContainsFunc(source.Values, needsReasoning)
 	for _, item := range source.Values {
-		if source.Unreasoned {
-			switch gjson.Get(item, "type").Str {
-			case "reasoning":
+		if unreasoned {
+			if gjson.Get(item, "type").Str == "reasoning" {
 				continue
-			case "message", "function_call", "custom_tool_call":
-				// An id ties an item to its reasoning, and is refused without that.
-				item, _ = sjson.Delete(item, "id") // it is an object
 			}
+			item, _ = sjson.Delete(item, "id") // it is an object
 		}
 		items = append(items, json.RawMessage(item))
 	}

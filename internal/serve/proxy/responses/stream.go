@@ -38,11 +38,12 @@ func (e *encoder) Piece(d chat.Delta) {
 	e.blocks.Write(e, d)
 }
 
-func (e *encoder) Finish(reply chat.Reply) {
+func (e *encoder) Finish(reply chat.Reply) *api.Failure {
 	e.start()
 	e.lastStatus = statusOf(reply)
 	e.blocks.Close(e)
 	e.event("response."+e.lastStatus, object{"response": e.finished(reply)})
+	return nil
 }
 
 func (e *encoder) Abort(f *api.Failure) {
