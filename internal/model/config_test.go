@@ -40,14 +40,14 @@ func TestExtraMayNotSetWhatResponsesDependOn(t *testing.T) {
 	}
 }
 
-func TestOnlyResponsesAndFourBitsChangeAFingerprint(t *testing.T) {
+func TestOnlyResponsesAndBitsChangeAFingerprint(t *testing.T) {
 	for _, c := range []struct {
 		model.ModelConfig
 		same bool
 	}{
 		{model.ModelConfig{Model: "openai/m", API: "chat"}, true},
 		{model.ModelConfig{Model: "openai/m", API: "responses"}, false},
-		{model.ModelConfig{Model: "local/o/r", Bits: 8}, true},
+		{model.ModelConfig{Model: "local/o/r", Bits: 8}, false},
 		{model.ModelConfig{Model: "local/o/r", Bits: 4}, false},
 	} {
 		plain, err := describe(model.ModelConfig{Model: c.Model})

@@ -110,12 +110,9 @@ func (p *Pool) complete(t *target) (err error) {
 }
 
 func (t *target) hash(spec, envURL, ownPrint string) (string, error) {
-	api, bits := t.API, t.Bits // to write out a default changes nothing
+	api := t.API // to write out the default changes nothing
 	if api == ChatAPI {
 		api = ""
-	}
-	if bits == 8 {
-		bits = 0
 	}
 	// Empty fields are left out, so that adding one orphans no stored result.
 	settings, err := json.Marshal(struct {
@@ -127,7 +124,7 @@ func (t *target) hash(spec, envURL, ownPrint string) (string, error) {
 		App         string         `json:"app,omitempty"`
 		API         string         `json:"api,omitempty"`
 		Bits        int            `json:"bits,omitempty"`
-	}{spec, envURL, t.ReasoningEffort, t.Extra, t.ContextSize, ownPrint, api, bits})
+	}{spec, envURL, t.ReasoningEffort, t.Extra, t.ContextSize, ownPrint, api, t.Bits})
 	sum := sha256.Sum256(settings)
 	return hex.EncodeToString(sum[:8]), err
 }

@@ -203,7 +203,7 @@ func (p *Pool) backend(ctx context.Context, t target) (backend, error) {
 }
 
 func (p *Pool) startLocal(ctx context.Context, t target) (backend, error) {
-	key := fmt.Sprint(t.String(), " ", cmp.Or(t.Bits, 8))
+	key := fmt.Sprint(t.String(), " ", t.Bits)
 	server := p.servers[key]
 	if server == nil {
 		var err error
