@@ -1,47 +1,46 @@
 package remedy
 
 import (
-	"context"
+	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/astray-eval/astray/chat"
 )
 
 // AutoOptions configures [Auto]. The zero value is ready to use.
-type AutoOptions struct {
-	Rewriter chat.Model // nil for the wrapped model itself
+type AutoOptions struct{}
+
+// Auto puts a request that came in pieces in one place: it repeats the user's
+// earlier messages, word for word, at the start of the last one, under a line that
+// says so. Every other message stays as it is, so the model gets all that it would
+// have got without Auto, in any language. Auto makes no call of its own.
+//
+// It leaves alone a conversation that does not look like one request, such as one
+// with an earlier tool call or a second question. That choice, and the wording,
+// may improve from one version to the next.
+func Auto(AutoOptions) Remedy {
+	return byRule(func(messages []chat.Message) substitute {
+		pieces := piecesOf(messages)
+		if pieces == nil {
+			return substitute{}
+		}
+		// Sentences make a paragraph, since small models copy a list's bullets.
+		separator := " "
+		if slices.ContainsFunc(pieces, func(piece string) bool { return !isProse(piece) }) {
+			separator = "\n\n"
+		}
+		earlier, last := strings.Join(pieces[:len(pieces)-1], separator)+separator, lastUser(messages)
+		messages = slices.Clone(messages)
+		messages[last] = surround(repeatNotice+earlier, messages[last], "")
+		return substitute{messages: messages, restated: strings.Join(pieces, separator)}
+	})
 }
 
-// Auto gathers the user's turns, word for word, into one request and leaves
-// out the model's earlier guesses. It keeps any reply that the user points back
-// at or reacts to, quotes a question that the user answers, applies or marks
-// corrections, and starts afresh when the user announces a new topic.
-//
-// Rules do all that. Only after a correction that they cannot apply does Auto
-// make a call of its own, at most one a turn, to have the withdrawn fact taken
-// out; it uses the result only if the other facts survived. If that call fails,
-// the model gets the plain conversation, as it does when the chat is long, is
-// not in English or has several users. The rules may improve from one version
-// to the next.
-func Auto(opts AutoOptions) Remedy {
-	return revising(func(ctx context.Context, next chat.Model, req chat.Request) (substitute, error) {
-		c := split(req.Messages)
-		p, ok := newPlan(c.turns)
-		if !ok {
-			return substitute{}, nil
-		}
-		gathered := p.gather(c.opening)
-		if !p.needsRewrite() {
-			return gathered, nil
-		}
-		text, usage, err := rewrite(ctx, orModel(opts.Rewriter, next), req, c.turns[p.topic:])
-		if err != nil || text == "" {
-			return substitute{usage: usage}, ctx.Err()
-		}
-		if faithful(text, p.steps[p.topic:]) {
-			gathered.messages[lastUser(gathered.messages)].Content = text
-			gathered.restated = text
-		}
-		gathered.usage = usage
-		return gathered, nil
-	})
+// repeatNotice keeps what the model has done already from looking like a new request.
+const repeatNotice = "(This repeats my earlier messages with my latest. It is not a second request.)\n\n"
+
+// isProse reports whether text is one line of finished sentences.
+func isProse(text string) bool {
+	return !strings.Contains(text, "\n") && unicode.Is(unicode.Sentence_Terminal, lastRune(text))
 }

@@ -7,12 +7,6 @@ import (
 	"github.com/astray-eval/astray/chat"
 )
 
-// A conversation is a list of messages, grouped by who has the floor.
-type conversation struct {
-	opening []chat.Message // all that precedes the user's first word
-	turns   []turn
-}
-
 // A turn is what the user said and all that followed until the user spoke again.
 type turn struct {
 	start int          // the index of its first message
@@ -20,14 +14,9 @@ type turn struct {
 	after []chat.Message
 }
 
-func split(messages []chat.Message) conversation {
-	var c conversation
-	first := slices.IndexFunc(messages, isUser)
-	if first < 0 {
-		return conversation{opening: messages}
-	}
-	c.opening = messages[:first:first]
-	for i := first; i < len(messages); {
+// split returns the turns of a conversation, without what precedes the user's first message.
+func split(messages []chat.Message) (turns []turn) {
+	for i := slices.IndexFunc(messages, isUser); 0 <= i && i < len(messages); {
 		t := turn{start: i}
 		var said []chat.Message
 		for replied := false; i < len(messages) && (!replied || !isUser(messages[i])); i++ {
@@ -40,20 +29,9 @@ func split(messages []chat.Message) conversation {
 			replied = replied || !isInstruction(m)
 		}
 		t.user = join(said, "\n\n")
-		c.turns = append(c.turns, t)
+		turns = append(turns, t)
 	}
-	return c
-}
-
-// reply returns the text that the assistant wrote in the turn.
-func (t turn) reply() string {
-	var texts []string
-	for _, m := range t.after {
-		if m.Role == chat.Assistant && m.Content != "" {
-			texts = append(texts, m.Content)
-		}
-	}
-	return strings.Join(texts, "\n\n")
+	return turns
 }
 
 // pinned reports whether more than text followed the turn: a tool call, its

@@ -30,5 +30,11 @@ func ExampleAuto() {
 		log.Fatal(err)
 	}
 	// Output:
-	// user: The fence takes 3 tins. A tin costs $18. What will the paint for my fence cost?
+	// user: What will the paint for my fence cost?
+	// assistant: Assuming 2 tins at $25, it will cost $50.
+	// user: The fence takes 3 tins.
+	// assistant: Then it will cost $75.
+	// user: (This repeats my earlier messages with my latest. It is not a second request.)
+	//
+	// What will the paint for my fence cost? The fence takes 3 tins. A tin costs $18.
 }

@@ -29,7 +29,7 @@ var named = []struct {
 	{"remind", Remind(RemindOptions{}), 0},
 	{"user-only", UserOnly(UserOnlyOptions{}), 0},
 	{"restate", Restate(RestateOptions{}), 0},
-	{"auto", Auto(AutoOptions{}), 0},
+	{"auto", Auto(AutoOptions{}), 1},
 }
 
 // Names lists what [ByName] accepts. The first is "none", which changes nothing.

@@ -155,14 +155,14 @@ func TestAnotherModelCanRewrite(t *testing.T) {
 }
 
 func TestUnusableRewriteLeavesThePlainConversation(t *testing.T) {
-	for _, name := range []string{"restate", "auto"} {
-		for _, bad := range []chat.Reply{{Text: " "}, {Text: "<think>so"}, {Text: "What will", Finish: chat.CutOff}, {Text: "No.", Finish: chat.Refused}} {
-			model := &recorder{replies: []chat.Reply{bad}}
-			if reply := apply(t, name, model, corrected); reply.Usage.Calls != 2 || reply.Restated != "" {
-				t.Errorf("%s after %+v: %+v", name, bad, reply)
-			}
-			wantMessages(t, model.shown(), corrected)
+	for _, bad := range []chat.Reply{
+		{Text: " "}, {Text: "<think>so"}, {Text: "What will", Finish: chat.CutOff}, {Text: "No.", Finish: chat.Refused},
+	} {
+		model := &recorder{replies: []chat.Reply{bad}}
+		if reply := apply(t, "restate", model, fence); reply.Usage.Calls != 2 || reply.Restated != "" {
+			t.Errorf("after %+v: %+v", bad, reply)
 		}
+		wantMessages(t, model.shown(), fence)
 	}
 }
 

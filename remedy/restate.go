@@ -3,7 +3,6 @@ package remedy
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,7 +24,7 @@ type RestateOptions struct {
 // the model gets the plain conversation. If the call fails, so does the turn.
 func Restate(opts RestateOptions) Remedy {
 	return revising(func(ctx context.Context, next chat.Model, req chat.Request) (substitute, error) {
-		turns := split(req.Messages).turns
+		turns := split(req.Messages)
 		for i := len(turns) - 2; i >= 0; i-- {
 			if turns[i].pinned() {
 				turns = turns[i+1:]
@@ -97,11 +96,8 @@ func rewrite(ctx context.Context, m chat.Model, req chat.Request, turns []turn) 
 }
 
 // reasoning matches all up to the last closing tag, and all after an unclosed one.
-var reasoning = pattern(`(?s)^.*</think(ing)?>|<think(ing)?>.*$`)
+var reasoning = lazyre.New(`(?is)^.*</think(ing)?>|<think(ing)?>.*$`)
 
 func withoutReasoning(text string) string {
 	return strings.TrimSpace(reasoning().ReplaceAllString(text, ""))
 }
-
-// pattern compiles a case-blind expression when it is first used.
-func pattern(expr string) func() *regexp.Regexp { return lazyre.New("(?i)" + expr) }

@@ -40,12 +40,12 @@ type RemindOptions struct {
 func Remind(opts RemindOptions) Remedy {
 	intro := cmp.Or(opts.Intro, "What I have told you so far:")
 	return byRule(func(messages []chat.Message) substitute {
-		c := split(messages)
-		if len(c.turns) < 2 {
+		turns := split(messages)
+		if len(turns) < 2 {
 			return substitute{}
 		}
 		lines := []string{intro}
-		for _, t := range c.turns[:len(c.turns)-1] {
+		for _, t := range turns[:len(turns)-1] {
 			if text := t.user.Content; text != "" {
 				lines = append(lines, "- "+text)
 			}
@@ -64,7 +64,7 @@ type UserOnlyOptions struct {
 
 // UserOnly replaces the model's earlier replies by a fixed placeholder, so that
 // it cannot build on its own guesses. A turn that points back at a reply, such
-// as "the second one", loses its meaning; [Auto] keeps such replies.
+// as "the second one", loses its meaning.
 func UserOnly(opts UserOnlyOptions) Remedy {
 	placeholder := chat.Message{Role: chat.Assistant, Content: cmp.Or(opts.Placeholder, "(Earlier reply omitted.)")}
 	return byRule(func(messages []chat.Message) substitute {

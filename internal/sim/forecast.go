@@ -160,7 +160,7 @@ func (fc forecaster) judging(t transcript.Turn) (likely, high chat.Usage) {
 }
 
 // reply forecasts a reply of the model under test, with its remedy,
-// which may add text and, after the first turn, one call.
+// which may add text. Restate also adds a call after the first turn.
 func (fc forecaster) reply(first bool) (likely, high chat.Usage) {
 	c, h, extra, limit := fc.Condition, fc.history, fc.extra, fc.limit
 	likely, high = calls(1, h.usual, min(usualReply, c.MaxTokens)), calls(1, h.most, c.MaxTokens)
@@ -168,11 +168,8 @@ func (fc forecaster) reply(first bool) (likely, high chat.Usage) {
 		return likely, high
 	}
 	high.InputTokens += extra + limit
-	if !first {
-		high = high.Add(calls(1, h.most+extra, limit))
-		if c.Remedy == "restate" {
-			likely = likely.Add(calls(1, extra/2, usualHelper))
-		}
+	if !first && c.Remedy == "restate" {
+		likely, high = likely.Add(calls(1, extra/2, usualHelper)), high.Add(calls(1, h.most+extra, limit))
 	}
 	return likely, high
 }

@@ -15,25 +15,22 @@ import (
 type cure struct{ remedy, because string }
 
 // cures has, for each flaw, the remedies that are worth measuring, the likeliest
-// first. None is user-only, which has done harm wherever it was measured.
+// first. None of them drops a reply, as user-only and restate do.
 var cures = map[Flaw][]cure{
 	Repeats: {
-		{"auto", "leaves out the replies that a request does not depend on, so that the model cannot copy them"},
-		{"restate", "shows the model one request, and none of its earlier replies"},
+		{"auto", "ends each turn with the whole request, which draws the model away from its earlier answers"},
+		{"hint", "tells the model that later messages overrule earlier ones"},
 	},
 	ForgetsMiddle: {
 		{"auto", "puts the user's own words into one request"},
 		{"remind", "repeats the user's earlier turns in the latest"},
 	},
-	Bloats: {
-		{"auto", "leaves out earlier answers, so that the model starts afresh"},
-		{"restate", "shows the model one request, and none of its earlier replies"},
-	},
+	Bloats: {{"auto", "ends each turn with the whole request, so that the model may answer it afresh"}},
 	AnswersEarly: {
-		{"auto", "keeps an early guess from steering the later turns"},
+		{"auto", "ends each turn with the whole request, so that an early guess weighs less"},
 		{"hint", "tells the model to ask, and not to guess"},
 	},
-	Rambles: {{"auto", "keeps most replies out of the history"}},
+	Rambles: {{"auto", "ends each turn with the whole request, so that long replies do not bury it"}},
 }
 
 // trialsOf returns the models' multi-turn series that had a remedy.
