@@ -68,6 +68,7 @@ func TestAutoLeavesOtherConversations(t *testing.T) {
 		"a second request":        then(reply, "Write a poem about owls."),
 		"a detail of the second":  append(then(reply, "Write a poem about owls."), dialogue("", "Hoot.", detail)[1:]...),
 		"a correction":            then(reply, "Sorry, the trip is in June."),
+		"a second order":          dialogue("Cancel order 1001.", "It is cancelled.", "Oops, cancel order 1002."),
 		"an edit":                 then(reply, "Make it shorter, please."),
 		"a word":                  then(reply, "Danke."),
 		"a short answer":          then("Mit dem Zug oder dem Auto?", "Mit dem Zug."),

@@ -131,7 +131,7 @@ func TestPlantedFlawsAreDiagnosed(t *testing.T) {
 }
 
 func TestDiagnoseAdvisesTheRemedyThatHelped(t *testing.T) {
-	sh, server := sumsShell(t, 12, plantedModels["stubborn"].script)
+	sh, server := sumsShell(t, 12, forgetfulAdder)
 	sh.ok(runArgs(server, "--runs", "1", "--setting", "full,sharded", "--remedy", "none,hint,auto")...)
 	advice := strings.Join(sh.diagnoses().Diagnoses[0].Advice, "\n")
 	wantText(t, advice, "Use the remedy auto", "No clear gain in this run: sharded + hint")

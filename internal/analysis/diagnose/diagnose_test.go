@@ -119,7 +119,7 @@ func TestAdviceFollowsTheFigures(t *testing.T) {
 	unsure := spoken("a a a")
 	unsure.Turns[2].Grade().Sure = false
 	unsure.End(transcript.AllSaid, 3, transcript.StandingAnswer(unsure.Turns))
-	const restate, hint = "Measure --remedy none,restate:", "Measure --remedy none,hint:"
+	const hint = "Measure --remedy none,hint:"
 	with := func(remedy string, runs ...transcript.Conversation) rt.Cell {
 		c := sharded(12, runs...)
 		c.Remedy = remedy
@@ -139,20 +139,20 @@ func TestAdviceFollowsTheFigures(t *testing.T) {
 		},
 		"a gain in doubt": {
 			[]rt.Cell{sharded(12, right, unsure), with("auto", right, right)},
-			[]string{"No clear gain in this run: sharded + auto changes the score by 50 ", restate, hint},
+			[]string{"No clear gain in this run: sharded + auto changes the score by 50 ", hint},
 		},
 		"user-only helps": {[]rt.Cell{plain, with("user-only", right, right)}, []string{"Use the remedy user-only:"}},
 		"no difference": {
 			[]rt.Cell{plain, with("auto", right, stuck)},
-			[]string{"No clear gain in this run: sharded + auto", restate, hint},
+			[]string{"No clear gain in this run: sharded + auto", hint},
 		},
 		"none is left": {
-			[]rt.Cell{plain, with("auto", stuck, stuck), with("restate", stuck, stuck), with("hint", stuck, stuck)},
+			[]rt.Cell{plain, with("auto", stuck, stuck), with("hint", stuck, stuck)},
 			[]string{"Avoid"},
 		},
 		"no baseline": {
 			[]rt.Cell{with("auto", right, stuck)},
-			[]string{"There is nothing to compare sharded + auto with", restate, hint},
+			[]string{"There is nothing to compare sharded + auto with", hint},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -173,7 +173,7 @@ func TestPooledAdviceAsksForNothingThatWasMeasured(t *testing.T) {
 			cells = append(cells, c)
 		}
 	}
-	want := []string{"This run has measured remedies", "Measure --remedy none,restate:"}
+	want := []string{"This run has measured remedies", "Measure --remedy none,hint:"}
 	if got := build(t, rt.Open(t, cells...)).Pooled.Advice; !slices.EqualFunc(got, want, strings.HasPrefix) {
 		t.Errorf("got %q, want %q", got, want)
 	}
