@@ -12,7 +12,11 @@ linters:
           allow: [$gostd]
         remedies-see-only-messages:
           files: ["**/remedy/*.go", "!$test"]
-          allow: [$gostd, github.com/astray-eval/astray/chat, github.com/astray-eval/astray/internal/text]
+          allow:
+            - $gostd
+            - github.com/astray-eval/astray/chat
+            - github.com/astray-eval/astray/internal/text
+            - github.com/clipperhouse/uax29
         text-and-sys:
           list-mode: lax
           files: ["**/internal/text/**", "**/internal/sys/**", "**/internal/testkit/**", "!$test"]

@@ -65,6 +65,7 @@ func TestAutoLeavesOtherConversations(t *testing.T) {
 	picture[4].Parts = []chat.Part{{ImageURL: "data:1"}}
 	for name, messages := range map[string][]chat.Message{
 		"a second question":       then(reply, "Wie weit ist das?"),
+		"a question, and more":    then(reply, "Is that far? We would drive."),
 		"a second request":        then(reply, "Write a poem about owls."),
 		"a detail of the second":  append(then(reply, "Write a poem about owls."), dialogue("", "Hoot.", detail)[1:]...),
 		"a correction":            then(reply, "Sorry, the trip is in June."),

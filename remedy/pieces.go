@@ -42,7 +42,7 @@ func piecesOf(messages []chat.Message) (pieces []string) {
 			!bytes.Equal(m.Extra["name"], messages[first].Extra["name"]),
 			strings.TrimSpace(m.Content) == "",
 			len(pieces) == maxPieces || repeated > maxRepeated,
-			replied && (endsInQuestion(m.Content) || movesOf(m.Content)&newRequest != 0):
+			replied && (hasQuestion(m.Content) || movesOf(m.Content)&newRequest != 0):
 			return nil
 		default:
 			pieces, repeated = append(pieces, m.Content), repeated+len(m.Content)
@@ -87,7 +87,7 @@ var signs = prose.NewLexicon(map[move]string{
 	newRequest: `^write|draft|suggest a|an|one|me|some, ^tell me, ^explain|translate|rewrite,
 		new|another|different question|topic, ^unrelated`,
 	correction: `^sorry|oops|wait|actually|scratch, instead, i meant, second thought|thoughts, ^make that`,
-	response: `^yes|no|ok|okay|thanks|thank|great|perfect, ^your, you said|wrote|gave, ^make it shorter|longer|more|less,
+	response: `^yes|no|ok|okay|thanks|thank|great|perfect, ^your, you say|said|wrote|gave|were, ^make it shorter|longer|more|less,
 		first|second|third|last|other one|option`,
 })
 
@@ -132,3 +132,7 @@ func lastRune(text string) rune {
 }
 
 func endsInQuestion(text string) bool { return strings.ContainsRune("?？؟", lastRune(text)) }
+
+func hasQuestion(message string) bool {
+	return endsInQuestion(message) || slices.ContainsFunc(strings.Fields(head(message)), endsInQuestion)
+}
