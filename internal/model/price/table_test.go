@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -46,13 +47,40 @@ func currentModels(t *testing.T, module, file string, types ...string) (names []
 	return names
 }
 
-func TestCurrentModelsOfTheSDKsHaveAPriceOrAReason(t *testing.T) {
-	explained := make(map[string]bool)
-	for provider, names := range map[string][]string{
+// sdkModels returns the current models of each provider.
+func sdkModels(t *testing.T) map[string][]string {
+	return map[string][]string{
 		"anthropic": currentModels(t, "github.com/anthropics/anthropic-sdk-go/v2", "message.go", "Model"),
 		"google":    currentModels(t, "google.golang.org/genai", "interactions/models/interactions/model.go", "Model"),
 		"openai":    currentModels(t, "github.com/openai/openai-go/v3", "shared/shared.go", "ChatModel", "ResponsesModel"),
-	} {
+	}
+}
+
+func TestExamplesNameCurrentModels(t *testing.T) {
+	current, found := sdkModels(t), 0
+	named := regexp.MustCompile(`\b(openai|anthropic|google)/((?:gpt|claude|gemini)-[\w.-]*\w)`)
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md", "cmd/astray/*.go", "cmd/astray/internal/config/*.yaml"} {
+		files, _ := filepath.Glob(filepath.Join("../../..", pattern)) // the pattern is valid
+		for _, file := range files {
+			text, err := os.ReadFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, m := range named.FindAllStringSubmatch(string(text), -1) {
+				if found++; !strings.HasSuffix(file, "_test.go") && !slices.Contains(current[m[1]], m[2]) {
+					t.Errorf("%s names %s, which its SDK lacks or deprecates", file, m[0])
+				}
+			}
+		}
+	}
+	if found == 0 {
+		t.Error("no example was found")
+	}
+}
+
+func TestCurrentModelsOfTheSDKsHaveAPriceOrAReason(t *testing.T) {
+	explained := make(map[string]bool)
+	for provider, names := range sdkModels(t) {
 		for _, name := range names {
 			_, priced := Lookup(provider + "/" + name)
 			reason := ""
