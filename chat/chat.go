@@ -75,6 +75,13 @@ type ToolCall struct {
 	Extra     Fields
 }
 
+// A ToolUse is a call that an application has carried out itself.
+type ToolUse struct {
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`        // JSON text
+	Result    string `json:"result,omitempty"` // empty if the application does not tell
+}
+
 // A Request asks for the next reply in a conversation.
 type Request struct {
 	Messages    []Message
@@ -145,6 +152,10 @@ type Reply struct {
 	// ReasoningTokens is how many of the output tokens were reasoning, or 0 if the
 	// server did not say.
 	ReasoningTokens int `json:",omitempty"`
+
+	// ToolsUsed are the calls that an application made on its way to this reply.
+	// Unlike ToolCalls, they await no result.
+	ToolsUsed []ToolUse `json:",omitempty"`
 
 	// Conversation, if not empty, replaces Request.Conversation in later turns.
 	Conversation string

@@ -71,6 +71,7 @@ With no --model it measures a small open model on this machine, at no cost.`,
 	f.Int64Var(&d.Seed, "seed", 0, "of the sampling")
 	f.StringVar(&d.UserModel, "user-model", "", "a `model` to play the user (default: the shards are sent as written)")
 	f.Float64SliceVar(&d.UserTemperatures, "user-temperature", d.UserTemperatures, "of the user model; a list is swept")
+	f.StringVar(&d.Persona, "persona", "", "`who` the user model is, such as \"impatient, writes in lower case\"")
 	judgeFlags(cmd, &d.JudgeModel, &o.judge)
 	f.StringVar(&d.Name, "name", "", "of the `run` (default: the data's name)")
 	f.BoolVar(&d.SkipInvalid, "skip-invalid", false, "go on without the records that cannot be used")

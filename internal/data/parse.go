@@ -71,8 +71,8 @@ func scalarText(value json.RawMessage) (string, error) {
 
 // Parse reads a record from its JSON object. Its error is an [*Error].
 //
-// A record with no task is custom if it has a prompt and checks or an answer.
-// The Raw of such a record is rewritten to the full form.
+// A record with no task is a script if it has turns or a goal, and custom if it has
+// a prompt and checks or an answer. The Raw of a custom record is rewritten to the full form.
 func Parse(raw []byte, pos Position) (*Record, error) {
 	r := &Record{Raw: raw, Pos: pos}
 	f, err := parseFields(raw)
@@ -90,10 +90,17 @@ func Parse(raw []byte, pos Position) (*Record, error) {
 			return nil, r.Errorf("play_all", "want true or false")
 		}
 	}
-	if r.Task == "custom" {
-		if err := r.expandCustom(f); err != nil {
-			return nil, err
-		}
+	// A stored record may have a note under this name, so only a file's is refused if it is no truth value.
+	mustPass, _ := f.text("must_pass")
+	r.MustPass, _ = strconv.ParseBool(mustPass)
+	switch r.Task {
+	case "custom":
+		err = r.expandCustom(f)
+	case "script":
+		err = r.parseScript(f)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return r, nil
 }
@@ -116,6 +123,10 @@ func (r *Record) parseNames(f fields) (err error) {
 	}
 	r.Task = strings.ToLower(strings.TrimSpace(r.Task))
 	if r.Task != "" {
+		return nil
+	}
+	if f["prompt"] == nil && f["question"] == nil && (f["turns"] != nil || f["goal"] != nil) {
+		r.Task = "script"
 		return nil
 	}
 	if f["prompt"] == nil && f["question"] == nil || f["checks"] == nil && f["answer"] == nil {
@@ -179,7 +190,7 @@ func parseShard(raw json.RawMessage, place int) (Shard, error) {
 			return Shard{}, fmt.Errorf("shard_id is %q, want a whole number", id)
 		}
 	}
-	return Shard{ID: place, Text: text, Wrong: wrong, Assistant: assistant}, nil
+	return Shard{ID: place, Text: text, Wrong: wrong, Assistant: assistant, Checks: f.checks()}, nil
 }
 
 // wrapper returns the key under which an object holds a list of records, or "".

@@ -16,8 +16,11 @@ type Record struct {
 	Shards []Shard // may be empty
 	// PlayAll says that every shard is sent, even after a right answer.
 	PlayAll bool
-	Raw     json.RawMessage // the whole record as a JSON object, for its task to decode
-	Pos     Position
+	// MustPass says that one failed conversation of it fails a run or a gate.
+	MustPass bool
+	Script   *Script         // of the task script alone
+	Raw      json.RawMessage // the whole record as a JSON object, for its task to decode
+	Pos      Position
 }
 
 // A Shard is one piece of an instruction. The first states the goal.
@@ -26,6 +29,7 @@ type Shard struct {
 	Text      string
 	Wrong     string // a mistaken version of Text, or empty
 	Assistant string // a fixed reply that stands just before this shard, or empty
+	Checks    string // a JSON list of checks on the reply to it, or empty
 }
 
 // A Position is where a record starts. Line is 0 if it came from no file.

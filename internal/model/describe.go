@@ -16,6 +16,8 @@ import (
 type Info struct {
 	Spec     string       // the user's name for it, safe to store and show
 	Stateful bool         // an app that keeps the history itself
+	App      bool         // it is sent no tools
+	OwnTools bool         // an app that tells which tools it has used
 	Local    bool         // served by a llama-server that astray starts
 	Price    *price.Price // nil if unknown
 	// Fingerprint changes with any configuration that alters results, and never with a secret.

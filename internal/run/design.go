@@ -43,6 +43,7 @@ type Design struct {
 
 	UserModel        string // empty for the scripted user
 	UserTemperatures []float64
+	Persona          string // of the user model, where a record gives none
 	JudgeModel       string
 	JudgeAlways      bool
 

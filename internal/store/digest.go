@@ -29,8 +29,11 @@ func sizes(s *transcript.TurnSummary) [4]*int32 {
 	return [...]*int32{&s.Shards, &s.ReplyLen, &s.AnswerLen, &s.Millis}
 }
 
-func flags(s *transcript.TurnSummary) [6]*bool {
-	return [...]*bool{&s.Graded, &s.CutOff, &s.Fixed, &s.UserFault, &s.Dropped, &s.MoreRoom}
+func flags(s *transcript.TurnSummary) [9]*bool {
+	return [...]*bool{
+		&s.Graded, &s.CutOff, &s.Fixed, &s.UserFault, &s.Dropped, &s.MoreRoom,
+		&s.CalledTools, &s.OverLimit, &s.ActedEarly,
+	}
 }
 
 func encodeDigest(spend transcript.Spend, turns []transcript.TurnSummary, answeredBy ...string) []byte {

@@ -22,6 +22,7 @@ type Result struct {
 	State     transcript.State
 	Score     float64 // 0 to 1, if Scored
 	Unsure    bool
+	Ended     transcript.Ending
 	Error     string
 	Origin    string // an imported conversation's own id
 	Spend     transcript.Spend
@@ -30,20 +31,23 @@ type Result struct {
 	AnsweredBy []string // as [transcript.Conversation.AnsweredBy]
 }
 
-const resultColumns = `v.id, v.condition, v.instruction, v.number, v.state, coalesce(v.score, 0), v.unsure, v.error, v.origin, v.digest`
+const resultColumns = `v.id, v.condition, v.instruction, v.number, v.state, coalesce(v.score, 0), v.unsure, v.ended, v.error, v.origin, v.digest`
 
 // eachResult visits the rows of a query that follows the result's columns. It
 // reuses one Result and its summaries, so that a run of any size takes no memory.
 func (s *Store) eachResult(ctx context.Context, visit func(*Result), from string, args ...any) error {
 	var r Result
 	var number, state, unsure int64 // database/sql scans other integer types by way of text
-	var digest sql.RawBytes
-	fields := []any{&r.ID, &r.ConditionID, &r.Instruction, &number, &state, &r.Score, &unsure, &r.Error, &r.Origin, &digest}
+	var ended, digest sql.RawBytes
+	fields := []any{&r.ID, &r.ConditionID, &r.Instruction, &number, &state, &r.Score, &unsure, &ended, &r.Error, &r.Origin, &digest}
 	return s.each(ctx, func(rows *sql.Rows) error {
 		if err := rows.Scan(fields...); err != nil {
 			return err
 		}
 		r.Number, r.State, r.Unsure = int(number), transcript.State(state), unsure != 0
+		if string(r.Ended) != string(ended) { // most rows repeat the last, and so allocate nothing
+			r.Ended = transcript.Ending(ended)
+		}
 		err := r.decodeDigest(digest)
 		if r.State == transcript.Unfinished {
 			r.Summaries = r.Summaries[:0] // they are of an earlier scoring

@@ -48,14 +48,14 @@ CREATE TABLE conversations (
     condition   INTEGER NOT NULL REFERENCES conditions,
     instruction INTEGER NOT NULL REFERENCES instructions,
     number      INTEGER NOT NULL, -- from 1
-    state       INTEGER NOT NULL, -- 0 unfinished, 1 scored, 2 failed
+    state       INTEGER NOT NULL, -- 0 unfinished, 1 scored, 2 failed, 3 void
     score       REAL,             -- 0 to 1; null unless scored
     unsure      INTEGER NOT NULL,
     error       TEXT NOT NULL,
     origin      TEXT NOT NULL,    -- an imported conversation's own id
     digest      BLOB NOT NULL,    -- usage by role, and each turn's scores by name; see digest.go
-    ended       TEXT NOT NULL,    -- why; empty unless scored
-    length      INTEGER NOT NULL, -- the turns that count; 0 unless scored
+    ended       TEXT NOT NULL,    -- why; empty unless scored or void
+    length      INTEGER NOT NULL, -- the turns that count; 0 unless scored or void
     scores      TEXT,             -- JSON, of the whole conversation; null unless scored
     UNIQUE (condition, instruction, number)
 );

@@ -32,6 +32,7 @@ type Condition struct {
 
 	User            string   `json:"user"` // a model, or ScriptedUser, as it is in any single-turn setting
 	UserTemperature *float64 `json:"user_temperature,omitempty"`
+	Persona         string   `json:"persona,omitempty"` // of a model user
 	Judge           string   `json:"judge,omitempty"`
 	JudgeAlways     bool     `json:"judge_always,omitempty"`
 

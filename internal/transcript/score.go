@@ -12,20 +12,49 @@ type Score struct {
 
 	Kind   Kind   `json:"kind,omitempty"`   // of the reply, if the scorer tells
 	Answer string `json:"answer,omitempty"` // the part of the reply that was scored
+
+	Checks []Check `json:"checks,omitempty"` // of a [ChecksScore]
+}
+
+// A Check is the verdict of one of a record's checks.
+type Check struct {
+	Name   string `json:"name"`           // its kind and value: not_called "refund"
+	Turn   int    `json:"turn,omitempty"` // from 1; 0 for a check at the end
+	Passed bool   `json:"passed"`
+	Unsure bool   `json:"unsure,omitempty"`
+	Why    string `json:"why,omitempty"` // what the name leaves unsaid
+
+	// Early is the turn, from 1, of a call that fails the check by coming before
+	// the user had given all the facts, or 0.
+	Early int `json:"early,omitempty"`
+}
+
+// ChecksScore names the score by a record's checks on turns and on tool calls.
+// That of a turn is 1 if all its checks pass, and else 0; a turn with no checks has
+// none. That of a conversation holds the checks at its end, and the failed ones of
+// its turns.
+const ChecksScore = "checks"
+
+// Checked returns the turn's [ChecksScore], or nil if it has none.
+func (t Turn) Checked() *Score { return named(t.Scores, ChecksScore) }
+
+// Checked returns the conversation's [ChecksScore], or nil if it has none.
+func (o Outcome) Checked() *Score { return named(o.Scores, ChecksScore) }
+
+func named(scores []Score, name string) *Score {
+	for i := range scores {
+		if scores[i].Name == name {
+			return &scores[i]
+		}
+	}
+	return nil
 }
 
 // AnswerScore names the score of a reply's answer by its task's grader.
 const AnswerScore = "answer"
 
 // Grade returns the turn's [AnswerScore], or nil if it has none.
-func (t Turn) Grade() *Score {
-	for i := range t.Scores {
-		if t.Scores[i].Name == AnswerScore {
-			return &t.Scores[i]
-		}
-	}
-	return nil
-}
+func (t Turn) Grade() *Score { return named(t.Scores, AnswerScore) }
 
 // Solved reports whether the turn holds a fully right answer.
 func (t Turn) Solved() bool {

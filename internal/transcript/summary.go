@@ -27,6 +27,10 @@ type TurnSummary struct {
 	Dropped   bool // the model refused a setting of the request
 	MoreRoom  bool // the token limit was raised for it
 
+	CalledTools bool
+	OverLimit   bool // it ran into the limit on tool calls
+	ActedEarly  bool // a check failed by a call here, made before all the facts were given
+
 	Others []NamedValue // its other scores that have a value
 }
 
@@ -44,6 +48,13 @@ func (c *Conversation) Summaries() []TurnSummary {
 			break
 		}
 		all = append(all, t.summary())
+	}
+	if checked := c.Checked(); checked != nil {
+		for _, check := range checked.Checks {
+			if 0 < check.Early && check.Early <= len(all) {
+				all[check.Early-1].ActedEarly = true
+			}
+		}
 	}
 	return all
 }
@@ -71,6 +82,8 @@ func (t Turn) summary() TurnSummary {
 	for _, step := range t.Steps {
 		s.Millis += int32(step.Millis)
 		s.Dropped, s.MoreRoom = s.Dropped || len(step.Dropped) > 0, s.MoreRoom || step.Limit > 0
+		s.CalledTools = s.CalledTools || len(step.ToolCalls)+len(step.ToolsUsed) > 0
+		s.OverLimit = s.OverLimit || step.OverLimit > 0
 	}
 	if g := t.Grade(); g != nil {
 		s.Kind, s.AnswerLen = g.Kind, int32(utf8.RuneCountInString(g.Answer))

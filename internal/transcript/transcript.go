@@ -14,9 +14,9 @@ type Conversation struct {
 	Turns []Turn `json:"turns"`
 	Spend Spend  `json:"spend"` // of every call made for it, failed ones too
 	State State  `json:"state"`
-	Error string `json:"error,omitempty"` // if Failed
+	Error string `json:"error,omitempty"` // if Failed or Void
 
-	Outcome // zero unless Scored
+	Outcome // zero until it is over; a void one has no scores
 }
 
 // An Outcome is how a conversation ended, and what it scored.
@@ -39,7 +39,11 @@ const (
 	Unfinished State = 0 // it has turns left to play or to score
 	Scored     State = 1
 	Failed     State = 2 // could not be played or graded; never a score
+	Void       State = 3 // a simulated user spoiled it; it has no score, and is not played again
 )
+
+// Over reports whether the conversation has been played to its end.
+func (s State) Over() bool { return s == Scored || s == Void }
 
 // An Ending is the user's reason to end a conversation. It is empty while the
 // conversation goes on.
@@ -49,7 +53,16 @@ type Ending string
 const (
 	Solved  Ending = "solved"   // the model gave a fully right answer
 	AllSaid Ending = "all_said" // the user had nothing more to say
+
+	// These end the conversation of a user with a goal.
+	GoalMet    Ending = "goal_met"    // as the user sees it; only the checks give a score
+	GaveUp     Ending = "gave_up"     // the user saw no way on
+	NeverEnded Ending = "never_ended" // the user ran into max_turns
+	LeftRole   Ending = "left_role"   // the model that plays the user did something else
 )
+
+// ByUserFault reports whether the conversation ended by a fault of its simulated user.
+func (e Ending) ByUserFault() bool { return e == NeverEnded || e == LeftRole }
 
 // A Turn is a message of the user, what the model did about it, and the scores
 // of that. It is filled in that order.
@@ -65,6 +78,10 @@ type Turn struct {
 
 	// UserFault is why a model user's message was replaced by the shard's text.
 	UserFault string `json:"user_fault,omitempty"`
+	// Ending is how a model user ended the conversation after this turn's reply, and
+	// EndingNote is its last word, or what was wrong with it.
+	Ending     Ending `json:"ending,omitempty"`
+	EndingNote string `json:"ending_note,omitempty"`
 
 	Steps []Step `json:"steps,omitempty"`
 
@@ -86,6 +103,14 @@ type Step struct {
 	// then asked again. It is false in the step that ends a turn.
 	RunsTools bool     `json:"runs_tools,omitempty"`
 	Results   []string `json:"results,omitempty"` // of the ToolCalls, in order, as far as they have run
+	// Rejected are the indexes of the calls that never reached a tool: there is
+	// none of that name, or the arguments break its schema.
+	Rejected []int `json:"rejected,omitempty"`
+	// SideEffects says that a call has begun that may have changed a tool's state.
+	SideEffects bool `json:"side_effects,omitempty"`
+	// OverLimit is the limit on a turn's calls, if the reply's would have passed it.
+	// They are not run, and the turn ends.
+	OverLimit int `json:"over_limit,omitempty"`
 	// NeedsRoom says that the reply was cut off, and is to give way to one with
 	// a higher limit.
 	NeedsRoom bool `json:"needs_room,omitempty"`
@@ -96,12 +121,13 @@ type Reply struct {
 	Text      string          `json:"text"` // without reasoning
 	Reasoning string          `json:"reasoning,omitempty"`
 	ToolCalls []ToolCall      `json:"tool_calls,omitempty"`
-	State     json.RawMessage `json:"state,omitempty"`  // as [chat.Reply.State]
-	Finish    chat.Finish     `json:"finish,omitempty"` // empty if unknown
-	Model     string          `json:"model,omitempty"`  // as [chat.Reply.Model]
-	Limit     int             `json:"limit,omitempty"`  // of its tokens, if that was raised above the condition's
-	Millis    int             `json:"millis,omitempty"` // how long it took
-	Fixed     bool            `json:"fixed,omitempty"`  // the record's stand-in, not the model's words
+	ToolsUsed []chat.ToolUse  `json:"tools_used,omitempty"` // by an app, itself
+	State     json.RawMessage `json:"state,omitempty"`      // as [chat.Reply.State]
+	Finish    chat.Finish     `json:"finish,omitempty"`     // empty if unknown
+	Model     string          `json:"model,omitempty"`      // as [chat.Reply.Model]
+	Limit     int             `json:"limit,omitempty"`      // of its tokens, if that was raised above the condition's
+	Millis    int             `json:"millis,omitempty"`     // how long it took
+	Fixed     bool            `json:"fixed,omitempty"`      // the record's stand-in, not the model's words
 	Session   string          `json:"session,omitempty"`
 	Restated  string          `json:"restated,omitempty"`
 	Dropped   []string        `json:"dropped,omitempty"`
@@ -171,6 +197,11 @@ func (c *Conversation) AnsweredBy() (names []string) {
 func (c *Conversation) End(why Ending, length int, scores ...Score) {
 	c.State, c.Error = Scored, ""
 	c.Outcome = Outcome{Ended: why, Length: length, Scores: scores, Score: *scores[0].Value, Unsure: !scores[0].Sure}
+}
+
+// MakeVoid ends the conversation, after so many turns, with no score.
+func (c *Conversation) MakeVoid(why Ending, length int, reason string) {
+	c.State, c.Error, c.Outcome = Void, reason, Outcome{Ended: why, Length: length}
 }
 
 // Reopen marks the conversation as unfinished. Its turns stay.
