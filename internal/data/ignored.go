@@ -15,12 +15,12 @@ import (
 var (
 	recordKeys = []string{
 		"id", "task_id", "task", "group", "prompt", "question", "answer",
-		"check", "checks", "system", "shards", "play_all",
+		"check", "checks", "system", "shards", "play_all", "must_pass",
 	}
 	shardKeys = []string{"shard", "shard_text", "shard_id", "wrong", "assistant"}
 
 	// tasksWithSystem are those that send a record's own system prompt.
-	tasksWithSystem = []string{"custom", "math"}
+	tasksWithSystem = []string{"custom", "math", "script"}
 )
 
 const (
@@ -56,6 +56,9 @@ func (r *Record) refuseIgnored() error {
 		for i, shard := range m.value.Array() {
 			inShard := membersOf(shard)
 			for _, m := range inShard {
+				if m.name == "checks" && r.Task == "custom" {
+					continue
+				}
 				if why := whyIgnoredInShard(m.name, inShard); why != "" {
 					return r.Errorf("shards", "shard %d: %q %w", i+1, m.name, ignored(why))
 				}
@@ -90,6 +93,10 @@ func membersOf(object gjson.Result) (members []member) {
 
 func (r *Record) whyIgnored(name string, all []member) string {
 	switch {
+	case r.Task == "script" && slices.Contains([]string{"checks", "turns", "goal", "persona", "max_turns"}, name):
+		return ""
+	case (r.Task == "script" || r.Task == "custom") && slices.Contains([]string{"tools", "mcp", "max_tool_calls", "always"}, name):
+		return ""
 	case (name == "checks" || name == "check") && r.Task != "custom":
 		return "only the task custom has checks"
 	case name == "system" && !slices.Contains(tasksWithSystem, r.Task):

@@ -27,7 +27,7 @@ var ReviewFields = []string{"status", "reason", "sharded_by", "verified_by", "ru
 // playedFields are all that bears on the conversations of the tasks that a table can hold.
 var playedFields = map[string][]string{
 	"math":   {"group", "system", "question", "answer"},
-	"custom": {"group", "system", "prompt", "checks"},
+	"custom": {"group", "system", "prompt", "checks", "tools", "mcp", "max_tool_calls", "always"},
 }
 
 // FitsTable reports whether a table's row can hold the whole record.
@@ -71,6 +71,9 @@ func (r *Record) Played() *Record {
 		for i, s := range r.Shards {
 			played.Shards[i].ID = i + 1
 			shards[i] = map[string]any{"shard_id": i + 1, "shard": s.Text, "wrong": s.Wrong, "assistant": s.Assistant}
+			if s.Checks != "" {
+				shards[i]["checks"] = json.RawMessage(s.Checks)
+			}
 			maps.DeleteFunc(shards[i], func(_ string, v any) bool { return v == "" })
 		}
 		f["shards"] = Encode(shards)

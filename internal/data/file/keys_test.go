@@ -25,20 +25,17 @@ const ownRecord = `{"id": "a", "prompt": "Name a hue.", "answer": "red", `
 
 func TestKeysThatWouldBeIgnoredAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		ownRecord + `"shards": ["a", {"shard": "b", "checks": [{"not_contains": "x"}]}]}`: `shard 2: "checks" would be ignored: checks on a single turn`,
-		ownRecord + `"shards": [{"shard": "a", "asistant": "b"}]}`:                        `not spelled "assistant"`,
-		ownRecord + `"shards": ["a"], "shard 2": "b"}`:                                    `field "shard 2"`,
-		ownRecord + `"tools": [{"name": "f"}]}`:                                           "tools on a record are not supported",
-		ownRecord + `"turns": ["a", "b"]}`:                                                `only from "shards"`,
-		ownRecord + `"always": [{"not_contains": "x"}]}`:                                  `field "always"`,
-		ownRecord + `"sytsem": "Be brief."}`:                                              `not spelled "system"`,
-		ownRecord + `"system_prompt": "Be brief."}`:                                       `only from "system"`,
-		ownRecord + `"playAll": true}`:                                                    `not spelled "play_all"`,
-		ownRecord + `"rubric": "It is kind."}`:                                            `only from the record's "checks"`,
-		ownRecord + `"task": "math", "checks": [{"word": "a"}]}`:                          "only the task custom",
-		"prompt,answer,shard 1,Check 1\np,a,s,x\n":                                        `field "check_1": would be ignored`,
-		"prompt,answer,User 1\np,a,s\n":                                                   `field "user_1"`,
-		"prompt,answer,Groups\np,a,s\n":                                                   `not spelled "group"`,
+		ownRecord + `"shards": [{"shard": "a", "asistant": "b"}]}`: `not spelled "assistant"`,
+		ownRecord + `"shards": ["a"], "shard 2": "b"}`:             `field "shard 2"`,
+		ownRecord + `"turns": ["a", "b"]}`:                         `only from "shards"`,
+		ownRecord + `"sytsem": "Be brief."}`:                       `not spelled "system"`,
+		ownRecord + `"system_prompt": "Be brief."}`:                `only from "system"`,
+		ownRecord + `"playAll": true}`:                             `not spelled "play_all"`,
+		ownRecord + `"rubric": "It is kind."}`:                     `only from the record's "checks"`,
+		ownRecord + `"task": "math", "checks": [{"word": "a"}]}`:   "only the task custom",
+		"prompt,answer,shard 1,Check 1\np,a,s,x\n":                 `field "check_1": would be ignored`,
+		"prompt,answer,User 1\np,a,s\n":                            `field "user_1"`,
+		"prompt,answer,Groups\np,a,s\n":                            `not spelled "group"`,
 	} {
 		if _, err := readOne(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want an error with %q", text, err, want)
