@@ -25,6 +25,10 @@ type Cell struct {
 	Scores []Scores   `json:"-"` // of the instructions that have any, ordered by unit and id
 	Depth  int        `json:"-"` // scored runs of the median instruction
 
+	// AllVoid are the instructions that have void runs and no scored one, ordered
+	// like Scores. Their Runs are empty, so they have no figures.
+	AllVoid []Scores `json:"-"`
+
 	Baseline *Cell   `json:"-"` // the full cell that it is compared with, or nil
 	Drop     *Drop   `json:"-"` // these three as in a Series
 	Control  *Drop   `json:"-"`
@@ -43,6 +47,11 @@ type Counts struct {
 	Conversations int `json:"conversations"` // scored
 	Errors        int `json:"errors"`
 	Unfinished    int `json:"unfinished"` // begun or not
+	Void          int `json:"void"`       // spoiled by a simulated user: over, with no score
+
+	// These count conversations, scored or void, by what their user with a goal did.
+	NeverEnded int `json:"user_never_ended"`
+	LeftRole   int `json:"user_left_role"`
 
 	// These count scored conversations.
 	Doubtful            int `json:"doubtful"`              // unsure, or cut off, or both
@@ -57,10 +66,12 @@ type Counts struct {
 	MoreRoom int `json:"given_more_room"`     // replies that were asked for again with a higher limit
 	Refused  int `json:"refused_settings"`    // replies for which the model refused a setting
 	Replaced int `json:"replaced_user_turns"` // a model user's messages, by the shard's text
+
+	OverLimit int `json:"over_tool_limit"` // turns that ran into the limit on tool calls
 }
 
 // Planned returns the number of conversations that were asked for.
-func (c Counts) Planned() int { return c.Conversations + c.Errors + c.Unfinished }
+func (c Counts) Planned() int { return c.Conversations + c.Errors + c.Unfinished + c.Void }
 
 // Add returns the sum of c and d.
 func (c Counts) Add(d Counts) Counts {
@@ -75,6 +86,7 @@ func (c *Counts) fields() []*int {
 	return []*int{
 		&c.Conversations, &c.Errors, &c.Unfinished, &c.Doubtful, &c.Unsure, &c.CutOffConversations, &c.RightEarly,
 		&c.WithFixedReplies, &c.Replies, &c.CutOff, &c.MoreRoom, &c.Refused, &c.Replaced,
+		&c.Void, &c.NeverEnded, &c.LeftRole, &c.OverLimit,
 	}
 }
 
@@ -99,6 +111,7 @@ func (c *Cell) Pass(k int) stats.Interval {
 type Scores struct {
 	Instruction *store.Instruction
 	Runs        []float64 // one or more, from 0 to 100, ascending
+	Void        int       // runs that a simulated user spoiled; they are not in Runs
 
 	// Sums over the runs.
 	doubtful int

@@ -106,21 +106,27 @@ func (rd *reading) add(r *store.Result, in *store.Instruction) {
 	}
 	switch r.State {
 	case transcript.Scored:
-		s := rd.scores[in]
-		if s == nil {
-			s = &Scores{Instruction: in}
-			rd.scores[in] = s
-		}
-		s.add(r, in)
+		rd.scoresOf(in).add(r, in)
 		for _, name := range r.AnsweredBy {
 			if rd.cell.AnsweredBy == nil {
 				rd.cell.AnsweredBy = make(map[string]int)
 			}
 			rd.cell.AnsweredBy[name]++
 		}
+	case transcript.Void:
+		rd.scoresOf(in).Void++
 	case transcript.Failed:
 		rd.cell.anError = min(cmp.Or(rd.cell.anError, r.Error), r.Error)
 	}
+}
+
+func (rd *reading) scoresOf(in *store.Instruction) *Scores {
+	s := rd.scores[in]
+	if s == nil {
+		s = &Scores{Instruction: in}
+		rd.scores[in] = s
+	}
+	return s
 }
 
 func (s *Scores) add(r *store.Result, in *store.Instruction) {
@@ -160,20 +166,27 @@ func (rd *reading) finish() {
 			planned, c.Runs = planned+runs, max(c.Runs, runs)
 		}
 	}
-	t.Unfinished = max(planned-t.Conversations-t.Errors, 0)
+	t.Unfinished = max(planned-t.Conversations-t.Errors-t.Void, 0)
 	c.Counts, c.effort, c.Usage, c.spend = t.Counts, t.effort, billOf(t.spend), rd.first.spend
 	for _, s := range rd.scores {
 		slices.Sort(s.Runs)
-		c.Scores = append(c.Scores, *s)
-	}
-	slices.SortFunc(c.Scores, func(a, b Scores) int {
-		x, y := a.Instruction, b.Instruction
-		if order := UnitOf(x).Compare(UnitOf(y)); order != 0 {
-			return order
+		if len(s.Runs) > 0 {
+			c.Scores = append(c.Scores, *s)
+		} else {
+			c.AllVoid = append(c.AllVoid, *s)
 		}
-		return cmp.Or(strings.Compare(x.TaskID, y.TaskID), strings.Compare(x.Hash, y.Hash))
-	})
+	}
+	slices.SortFunc(c.Scores, compareInstructions)
+	slices.SortFunc(c.AllVoid, compareInstructions)
 	c.measure()
+}
+
+func compareInstructions(a, b Scores) int {
+	x, y := a.Instruction, b.Instruction
+	if order := UnitOf(x).Compare(UnitOf(y)); order != 0 {
+		return order
+	}
+	return cmp.Or(strings.Compare(x.TaskID, y.TaskID), strings.Compare(x.Hash, y.Hash))
 }
 
 // A tally adds up conversations.
@@ -186,6 +199,9 @@ type tally struct {
 func (t *tally) add(r *store.Result, in *store.Instruction) {
 	t.spend = t.spend.Add(r.Spend)
 	t.Errors += count(r.State == transcript.Failed)
+	t.Void += count(r.State == transcript.Void)
+	t.NeverEnded += count(r.Ended == transcript.NeverEnded)
+	t.LeftRole += count(r.Ended == transcript.LeftRole)
 	if r.State != transcript.Scored {
 		return
 	}
@@ -202,6 +218,7 @@ func (t *tally) add(r *store.Result, in *store.Instruction) {
 		t.MoreRoom += count(m.MoreRoom)
 		t.Refused += count(m.Dropped)
 		t.Replaced += count(m.UserFault)
+		t.OverLimit += count(m.OverLimit)
 		t.effort.millis += int(m.Millis)
 	}
 	t.effort.turns = t.Replies

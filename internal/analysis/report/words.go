@@ -37,6 +37,9 @@ func (c Counts) Scored() string {
 	if c.Errors > 0 {
 		text += ", " + number.Plural(c.Errors, "error")
 	}
+	if c.Void > 0 {
+		text += ", " + number.Thousands(c.Void) + " void"
+	}
 	if c.Unfinished > 0 {
 		text += ", " + number.Thousands(c.Unfinished) + " unfinished"
 	}
