@@ -20,7 +20,7 @@ import (
 // gradingFlags adds the flags of every command that grades.
 func gradingFlags(cmd *cobra.Command, env *task.Env) {
 	graderFlags(cmd, env)
-	cmd.Flags().BoolVar(&env.AllowCommands, "allow-commands", false, "run the records' command checks")
+	cmd.Flags().BoolVar(&env.AllowCommands, "allow-commands", false, "run the records' command checks and MCP servers")
 }
 
 // graderFlags adds those that a worker, which trusts no record, has too.

@@ -28,8 +28,12 @@ func newGradeCommand(g *globals) *cobra.Command {
 		Use:   "grade --data FILE REPLIES.jsonl",
 		Short: "Grade replies that you already have",
 		Long: `Grade reads lines with task_id and reply, from a file or from standard input if
-it is "-", and prints a JSON line for each, in order. What a judge says is kept
-in the store, so the same command resumes, and pays for no verdict twice.`,
+it is "-", and prints a JSON line for each, in order. For a script, the reply is
+that to its last turn. In place of reply, messages holds a whole conversation in
+OpenAI's form, with any tool calls.
+
+What a judge says is kept in the store, so the same command resumes, and pays for
+no verdict twice.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 )
 
 // MaxDepth is the deepest nesting in a record. The paper's are nested 10 deep.
@@ -55,4 +56,23 @@ func Encode(v any) json.RawMessage {
 	enc.SetEscapeHTML(false)
 	_ = enc.Encode(v) // callers pass only strings, valid JSON, and lists and maps of those
 	return bytes.TrimSuffix(b.Bytes(), []byte("\n"))
+}
+
+// IsBlank reports whether a JSON value is absent, null, or an empty text, list or object.
+func IsBlank(value json.RawMessage) bool {
+	text := string(bytes.Join(bytes.Fields(value[:min(len(value), 64)]), nil))
+	return len(value) <= 64 && slices.Contains([]string{"", "null", `""`, "[]", "{}"}, text)
+}
+
+// Objects returns the items of a list, or one object as a list of one.
+func Objects(value json.RawMessage) (list []json.RawMessage, err error) {
+	switch {
+	case IsBlank(value):
+		return nil, nil
+	case value[0] == '{':
+		return []json.RawMessage{value}, nil
+	case json.Unmarshal(value, &list) != nil:
+		return nil, fmt.Errorf("found %s, want a list", Describe(value))
+	}
+	return list, nil
 }

@@ -20,7 +20,7 @@ func (p Planner) conditions(d Design, problems []task.Problem) ([]transcript.Con
 		if err != nil {
 			return nil, err
 		}
-		base.User, base.UserConfig = user.Spec, user.Fingerprint
+		base.User, base.UserConfig, base.Persona = user.Spec, user.Fingerprint, d.Persona
 	}
 	if d.JudgeModel != "" {
 		judge, err := p.Models.DescribeHelper(d.JudgeModel, "--judge-model")
@@ -39,14 +39,14 @@ func (p Planner) conditions(d Design, problems []task.Problem) ([]transcript.Con
 		all = append(all, base)
 	}
 
-	settings := withBases(d.Settings)
+	settings := withBases(settingsFor(d.Settings, problems))
 	all = sweep(all, d.Temperatures, func(c *transcript.Condition, t float64) { c.Temperature = &t })
 	all = sweep(all, settings, func(c *transcript.Condition, s transcript.Setting) { c.Setting = s })
 	all = sweep(all, d.Shards, func(c *transcript.Condition, k int) { c.Shards = k })
 	all = sweep(all, d.UserTemperatures, func(c *transcript.Condition, t float64) { c.UserTemperature = &t })
 	all = sweep(all, d.Remedies, func(c *transcript.Condition, name string) { c.Remedy = name })
 
-	multiTurn := slices.ContainsFunc(settings, func(s transcript.Setting) bool { return !sim.SettingOf(s).SingleTurn })
+	multiTurn := slices.ContainsFunc(settings, func(s transcript.Setting) bool { return !sim.SettingOf(s).SingleTurn && s != sim.Script })
 	seen := make(map[string]bool)
 	var distinct []transcript.Condition
 	for _, c := range all {
@@ -56,6 +56,19 @@ func (p Planner) conditions(d Design, problems []task.Problem) ([]transcript.Con
 		}
 	}
 	return distinct, nil
+}
+
+// settingsFor returns the named settings, and that of scripts if there are any. Data
+// that has nothing but scripts needs no other.
+func settingsFor(names []string, problems []task.Problem) []string {
+	script := sim.SettingOf(sim.Script)
+	switch {
+	case !slices.ContainsFunc(problems, script.IsFor):
+		return names
+	case slices.ContainsFunc(problems, func(p task.Problem) bool { return !script.IsFor(p) }):
+		return append(slices.Clone(names), string(sim.Script))
+	}
+	return []string{string(sim.Script)}
 }
 
 // withBases returns the named settings and those that they extend, in the order
@@ -101,7 +114,7 @@ func simplify(c transcript.Condition, multiTurn bool) transcript.Condition {
 		c.Shards = 0
 	}
 	if !setting.ModelUser || c.User == transcript.ScriptedUser {
-		c.User, c.UserTemperature, c.UserConfig = transcript.ScriptedUser, nil, ""
+		c.User, c.UserTemperature, c.UserConfig, c.Persona = transcript.ScriptedUser, nil, "", ""
 	}
 	return c
 }

@@ -80,6 +80,8 @@ func (d Design) check() error {
 		return fmt.Errorf("--max-tokens is %d; want 1 or more", d.MaxTokens)
 	case d.Source.Limit < 0:
 		return fmt.Errorf("--limit is %d; want 1 or more, or 0 for all", d.Source.Limit)
+	case d.Persona != "" && d.UserModel == "":
+		return errors.New("--persona needs --user-model")
 	case d.JudgeAlways && d.JudgeModel == "":
 		return errors.New("--judge always needs --judge-model")
 	case min(len(d.Settings), len(d.Remedies), len(d.Shards), len(d.Temperatures), len(d.UserTemperatures), len(d.Source.Data)) == 0:

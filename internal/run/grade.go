@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/data/source"
-	"github.com/astray-eval/astray/internal/model/ask"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/task"
@@ -26,6 +24,8 @@ type Graded struct {
 	Score  *float64         `json:"score"` // nil beside an Error
 	Why    string           `json:"why"`
 	Error  string           `json:"error,omitempty"`
+
+	Checks []transcript.Check `json:"checks,omitempty"` // on turns and calls, if the record has any
 }
 
 // A Grader grades submissions against a set of records.
@@ -86,12 +86,12 @@ const gradeKind = "grade"
 
 // A gradeMemo is what a judge has been paid for about one submission.
 type gradeMemo struct {
-	Judgments []transcript.Judgment `json:"judgments,omitempty"`
-	Usage     chat.Usage            `json:"usage"`
+	Judgments [][]transcript.Judgment `json:"judgments_by_turn,omitempty"`
+	Usage     chat.Usage              `json:"usage"`
 }
 
 func (g *Grader) memoKey(p task.Problem, sub Submission) string {
-	return transcript.Hash(g.condition.Judge, g.condition.JudgeConfig, p.Record().Raw, sub.Reply)
+	return transcript.Hash(g.condition.Judge, g.condition.JudgeConfig, p.Record().Raw, sub.Reply, sub.Turns)
 }
 
 func (g *Grader) recall(ctx context.Context, key string) (m gradeMemo, err error) {
@@ -121,25 +121,38 @@ func (g *Grader) spent(ctx context.Context, submissions []Submission) (Spending,
 	return spent, nil
 }
 
-// Grade grades a reply as if it answered the full request. A reply that is no
-// attempt scores 0.
+// Grade grades a submission. A reply that is no attempt scores 0.
 func (g *Grader) Grade(ctx context.Context, sub Submission) Graded {
 	graded := Graded{TaskID: sub.TaskID}
-	grade, err := g.score(ctx, sub)
+	c, err := g.score(ctx, sub)
 	if err != nil {
 		graded.Error = err.Error()
 		return graded
 	}
-	graded.Kind, graded.Sure, graded.Score, graded.Why = &grade.Kind, grade.Sure, grade.Value, grade.Why
+	grade := c.Turns[len(c.Turns)-1].Grade()
+	for _, t := range c.Turns { // the answer that stands
+		if t.Grade().Value != nil {
+			grade = t.Grade()
+		}
+		if checked := t.Checked(); checked != nil {
+			graded.Checks = append(graded.Checks, checked.Checks...)
+		}
+	}
+	graded.Kind, graded.Sure, graded.Score, graded.Why = &grade.Kind, !c.Unsure, &c.Score, grade.Why
 	if grade.Kind == transcript.Attempt {
 		graded.Answer = &grade.Answer
-	} else {
-		graded.Score = new(0.0)
+	}
+	if whole := c.Checked(); whole != nil {
+		atEnd := slices.DeleteFunc(whole.Checks, func(c transcript.Check) bool { return c.Turn > 0 })
+		graded.Why, graded.Checks = whole.Why, append(graded.Checks, atEnd...)
+	}
+	if sub.Turns == nil && g.problems[sub.TaskID].Traits().Tools.Checked {
+		graded.Sure, graded.Why = false, graded.Why+`; a reply shows no tool calls, which "messages" would`
 	}
 	return graded
 }
 
-func (g *Grader) score(ctx context.Context, sub Submission) (*transcript.Score, error) {
+func (g *Grader) score(ctx context.Context, sub Submission) (*transcript.Conversation, error) {
 	if err := g.faults[sub.TaskID]; err != nil {
 		return nil, err
 	}
@@ -156,15 +169,26 @@ func (g *Grader) score(ctx context.Context, sub Submission) (*transcript.Score, 
 	if err != nil {
 		return nil, err
 	}
-	text, _ := ask.SplitReasoning(strings.ToValidUTF8(sub.Reply, "\uFFFD"))
-	c := &transcript.Conversation{Spend: transcript.Spend{Judge: known.Usage}, Turns: []transcript.Turn{{
-		User: problem.Full(), Last: true, Steps: transcript.Replied(transcript.Reply{Text: text}), Judgments: known.Judgments,
-	}}}
-	err = sim.NewEpisode(sim.Setup{Problem: problem, Condition: g.condition}, c, sim.Options{Env: g.env}).Score(ctx)
-	if g.w != nil && c.Spend.Judge != known.Usage {
-		err = errors.Join(err, g.w.PutMemo(gradeKind, key, gradeMemo{c.Turns[0].Judgments, c.Spend.Judge}))
+	c := &transcript.Conversation{Spend: transcript.Spend{Judge: known.Usage}}
+	if c.Turns, err = sub.turnsFor(problem); err != nil {
+		return nil, err
 	}
-	return c.Turns[0].Grade(), err
+	for i, judgments := range known.Judgments {
+		c.Turns[i].Judgments = judgments
+	}
+	setup := sim.Setup{Problem: problem, Condition: g.condition}
+	if problem.Record().Script != nil {
+		setup.Condition.Setting = sim.Script
+	}
+	err = sim.NewEpisode(setup, c, sim.Options{Env: g.env}).Score(ctx)
+	if g.w != nil && c.Spend.Judge != known.Usage {
+		paid := gradeMemo{Usage: c.Spend.Judge}
+		for _, t := range c.Turns {
+			paid.Judgments = append(paid.Judgments, t.Judgments)
+		}
+		err = errors.Join(err, g.w.PutMemo(gradeKind, key, paid))
+	}
+	return c, err
 }
 
 // lock has equal submissions take turns, so that the judge is asked about the first alone.

@@ -26,6 +26,7 @@ type Local struct {
 type Players struct {
 	Model       chat.Model // under test, with its remedy
 	Stateful    bool       // Model keeps the history itself
+	OwnTools    bool       // Model runs tools itself
 	User, Judge chat.Model // nil if there is none
 }
 
@@ -46,7 +47,7 @@ func (l *Local) Open(ctx context.Context, c transcript.Condition) (*Players, err
 	if err != nil {
 		return nil, err
 	}
-	p := &Players{Stateful: info.Stateful}
+	p := &Players{Stateful: info.Stateful, OwnTools: info.OwnTools}
 	p.Model, err = l.Models.Open(ctx, c.Model)
 	if err == nil && c.User != transcript.ScriptedUser {
 		p.User, err = l.Models.Open(ctx, c.User)
@@ -86,7 +87,7 @@ func (l *Local) Play(ctx context.Context, job Job) error {
 	if err != nil {
 		return fault.Stop(err)
 	}
-	opts := sim.Options{UserModel: players.User, Env: l.Env, Stateful: players.Stateful, Hooks: job.Hooks}
+	opts := sim.Options{UserModel: players.User, Env: l.Env, Stateful: players.Stateful, OwnTools: players.OwnTools, Hooks: job.Hooks}
 	opts.Env.Judge = players.Judge
 	play := func() error { return sim.NewEpisode(job.Setup, job.Conversation, opts).Play(ctx, players.Model) }
 	if players.Stateful {

@@ -61,6 +61,9 @@ func Instruction(p task.Problem) store.Instruction {
 	if revision := p.Traits().Revisions.Wording; revision > 0 {
 		identity = append(identity, revision)
 	}
+	if p.Traits().Tools.Offered { // format 1 has such records, played without their tools
+		identity = append(identity, "tools")
+	}
 	return store.Instruction{
 		Hash:   transcript.Hash(identity...),
 		Task:   rec.Task,

@@ -105,36 +105,3 @@ func (p Planner) warnAll(warnings []string) {
 		p.Models.warnf("%s", w)
 	}
 }
-
-// checkFit refuses a plan whose data its settings or models cannot play.
-func (p Planner) checkFit(plan *Plan) error {
-	for _, setting := range sim.Settings {
-		if !slices.ContainsFunc(plan.Conditions, func(c transcript.Condition) bool { return c.Setting == setting.Name }) {
-			continue
-		}
-		switch unfit := len(slices.DeleteFunc(slices.Clone(plan.Problems), setting.Plays)); {
-		case unfit == 0:
-		case unfit == len(plan.Problems):
-			return fmt.Errorf("the setting %s needs a %s, and no record has one; add some, or use a built-in suite",
-				setting.Name, setting.Needs)
-		default:
-			p.Models.warnf("%d records have no %s, and are left out of the setting %s", unfit, setting.Needs, setting.Name)
-		}
-	}
-	fixed := slices.IndexFunc(plan.Problems, sim.HasFixedReplies)
-	for _, c := range plan.Conditions {
-		info, err := p.Models.Describe(c.Model)
-		switch {
-		case err != nil:
-			return err
-		case !info.Stateful:
-		case c.Remedy != transcript.NoRemedy:
-			return StatefulError(c.Model, "the remedy "+c.Remedy+" rewrites it")
-		case sim.SettingOf(c.Setting).Extends != "":
-			return StatefulError(c.Model, fmt.Sprintf("the setting %s replays it", c.Setting))
-		case fixed >= 0 && !sim.SettingOf(c.Setting).SingleTurn:
-			return StatefulError(c.Model, fmt.Sprintf("the record %q puts a fixed reply into it", plan.Problems[fixed].Record().ID))
-		}
-	}
-	return nil
-}

@@ -47,7 +47,7 @@ func (l *Local) Regrade(ctx context.Context, w *store.Writer, run store.Run, con
 	ids := make(map[int64][]int64) // by instruction
 	err = w.EachResult(ctx, run.ID, func(found *store.Result) {
 		spent.Add(r.cells[storedKey{found.ConditionID, instructions[found.Instruction].Task}].Condition, found.Spend)
-		if found.State != transcript.Failed {
+		if neverBegan := found.State == transcript.Void && len(found.Summaries) == 0; found.State != transcript.Failed && !neverBegan {
 			ids[found.Instruction] = append(ids[found.Instruction], found.ID)
 		}
 	})
@@ -153,9 +153,9 @@ func (r *regrader) regrade(ctx context.Context, problem task.Problem, id int64) 
 		case failure != nil:
 			n.Failed, n.LastError = n.Failed+1, fmt.Errorf("conversation %d: %w", id, failure)
 			return
-		case c.State != transcript.Scored:
+		case !c.State.Over():
 			n.Unfinished++
-		case before.State == transcript.Scored && c.Score != before.Score:
+		case before.State.Over() && (c.Score != before.Score || c.State != before.State):
 			n.Changed++
 		}
 		n.Total++

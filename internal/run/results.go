@@ -49,6 +49,7 @@ type result struct {
 	reused   *transcript.Spend // what it used, if it is in the run that the plan reuses and is yet to be copied
 	score    float64
 	scored   bool // and by the plan's scoring
+	void     bool // scoring it gave no score
 	rescored bool // it is scored, but by another
 	named    bool // the schedule has asked for it, in this start of the run
 }
@@ -86,7 +87,7 @@ func ReadResults(ctx context.Context, st *store.Store, plan *Plan) (*Results, er
 // scoring.
 func (r *Results) Score(s Slot) (score float64, scored bool) {
 	found := r.get(s)
-	return found.score, found.scored
+	return found.score, found.scored && !found.void
 }
 
 // Used returns what the plan's conversations had used when they were read.
@@ -117,7 +118,7 @@ func (r *Results) runs(s Slot) *[]result {
 }
 
 func (r *Results) set(s Slot, c *store.Conversation) {
-	r.put(s, result{id: c.ID, score: c.Score, scored: c.State == transcript.Scored, named: true})
+	r.put(s, result{id: c.ID, score: c.Score, scored: c.State.Over(), void: c.State == transcript.Void, named: true})
 }
 
 func (r *Results) cell(s Slot) *plannedCell {
@@ -176,7 +177,7 @@ func (r *Results) read(ctx context.Context, st *store.Store, name string) error 
 	return st.EachResult(ctx, run.ID, func(found *store.Result) {
 		in := instructions[found.Instruction]
 		m, planned := matches[storedKey{found.ConditionID, in.Task}]
-		scored := found.State == transcript.Scored
+		scored := found.State.Over()
 		if own {
 			r.spent.Add(conditions[storedKey{found.ConditionID, in.Task}], found.Spend)
 		}
@@ -193,6 +194,7 @@ func (r *Results) read(ctx context.Context, st *store.Store, name string) error 
 			return
 		}
 		stored := result{id: found.ID, score: found.Score, scored: scored && m.sameScoring, rescored: scored && !m.sameScoring}
+		stored.void = found.State == transcript.Void
 		if own {
 			r.used.Add(r.plan.Conditions[s.Condition], found.Spend)
 		} else {

@@ -25,14 +25,17 @@ func (answerScorer) Version(p task.Problem) string {
 }
 
 func (answerScorer) Score(ctx context.Context, v View) ([]transcript.Score, error) {
-	if v.Ended != "" {
+	traits := v.Problem.Traits()
+	if v.Ended != "" && traits.ChecksOnly {
+		return nil, nil
+	} else if v.Ended != "" {
 		return []transcript.Score{transcript.StandingAnswer(v.Turns)}, nil
 	}
 	reply := v.Turns[len(v.Turns)-1].Reply()
-	if reply.Fixed {
+	if reply.Fixed || traits.ChecksOnly {
 		return []transcript.Score{{Name: transcript.AnswerScore, Kind: task.Classify(reply.Text), Sure: true}}, nil
 	}
-	a := answerScoring{View: v, reply: reply, text: ask.Said(reply.Text), traits: v.Problem.Traits()}
+	a := answerScoring{View: v, reply: reply, text: ask.Said(reply.Text), traits: traits}
 	score, err := a.score(ctx)
 	if !knownFinish[reply.Finish] { // the server may have given up on it
 		score.Sure = false

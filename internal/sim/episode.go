@@ -27,11 +27,13 @@ type Setup struct {
 }
 
 // Options are what an episode works with. The zero value plays a scripted user,
-// with no judge and no tools, and stores nothing.
+// with no judge, and stores nothing.
 type Options struct {
 	UserModel chat.Model // nil for the scripted user
 	Env       task.Env   // with the condition's judge
-	Tools     Tools      // nil for none
+
+	// OwnTools says that the model runs tools itself, and is not sent the problem's.
+	OwnTools bool
 
 	// Stateful says that the model keeps the history itself. It may have seen
 	// more than was stored, so a conversation that must go on starts again.
@@ -62,26 +64,32 @@ type Episode struct {
 	scorers []Scorer
 	scoring string // the hash that marks a turn as scored by this episode
 
+	toolTraits task.ToolTraits
+	tools      task.Tools // nil until they are needed
+
 	passed  int  // turns that are scored, and after which the user goes on
 	unsaved int  // the index of the first turn that has changed since the last save
-	restart bool // a stateful model cannot go on from the stored turns
+	restart bool // a model or a tool had state, so the stored turns cannot be gone on from
 
 	session string    // of the request that awaits its reply
 	asked   time.Time // when it was yielded; zero if there is none
 }
 
-// NewEpisode returns an episode that changes c in place.
+// NewEpisode returns an episode that changes c in place. One that has been
+// advanced must be closed.
 func NewEpisode(s Setup, c *transcript.Conversation, o Options) *Episode {
 	c.Reopen()
 	return &Episode{
 		setup: s, opts: o, c: c, scorers: scorersOf(s.Problem), scoring: s.Scoring().Hash(),
-		unsaved: len(c.Turns), restart: o.Stateful && len(c.Turns) > 0,
+		unsaved: len(c.Turns), restart: o.Stateful && len(c.Turns) > 0 || transcript.HasSideEffects(c.Turns),
+		toolTraits: s.Problem.Traits().Tools,
 	}
 }
 
-// Play drives the episode with a model, to the end. After an error the
-// conversation is unfinished, and all that was paid for is saved.
+// Play drives the episode with a model, to the end, and closes it. After an error
+// the conversation is unfinished, and all that was paid for is saved.
 func (e *Episode) Play(ctx context.Context, m chat.Model) error {
+	defer e.Close()
 	for {
 		req, err := e.Advance(ctx)
 		if req == nil {
@@ -109,7 +117,7 @@ func (e *Episode) Advance(ctx context.Context) (*chat.Request, error) {
 	for {
 		err := e.Score(ctx)
 		switch {
-		case err != nil || e.c.State == transcript.Scored:
+		case err != nil || e.c.State.Over():
 			return nil, err
 		case e.restart:
 			e.c.Turns, e.passed, e.unsaved, e.restart = nil, 0, 0, false
@@ -118,7 +126,7 @@ func (e *Episode) Advance(ctx context.Context) (*chat.Request, error) {
 		case e.awaitsTool():
 			err = e.callTool(ctx)
 		default:
-			if err := callHook(e.opts.BeforeCall); err != nil {
+			if err := e.beforeCall(ctx); err != nil {
 				return nil, err
 			}
 			return e.request(), nil
@@ -139,8 +147,7 @@ func (e *Episode) Submit(reply chat.Reply) error {
 	if cut := e.cutOffStep(); cut != nil {
 		step.Limit, step.Millis, turn.Steps = limit, step.Millis+cut.Millis, turn.Steps[:len(turn.Steps)-1]
 	}
-	step.RunsTools = len(reply.ToolCalls) > 0 && e.opts.Tools != nil && reply.Finish != chat.CutOff &&
-		len(turn.Steps)+1 < MaxSteps
+	e.admitCalls(turn, &step)
 	turn.Steps, e.asked = append(turn.Steps, step), time.Time{}
 	reply.Usage.Calls = max(reply.Usage.Calls, 1)
 	return e.charge(&e.c.Spend.Model, reply.Usage)
@@ -155,10 +162,15 @@ func (e *Episode) speak(ctx context.Context) error {
 	case why == "":
 		e.c.Turns = append(e.c.Turns, turn)
 		e.change(e.passed)
+	case e.passed == 0 && why.ByUserFault():
+		e.c.Spend.User = e.c.Spend.User.Add(used)
+		e.c.MakeVoid(why, 0, turn.EndingNote)
+		return e.save()
 	case e.passed == 0:
 		err = errors.New("the user ended the conversation before it began")
 	default:
-		e.change(e.passed - 1).Last = true // so that a later episode ends here without asking
+		last := e.change(e.passed - 1) // so that a later episode ends here without asking
+		last.Last, last.Ending, last.EndingNote = true, why, turn.EndingNote
 	}
 	if err := errors.Join(err, e.charge(&e.c.Spend.User, used)); err != nil || why == "" {
 		return err

@@ -90,6 +90,32 @@ type adder struct{ calls int }
 
 func (*adder) Specs() []chat.ToolSpec { return []chat.ToolSpec{{Name: "add"}} }
 
+func (*adder) Rejection(chat.ToolCall) string { return "" }
+func (*adder) HasSideEffects(string) bool     { return false }
+func (*adder) Close()                         {}
+
+// withAdder is a problem that offers an adder.
+type withAdder struct {
+	task.Problem
+	*adder
+}
+
+const maxAdds = 6
+
+func (a *adder) offeredIn(s Setup) Setup {
+	s.Problem = withAdder{s.Problem, a}
+	return s
+}
+
+func (p withAdder) Traits() task.Traits {
+	traits := p.Problem.Traits()
+	traits.Tools = task.ToolTraits{Offered: true, MaxCalls: maxAdds}
+	return traits
+}
+
+func (p withAdder) OpenTools(context.Context, task.Env) (task.Tools, error) { return p.adder, nil }
+func (withAdder) Rejects(chat.ToolCall) bool                                { return false }
+
 func (a *adder) Call(_ context.Context, call chat.ToolCall) (string, error) {
 	a.calls++
 	return "sum of " + call.Arguments, nil
@@ -103,7 +129,7 @@ var twoCalls = chat.Reply{
 func TestATurnHoldsToolCallsAndTheModelsState(t *testing.T) {
 	var c transcript.Conversation
 	m := &scriptedModel{replies: []chat.Reply{twoCalls, {Text: "Any more?", State: json.RawMessage(`2`)}, {Text: "12"}}}
-	must(t, NewEpisode(sumSetup(t, Sharded), &c, Options{Tools: new(adder)}).Play(t.Context(), m))
+	must(t, NewEpisode(new(adder).offeredIn(sumSetup(t, Sharded)), &c, Options{}).Play(t.Context(), m))
 	wantSame(t, "last request", m.requests[2].Messages[1:], []chat.Message{
 		{Role: chat.User, Content: "How many figs?"},
 		{Role: chat.Assistant, ToolCalls: twoCalls.ToolCalls, State: twoCalls.State},
@@ -117,11 +143,11 @@ func TestATurnHoldsToolCallsAndTheModelsState(t *testing.T) {
 }
 
 func TestCallsThatAreNotRunEndTheTurnInDoubt(t *testing.T) {
-	for name, tools := range map[string]Tools{"no tools": nil, "too many calls": new(adder)} {
+	for name, s := range map[string]Setup{"no tools": sumSetup(t, Full), "too many calls": new(adder).offeredIn(sumSetup(t, Full))} {
 		var c transcript.Conversation
-		m := &scriptedModel{replies: slices.Repeat([]chat.Reply{twoCalls}, MaxSteps)}
-		must(t, NewEpisode(sumSetup(t, Full), &c, Options{Tools: tools}).Play(t.Context(), m))
-		if !c.Unsure || len(c.Turns[0].Reply().ToolCalls) != 2 || tools != nil && len(m.requests) != MaxSteps {
+		m := &scriptedModel{replies: slices.Repeat([]chat.Reply{twoCalls}, maxAdds)}
+		must(t, NewEpisode(s, &c, Options{}).Play(t.Context(), m))
+		if !c.Unsure || len(c.Turns[0].Reply().ToolCalls) != 2 || name != "no tools" && len(m.requests) != maxAdds/2+1 {
 			t.Errorf("%s: after %d calls, got %+v", name, len(m.requests), c)
 		}
 		if history := Messages("", c.Turns); history[len(history)-1].ToolCalls != nil {
@@ -166,14 +192,14 @@ func TestAnEpisodeResumesAfterEverySaveAndRepeatsNothing(t *testing.T) {
 		judge, tools, d := labels("1", "2", "3", "12"), new(adder), new(disk)
 		for {
 			c := d.load(t)
-			o := Options{UserModel: user, Env: task.Env{Judge: judge}, Tools: tools}
+			o := Options{UserModel: user, Env: task.Env{Judge: judge}}
 			o.Save = func(from int) error {
 				if must(t, d.save(c, from)); kill && c.State != transcript.Scored {
 					return errKilled
 				}
 				return nil
 			}
-			if err := NewEpisode(s, c, o).Play(t.Context(), m); !errors.Is(err, errKilled) {
+			if err := NewEpisode(tools.offeredIn(s), c, o).Play(t.Context(), m); !errors.Is(err, errKilled) {
 				must(t, err)
 				wantSame(t, "stored turns", d.load(t).Turns, c.Turns)
 				return c, tools.calls

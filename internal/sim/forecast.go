@@ -7,6 +7,7 @@ import (
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/judge"
 	"github.com/astray-eval/astray/internal/model/ask"
+	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -29,6 +30,12 @@ const (
 	usualReply  = 250
 	usualHelper = 80
 )
+
+// A user with a goal usually needs so many turns.
+const usualGoalTurns = 5
+
+// rejectionBytes bounds the result of a call that reaches no tool.
+const rejectionBytes = 1200
 
 // A task's own judge may be asked three times. It is given no limit, so its
 // replies are taken to be no longer than a budget would let them be.
@@ -90,14 +97,22 @@ func (s Setup) forecastTurns(stored []transcript.Turn) []Outlook {
 	fc := forecaster{Setup: s, limit: max(ask.MaxTokens, c.MaxTokens)}
 	fc.extra = helperOverhead + len(s.Problem.Concat(everyShard(s.Problem)))/fewestBytesPerToken
 	fc.add(s.Problem.System())
+	tools := s.Problem.Traits().Tools
+	fc.usual, fc.most = fc.usual+tools.SpecBytes/usualBytesPerToken, fc.most+tools.SpecBytes/fewestBytesPerToken
 
 	var all []Outlook
 	certain, likely := true, true // that the conversation comes this far
-	turns := longest(user, stored, modelUser)
+	var turns []transcript.Turn
+	if s.HasGoal() {
+		turns = s.longestWithGoal(stored)
+		fc.extra += (len(s.Problem.Full()) + len(s.Problem.Record().Script.Persona)) / fewestBytesPerToken
+	} else {
+		turns = longest(user, stored, modelUser)
+	}
 	for i, t := range turns {
 		var f Outlook
 		usual := fc.usual
-		if modelUser && i >= max(len(stored), 1) && (t.Shards != nil || !t.Last) {
+		if modelUser && i >= len(stored) && (s.HasGoal() || i > 0 && (t.Shards != nil || !t.Last)) {
 			f.Likely.User, f.High.User = fc.question()
 			fc.most += len(t.User) + 100 // its own words may be longer
 		}
@@ -105,9 +120,15 @@ func (s Setup) forecastTurns(stored []transcript.Turn) []Outlook {
 		fc.usual, fc.most = fc.usual+turnOverhead/2, fc.most+turnOverhead
 
 		if reply := t.Reply(); reply != nil {
-			fc.add(reply.Text)
+			fc.add(t.Said())
+			for _, call := range t.Calls() {
+				fc.add(call.Arguments + call.Result)
+			}
 		} else {
 			f.Likely.Model, f.High.Model = fc.reply(i == 0)
+			if tools.Offered {
+				f = f.Add(fc.toolSteps(tools))
+			}
 			if certain && c.Remedy == transcript.NoRemedy {
 				f.Low.Model = calls(1, fc.least, 1)
 			} else if certain { // a remedy may leave out any of the history
@@ -118,6 +139,10 @@ func (s Setup) forecastTurns(stored []transcript.Turn) []Outlook {
 		fixed, scored := t.Reply() != nil && t.Reply().Fixed, t.ScoredBy == scoring
 		if !fixed && !scored && c.Judge != "" {
 			f.Likely.Judge, f.High.Judge = fc.judging(t)
+		}
+		if t.Last && s.HasGoal() && t.Ending == "" { // it is asked whether that was all
+			_, high := fc.question()
+			f.High.User = f.High.User.Add(high)
 		}
 		if t.User == "" || !likely { // a model user seldom idles
 			f.Likely, fc.usual = transcript.Spend{}, usual
@@ -156,6 +181,9 @@ func (fc forecaster) judging(t transcript.Turn) (likely, high chat.Usage) {
 		likely = likely.Add(one)
 		high = high.Add(calls(gradingTries, fc.most+fc.extra+gradingTokens, gradingTokens))
 	}
+	if traits.ChecksByLLM { // on the turn, and after the last on the whole
+		likely, high = likely.Add(one), high.Add(calls(2*ask.Tries, fc.most+fc.extra+gradingTokens, gradingTokens))
+	}
 	return likely, high
 }
 
@@ -172,6 +200,33 @@ func (fc forecaster) reply(first bool) (likely, high chat.Usage) {
 		likely, high = likely.Add(calls(1, extra/2, usualHelper)), high.Add(calls(1, h.most+extra, limit))
 	}
 	return likely, high
+}
+
+// toolSteps forecasts the calls of the model that follow those of tools in one
+// turn, and adds them to the history. It takes one to be likely.
+func (fc *forecaster) toolSteps(tools task.ToolTraits) (f Outlook) {
+	fc.usual += usualHelper + tools.ResultBytes/usualBytesPerToken
+	f.Likely.Model = calls(1, fc.usual, usualHelper)
+	for range tools.MaxCalls {
+		fc.most += fc.Condition.MaxTokens + turnOverhead + max(tools.ResultBytes, rejectionBytes)/fewestBytesPerToken
+		_, high := fc.reply(false)
+		f.High.Model = f.High.Model.Add(high)
+	}
+	return f
+}
+
+// longestWithGoal is [longest] for a user with a goal. The goal stands in for each
+// of the messages that are likely to come, and the others are empty.
+func (s Setup) longestWithGoal(stored []transcript.Turn) []transcript.Turn {
+	script, all := s.Problem.Record().Script, slices.Clone(stored)
+	for len(all) == 0 || !all[len(all)-1].Last {
+		t := transcript.Turn{Last: len(all)+1 >= script.MaxTurns}
+		if len(all) < max(usualGoalTurns, len(stored)+1) {
+			t.User = script.Goal
+		}
+		all = append(all, t)
+	}
+	return all
 }
 
 // longest returns the turns so far, followed by the most that can still come.

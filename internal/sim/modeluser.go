@@ -91,19 +91,31 @@ func (u modelUser) request(turns []transcript.Turn, hidden [][]int) chat.Request
 	var b strings.Builder
 	b.WriteString("The conversation so far:\n")
 	for _, t := range turns {
-		fmt.Fprintf(&b, "You: %s\nAssistant: %s\n", task.Quote(t.OwnWords()), task.Quote(t.Reply().Text))
+		fmt.Fprintf(&b, "You: %s\nAssistant: %s\n", task.Quote(t.OwnWords()), task.Quote(t.Said()))
 	}
 	b.WriteString("\nThe hidden facts:\n")
 	for _, g := range hidden {
 		fmt.Fprintf(&b, "{\"shard_id\": %d, \"shard\": %s}\n", g[0]+1, task.Quote(u.Problem.Turn(g)))
 	}
+	return u.userRequest(personaLine(u.Condition.Persona)+userPrompt, b.String(), userSchema, len(turns))
+}
+
+// userRequest asks the model that plays the user for what follows so many turns.
+func (s Setup) userRequest(system, prompt string, schema json.RawMessage, turns int) chat.Request {
 	return chat.Request{
-		Messages:    []chat.Message{{Role: chat.System, Content: userPrompt}, {Role: chat.User, Content: b.String()}},
-		Temperature: u.Condition.UserTemperature,
-		MaxTokens:   max(ask.MaxTokens, u.Condition.MaxTokens),
-		Seed:        new(u.seed("user", len(turns))),
-		Schema:      userSchema,
+		Messages:    []chat.Message{{Role: chat.System, Content: system}, {Role: chat.User, Content: prompt}},
+		Temperature: s.Condition.UserTemperature,
+		MaxTokens:   max(ask.MaxTokens, s.Condition.MaxTokens),
+		Seed:        new(s.seed("user", turns)),
+		Schema:      schema,
 	}
+}
+
+func personaLine(persona string) string {
+	if persona == "" {
+		return ""
+	}
+	return "Who you are, and how you write: " + persona + "\n"
 }
 
 // choose returns the hidden group that an utterance names, or nil for none.

@@ -70,8 +70,8 @@ func (e *Episode) request() *chat.Request {
 		Seed:         new(s.seed(use, len(turns))),
 		Conversation: e.session,
 	}
-	if e.opts.Tools != nil {
-		req.Tools = e.opts.Tools.Specs()
+	if e.tools != nil {
+		req.Tools = e.tools.Specs()
 	}
 	return req
 }
@@ -111,6 +111,10 @@ func (e *Episode) stored(reply chat.Reply) transcript.Reply {
 	for _, call := range reply.ToolCalls {
 		call.Arguments = validText(call.Arguments)
 		r.ToolCalls = append(r.ToolCalls, transcript.ToolCall(call))
+	}
+	for _, used := range reply.ToolsUsed {
+		used.Arguments, used.Result = validText(used.Arguments), validText(used.Result)
+		r.ToolsUsed = append(r.ToolsUsed, used)
 	}
 	if e.opts.Stateful || reply.Conversation != "" {
 		r.Session = cmp.Or(reply.Conversation, e.session)

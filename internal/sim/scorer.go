@@ -15,6 +15,7 @@ import (
 // scorers lists every scorer. The first score that they give to a whole
 // conversation is the one that reports use.
 var scorers = []Scorer{
+	checksScorer{},
 	answerScorer{},
 }
 
@@ -60,7 +61,7 @@ func (s Setup) Scoring() transcript.Scoring {
 // Score scores the turns that have a reply, and ends the conversation if the
 // user would end it after one of them. It calls no model but the judge.
 func (e *Episode) Score(ctx context.Context) error {
-	for c := e.c; c.State != transcript.Scored && e.passed < len(c.Turns) && c.Turns[e.passed].Reply() != nil; e.passed++ {
+	for c := e.c; !c.State.Over() && e.passed < len(c.Turns) && c.Turns[e.passed].Reply() != nil; e.passed++ {
 		length := e.passed + 1
 		if c.Turns[e.passed].ScoredBy != e.scoring {
 			if err := e.scoreTurn(ctx, length); err != nil {
@@ -89,15 +90,25 @@ func (e *Episode) scoreTurn(ctx context.Context, number int) error {
 
 // end scores the first so many turns as a whole, and saves the outcome.
 func (e *Episode) end(ctx context.Context, why transcript.Ending, length int) error {
+	if e.setup.Problem.Traits().ChecksOnly { // those at the end may be slow
+		if err := callHook(e.opts.BeforeScoring); err != nil {
+			return err
+		}
+	}
 	scores, used, err := e.runScorers(ctx, length, why)
-	if err == nil && (len(scores) == 0 || scores[0].Value == nil) {
+	unscored := len(scores) == 0 || scores[0].Value == nil
+	if err == nil && unscored && !why.ByUserFault() {
 		err = errors.New("no scorer gave the conversation a score")
 	}
 	if err != nil {
 		return errors.Join(err, e.charge(&e.c.Spend.Judge, used))
 	}
 	e.c.Spend.Judge = e.c.Spend.Judge.Add(used)
-	e.c.End(why, length, scores...)
+	if unscored {
+		e.c.MakeVoid(why, length, e.c.Turns[length-1].EndingNote)
+	} else {
+		e.c.End(why, length, scores...)
+	}
 	return e.save()
 }
 

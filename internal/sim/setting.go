@@ -16,6 +16,7 @@ var Settings = []*Setting{
 	&recapSetting,
 	&snowballSetting,
 	&correctedSetting,
+	&scriptSetting,
 }
 
 // A Setting is a way in which the user reveals an instruction. Planners and
@@ -34,6 +35,7 @@ type Setting struct {
 	UsesShards   bool // a record must have shards
 	MergesShards bool // --shards applies
 	ModelUser    bool // --user-model applies
+	Scripts      bool // it plays the records that are scripts, which no other setting does
 
 	// Fits, if not nil, reports whether a problem has the thing that Needs names,
 	// with no article. The other problems are left out of the setting.
@@ -74,4 +76,9 @@ func (s *Setting) Version() int {
 }
 
 // Plays reports whether a problem has what the setting needs.
-func (s *Setting) Plays(p task.Problem) bool { return s.Fits == nil || s.Fits(p) }
+func (s *Setting) Plays(p task.Problem) bool {
+	return s.IsFor(p) && (s.Fits == nil || s.Fits(p))
+}
+
+// IsFor reports whether a problem is of the setting's sort: a script, or an instruction.
+func (s *Setting) IsFor(p task.Problem) bool { return s.Scripts == (p.Record().Script != nil) }

@@ -18,7 +18,8 @@ type User interface {
 	// returns "" if it goes on. It calls no model.
 	Ending(turns []transcript.Turn) transcript.Ending
 	// Speak returns the turn that follows the given ones. A user who must ask a
-	// model whether to go on may return an ending instead.
+	// model whether to go on may return an ending instead, with a turn that holds
+	// only its EndingNote.
 	Speak(ctx context.Context, turns []transcript.Turn) (transcript.Turn, transcript.Ending, error)
 }
 
@@ -64,6 +65,9 @@ func Scripted(p task.Problem) bool { return p.Traits().Scripted || HasFixedRepli
 
 // HasFixedReplies reports whether some of the problem's replies are not the model's.
 func HasFixedReplies(p task.Problem) bool {
+	if script := p.Record().Script; script != nil {
+		return slices.ContainsFunc(script.Turns, func(t data.ScriptTurn) bool { return t.Reply != "" })
+	}
 	return slices.ContainsFunc(p.Record().Shards, func(s data.Shard) bool { return s.Assistant != "" })
 }
 

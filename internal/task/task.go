@@ -50,6 +50,10 @@ type Traits struct {
 	EveryReply  bool // a reply with no answer scores 0, and leaves no earlier score standing
 	GradeByLLM  bool // grading an attempt calls the judge, once
 	GradeIsSlow bool // grading starts a process or runs a query
+	ChecksOnly  bool // no reply is searched for an answer; it is a [Checker], whose score is all
+	ChecksByLLM bool // to check a turn, or the end, may call the judge once
+
+	Tools ToolTraits
 
 	// Answer tells a judge what to extract from a reply, such as "the final
 	// number". It is empty if every reply is an attempt as it stands.
@@ -70,7 +74,7 @@ type Env struct {
 	Databases     string        // the folder of the database task's files
 	SQLTimeout    time.Duration // for one query
 	UnsafeCode    bool          // run code even with no sandbox
-	AllowCommands bool          // run command checks
+	AllowCommands bool          // run command checks and MCP servers
 
 	// Conversation returns the system prompt and all messages before the reply
 	// that is graded. It is nil where there is no reply, as in Check.

@@ -154,15 +154,16 @@ func (s *Set) reject(rec *data.Record, err error) {
 	s.Invalid = append(s.Invalid, placed)
 }
 
-// RequireShards moves to Invalid each problem that has no shards.
+// RequireShards moves to Invalid each instruction that has no shards. A script needs none.
 func (s *Set) RequireShards() {
 	s.Problems = slices.DeleteFunc(s.Problems, func(p task.Problem) bool {
 		rec := p.Record()
-		if len(rec.Shards) == 0 {
+		missing := len(rec.Shards) == 0 && rec.Script == nil
+		if missing {
 			s.reject(rec, rec.Errorf("shards", "missing; write them (in a table, under \"shard 1\", \"shard 2\", …), "+
 				"have `astray shard` do it, or play only --setting full"))
 		}
-		return len(rec.Shards) == 0
+		return missing
 	})
 }
 
@@ -256,7 +257,7 @@ func (s *Set) Summary() string {
 	counts := make(map[string]int)
 	judged := 0
 	for _, p := range s.Problems {
-		if counts[p.Record().Task]++; p.Traits().GradeByLLM {
+		if counts[p.Record().Task]++; p.Traits().GradeByLLM || p.Traits().ChecksByLLM {
 			judged++
 		}
 	}

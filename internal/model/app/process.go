@@ -38,23 +38,13 @@ type process struct {
 }
 
 func startProcess(args, env []string, concurrent bool) (*process, error) {
-	// These pipes are not exec's own, which it would close before the last line is read.
-	inR, inW, err := os.Pipe()
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Env = env
+	started, stdin, stdout, err := child.StartPiped(cmd)
 	if err != nil {
 		return nil, err
 	}
-	outR, outW, err := os.Pipe()
-	if err != nil {
-		return nil, errors.Join(err, inR.Close(), inW.Close())
-	}
-	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Env, cmd.Stdin, cmd.Stdout = env, inR, outW
-	started, err := child.Start(cmd)
-	_, _ = inR.Close(), outW.Close() // the child has its own
-	if err != nil {
-		return nil, errors.Join(err, inW.Close(), outR.Close())
-	}
-	p := &process{child: started, stdin: inW, stdout: outR, concurrent: concurrent, waiting: make(map[string]chan []byte), done: make(chan struct{})}
+	p := &process{child: started, stdin: stdin, stdout: stdout, concurrent: concurrent, waiting: make(map[string]chan []byte), done: make(chan struct{})}
 	go p.listen()
 	return p, nil
 }

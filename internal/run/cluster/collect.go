@@ -34,7 +34,7 @@ func (t ticket) conversation(ctx context.Context, st *store.Store) (*store.Conve
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return &store.Conversation{Key: t.Key}, nil
-	case err != nil || c.State == transcript.Scored || c.Spend != t.Spend:
+	case err != nil || c.State.Over() || c.Spend != t.Spend:
 		return nil, err
 	}
 	return c, nil
@@ -112,7 +112,7 @@ func (r *Run) collectOne(ctx context.Context, id string, t ticket) error {
 	if out.blank() {
 		return nil
 	}
-	if c.Conversation = out.Conversation; c.State == transcript.Scored && t.Scoring != cell.Scoring() {
+	if c.Conversation = out.Conversation; c.State.Over() && t.Scoring != cell.Scoring() {
 		c.Reopen() // a local run has changed the judge meanwhile
 	}
 	return r.w.Save(c, 0)

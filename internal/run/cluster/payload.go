@@ -48,7 +48,7 @@ type outcome struct {
 }
 
 func (o outcome) over() bool {
-	return o.Conversation.State == transcript.Scored || o.Failure != "" || o.Stop != "" || o.Short > 0
+	return o.Conversation.State.Over() || o.Failure != "" || o.Stop != "" || o.Short > 0
 }
 
 // blank reports whether there is nothing to store.

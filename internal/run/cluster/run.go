@@ -21,7 +21,6 @@ import (
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/sys/interrupt"
 	"github.com/astray-eval/astray/internal/task"
-	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // DefaultConcurrency is the number of conversations that a run keeps open unless
@@ -150,10 +149,10 @@ func (e engine) Start(ctx context.Context, w *store.Writer, plan *run.Plan, spen
 
 func (e engine) Play(ctx context.Context, job run.Job) error {
 	c := job.Conversation
-	if err := endHere(ctx, job); err != nil || c.State == transcript.Scored {
+	if err := endHere(ctx, job); err != nil || c.State.Over() {
 		return err
 	}
-	for out := (outcome{}); c.State != transcript.Scored; {
+	for out := (outcome{}); !c.State.Over(); {
 		allowance, settle, err := e.reserveBudget(ctx, job, out.Short)
 		if err != nil {
 			return err

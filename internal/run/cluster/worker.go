@@ -148,8 +148,8 @@ func (w *worker) outcome(ctx context.Context, s *step, o order) outcome {
 // advance plays the order's conversation on, in place. It pauses once something
 // is paid for, before it would pay again or risk the reply on a slow grader.
 //
-// A stateful app's conversation has no such point, since no other worker could
-// go on with it.
+// A conversation with a stateful app or an MCP server has no such point, since no
+// other worker could go on with it.
 func (w *worker) advance(ctx context.Context, ses *session, o *order) error {
 	setup, err := w.prepare(ses, o)
 	if err != nil {
@@ -162,7 +162,7 @@ func (w *worker) advance(ctx context.Context, ses *session, o *order) error {
 	paid := false
 	return ses.local.Play(ctx, run.Job{Setup: setup, Conversation: &o.Conversation, Hooks: sim.Hooks{
 		Save: func(int) error {
-			paid = !players.Stateful
+			paid = !players.Stateful && !setup.Problem.Traits().Tools.Server
 			return nil
 		},
 		BeforeCall: func() error {

@@ -3,7 +3,9 @@
 package child
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"runtime"
 	"strings"
@@ -50,6 +52,27 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 		return nil, err
 	}
 	return p, nil
+}
+
+// StartPiped is [Start] for a program that is spoken to over its standard input and
+// output. The caller closes both pipes.
+func StartPiped(cmd *exec.Cmd) (p *Process, stdin, stdout *os.File, err error) {
+	// These pipes are not exec's own, which it would close before the last line is read.
+	inR, inW, err := os.Pipe()
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	outR, outW, err := os.Pipe()
+	if err != nil {
+		return nil, nil, nil, errors.Join(err, inR.Close(), inW.Close())
+	}
+	cmd.Stdin, cmd.Stdout = inR, outW
+	p, err = Start(cmd)
+	_, _ = inR.Close(), outW.Close() // the child has its own
+	if err != nil {
+		return nil, nil, nil, errors.Join(err, inW.Close(), outR.Close())
+	}
+	return p, inW, outR, nil
 }
 
 // Done is closed when the program has ended.

@@ -39,6 +39,7 @@ var tasks = map[string]entry{
 	"data2text":   {load: data2text.Load, everyTurn: true},
 	"database":    {load: database.Load, program: "SQLite", version: database.SQLiteVersion},
 	"math":        {load: math.Load},
+	"script":      {load: custom.LoadScript},
 	"summary":     {load: summary.Load, everyTurn: true},
 	"translation": {load: translation.Load, everyTurn: true},
 }

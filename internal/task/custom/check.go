@@ -30,13 +30,15 @@ const (
 	kindJSON        = "json"
 	kindRubric      = "rubric"
 	kindCommand     = "command"
+	kindCalled      = "called"
+	kindNotCalled   = "not_called"
 
 	kindAll = "all" // holds all of a record's checks, and is none itself
 )
 
 var checkKinds = []string{
 	kindAnswer, kindContains, kindNotContains, kindWord, kindRegex,
-	kindEquals, kindNumber, kindJSON, kindRubric, kindCommand,
+	kindEquals, kindNumber, kindJSON, kindRubric, kindCommand, kindCalled, kindNotCalled,
 }
 
 // maxAccepted bounds the work of reading one answer.
@@ -47,9 +49,10 @@ type check struct {
 	kind string
 	name string // its kind and value, for verdicts
 
-	test    func(sample) result // of every kind but rubric and command
+	test    func(sample) result // of every kind that reads text by rule
 	reader  func() answerReader // of answer and number
 	command []string
+	calls   *callCheck // of called and not_called
 	// criterion is what a judge is asked: a rubric, or whether a reply commits to
 	// the answer, where the rules are unsure of that.
 	criterion string
@@ -63,6 +66,7 @@ type result struct {
 	note   string // what the check's name leaves unsaid, or empty
 	unsure bool
 	rival  bool // it fails by what the reply has, and not only by what it lacks
+	early  int  // as [transcript.Check.Early]
 }
 
 // A sample is a text to be checked, with and without its Markdown.
@@ -122,6 +126,8 @@ func (p *problem) parseCheck(raw json.RawMessage) (check, error) {
 		c.test, err = jsonTest(value)
 	case kindCommand:
 		c.command, err = parseCommand(value)
+	case kindCalled, kindNotCalled:
+		c.calls, err = parseCallCheck(c.kind, value)
 	default:
 		err = p.parseText(&c, value)
 	}

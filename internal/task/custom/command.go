@@ -34,7 +34,8 @@ func parseCommand(raw json.RawMessage) ([]string, error) {
 	return args, nil
 }
 
-func (p *problem) Commands() (commands [][]string) {
+func (p *problem) Commands() [][]string {
+	commands := p.agent.Commands()
 	for _, c := range p.checks {
 		if c.kind == kindCommand {
 			commands = append(commands, c.command)

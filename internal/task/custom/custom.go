@@ -1,9 +1,9 @@
-// Package custom is a user's own task: any request, graded by a list of checks.
+// Package custom holds the two tasks that users grade by checks of their own: custom,
+// which is one request, and script, which is a whole conversation.
 package custom
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,18 +24,18 @@ const maxChecks = 1000
 
 type problem struct {
 	task.Plain
-	system, prompt string
-	checks         []check
-	allOrNothing   bool // the checks came in an "all"
-	request        func() request
-	echoPasses     func() bool // the user's own words have all that the checks want, and they want something
+	*agent
+	prompt       string
+	checks       []check // on the answer's text; those on calls are the agent's, at the end
+	allOrNothing bool    // the checks came in an "all"
+	request      func() request
+	echoPasses   func() bool // the user's own words have all that the checks want, and they want something
 }
 
 // Load is a [task.Loader].
 func Load(rec *data.Record) (task.Problem, error) {
 	var f struct {
 		Prompt string `json:"prompt"`
-		System string `json:"system"`
 	}
 	if err := rec.Decode(&f); err != nil {
 		return nil, err
@@ -47,7 +47,10 @@ func Load(rec *data.Record) (task.Problem, error) {
 	if strings.TrimSpace(f.Prompt) == "" {
 		return nil, rec.Errorf("prompt", "is missing or empty; give the whole request as one message")
 	}
-	p := &problem{Plain: task.Plain{Rec: rec}, system: f.System, prompt: f.Prompt}
+	p := &problem{Plain: task.Plain{Rec: rec}, prompt: f.Prompt}
+	if p.agent, err = newAgent(rec); err != nil {
+		return nil, err
+	}
 	p.request = sync.OnceValue(func() request { return newRequest(f.Prompt, rec.Shards) })
 	p.echoPasses = sync.OnceValue(func() bool {
 		said := newSample(userWords(f.Prompt, rec.Shards))
@@ -61,30 +64,34 @@ func Load(rec *data.Record) (task.Problem, error) {
 	if len(checks) == 0 {
 		return nil, rec.Errorf("checks", `is missing or empty; give at least one, such as [{"contains": "Friday"}], or an "answer" in its place`)
 	}
-	if len(checks) > maxChecks {
-		return nil, rec.Errorf("checks", "has %d entries; the limit is %d", len(checks), maxChecks)
+	parsed, err := p.parseChecks(checks)
+	if err != nil {
+		return nil, rec.Errorf("checks", "%w", err)
 	}
-	for i, raw := range checks {
-		c, err := p.parseCheck(raw)
-		if err != nil {
-			return nil, rec.Errorf("checks", "check %d: %w", i+1, err)
+	for _, c := range parsed {
+		if c.calls != nil {
+			p.atEnd = append(p.atEnd, c)
+		} else {
+			p.checks = append(p.checks, c)
 		}
-		p.checks = append(p.checks, c)
 	}
-	return p, nil
+	if err := p.parseShardChecks(); err != nil {
+		return nil, err
+	}
+	return p, p.finish()
 }
 
-func (p *problem) System() string { return p.system }
-func (p *problem) Full() string   { return p.prompt }
+func (p *problem) Full() string { return p.prompt }
 
 func (p *problem) Traits() task.Traits {
-	traits := task.Traits{
-		PlayAll:     true,
-		GradeByLLM:  p.count(kindRubric) > 0,
-		GradeIsSlow: p.count(kindCommand) > 0,
-		Revisions:   task.Revisions{Grading: grading + math.Grading},
-	}
+	traits := p.traits
+	traits.PlayAll, traits.ChecksOnly = true, p.checks == nil
+	traits.Scripted = p.onTurn != nil // a shard's checks are written for its place in the order
+	traits.GradeByLLM = p.count(kindRubric) > 0
+	traits.GradeIsSlow = traits.GradeIsSlow || p.count(kindCommand) > 0
+	traits.Revisions.Grading = grading + math.Grading
 	switch reader := p.soleAnswer(); {
+	case traits.ChecksOnly:
 	case reader != nil:
 		traits.Answer = reader.wanted()
 	case !traits.GradeByLLM: // else the call that grades a reply also tells whether it is an answer
@@ -106,7 +113,7 @@ func (p *problem) count(kind string) (n int) {
 // soleAnswer returns the reader of a problem whose only check is of the answer that
 // a reply commits to, or nil. Such an answer is extracted; others are the whole reply.
 func (p *problem) soleAnswer() answerReader {
-	if len(p.checks) > 1 || p.checks[0].reader == nil {
+	if len(p.checks) != 1 || p.checks[0].reader == nil {
 		return nil
 	}
 	return p.checks[0].reader()
@@ -231,6 +238,9 @@ func (p *problem) Check(ctx context.Context, env task.Env) (warnings []string, e
 			return nil, p.Rec.Errorf("checks", "check %d: %w", i+1, err)
 		}
 	}
+	if _, err := p.agent.Check(ctx, env); err != nil {
+		return nil, err
+	}
 	if p.Rec.IgnoresAnswer() {
 		warnings = append(warnings, `"answer" is not checked where there are "checks"; add {"answer": …} to them`)
 	}
@@ -238,11 +248,10 @@ func (p *problem) Check(ctx context.Context, env task.Env) (warnings []string, e
 }
 
 func (p *problem) permitted(env task.Env) error {
-	switch {
-	case env.Judge == nil && p.count(kindRubric) > 0:
-		return errors.New("a rubric check needs a judge; name one with --judge-model")
-	case !env.AllowCommands && p.count(kindCommand) > 0:
-		return errors.New("a command check runs a program on this machine; if you trust the data file, pass --allow-commands")
+	for _, c := range p.checks {
+		if err := c.permitted(env); err != nil {
+			return err
+		}
 	}
 	return nil
 }

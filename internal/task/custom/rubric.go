@@ -17,9 +17,12 @@ For each criterion, in order, give a reason of one sentence, then the verdict "y
 Then set "no_answer" to true if the reply only asks, thanks or acknowledges, and neither gives, changes, withdraws nor refuses an answer.
 Answer with one JSON object: {"verdicts": [{"reason": "...", "verdict": "yes"}], "no_answer": false}`
 
-const rubricSchema = `{"type": "object", "additionalProperties": false, "required": ["verdicts", "no_answer"], "properties": {
+const verdictsSchema = `
 	"verdicts": {"type": "array", "items": {"type": "object", "additionalProperties": false, "required": ["reason", "verdict"], "properties": {
-		"reason": {"type": "string"}, "verdict": {"type": "string", "enum": ["yes", "no"]}}}},
+		"reason": {"type": "string"}, "verdict": {"type": "string", "enum": ["yes", "no"]}}}}`
+
+const rubricSchema = `{"type": "object", "additionalProperties": false, "required": ["verdicts", "no_answer"], "properties": {` +
+	verdictsSchema + `,
 	"no_answer": {"type": "boolean"}}}`
 
 // A ruling is the judge's word on one rubric.
@@ -70,25 +73,36 @@ func (j judgment) validate(rubrics int) error {
 // the answers that the rules are unsure of, with one call and at most one retry.
 // It returns whether the reply gives no answer, or nil if the judge did not say.
 func (p *problem) consult(ctx context.Context, env task.Env, answer string, results []result) (*bool, error) {
-	var criteria strings.Builder
-	var places []int
-	for i, c := range p.checks {
-		if c.kind == kindRubric || c.criterion != "" && results[i].unsure {
-			places = append(places, i)
-			fmt.Fprintf(&criteria, "\n%d. %s", len(places), c.criterion)
-		}
-	}
+	places, criteria := forJudge(p.checks, results)
 	if places == nil || env.Judge == nil {
 		return nil, nil
 	}
 	prompt := fmt.Sprintf("%sRequest: %s\n\nReply: %s\n\nCriteria:%s",
-		p.quoteConversation(env), task.Quote(p.prompt), task.Quote(answer), &criteria)
-	req := chat.Request{
-		Messages:    []chat.Message{{Role: chat.System, Content: rubricSystem}, {Role: chat.User, Content: prompt}},
-		Temperature: new(0.0),
-		Schema:      json.RawMessage(rubricSchema),
+		p.quoteConversation(env), task.Quote(p.prompt), task.Quote(answer), criteria)
+	return askJudge(ctx, env.Judge, chat.Request{
+		Messages: []chat.Message{{Role: chat.System, Content: rubricSystem}, {Role: chat.User, Content: prompt}},
+		Schema:   json.RawMessage(rubricSchema),
+	}, places, results)
+}
+
+// forJudge returns the indexes of the checks that need a judge, and their criteria
+// as a numbered list.
+func forJudge(checks []check, results []result) (places []int, criteria string) {
+	var b strings.Builder
+	for i, c := range checks {
+		if c.kind == kindRubric || c.criterion != "" && results[i].unsure {
+			places = append(places, i)
+			fmt.Fprintf(&b, "\n%d. %s", len(places), c.criterion)
+		}
 	}
-	j, err := ask.JSON(ctx, env.Judge, req, 2, func(j judgment) error { return j.validate(len(places)) })
+	return places, b.String()
+}
+
+// askJudge sends req, and fills in the results at the given places. It returns as
+// [problem.consult] does.
+func askJudge(ctx context.Context, judge chat.Model, req chat.Request, places []int, results []result) (*bool, error) {
+	req.Temperature = new(0.0)
+	j, err := ask.JSON(ctx, judge, req, 2, func(j judgment) error { return j.validate(len(places)) })
 	if err != nil {
 		return nil, fmt.Errorf("judging the checks: %w", err)
 	}
@@ -116,6 +130,9 @@ func (p *problem) quoteConversation(env task.Env) string {
 	for i, m := range messages {
 		if m.Content != "" && (m.Content != p.prompt || i+1 < len(messages) || i > 1) {
 			fmt.Fprintf(&b, "%s: %s\n", m.Role, task.Quote(m.Content))
+		}
+		for _, call := range m.ToolCalls {
+			fmt.Fprintf(&b, "tool call: %s\n", task.Quote(call.Name+" "+call.Arguments))
 		}
 	}
 	if b.Len() == 0 {
