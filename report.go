@@ -29,6 +29,7 @@ type Cell struct {
 
 	Conversations int // that were scored
 	Errors        int // that could not be played or graded
+	Void          int // that a simulated user spoiled, which have no score
 	Doubtful      int // scored on an unsure reading, or on a reply that was cut off
 
 	Performance   Figure // the mean score
@@ -82,7 +83,7 @@ func newReport(whole *report.Report) *Report {
 		r.Cells = append(r.Cells, Cell{
 			Model: c.Model, Task: c.Task, Setting: string(c.Setting), Remedy: c.Remedy,
 			User: c.User, Temperature: c.Temperature, Variant: c.Variant,
-			Conversations: c.Conversations, Errors: c.Errors, Doubtful: c.Doubtful,
+			Conversations: c.Conversations, Errors: c.Errors, Void: c.Void, Doubtful: c.Doubtful,
 			Performance: figure(c.Performance), Aptitude: figure(c.Aptitude), Unreliability: figure(c.Unreliability),
 		})
 	}

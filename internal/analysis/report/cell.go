@@ -15,8 +15,9 @@ type Cell struct {
 	Instructions int `json:"instructions"`
 	Counts
 	Figures
-	PassK []PassK `json:"pass_k"`
-	Usage Bill    `json:"usage"`
+	PassK []PassK    `json:"pass_k"`
+	Turns []TurnRate `json:"turns,omitempty"` // those that have checks
+	Usage Bill       `json:"usage"`
 
 	// AnsweredBy counts the scored conversations by each name that the server gave for the model.
 	AnsweredBy map[string]int `json:"answered_by,omitempty"`
@@ -67,7 +68,7 @@ type Counts struct {
 	Refused  int `json:"refused_settings"`    // replies for which the model refused a setting
 	Replaced int `json:"replaced_user_turns"` // a model user's messages, by the shard's text
 
-	OverLimit int `json:"over_tool_limit"` // turns that ran into the limit on tool calls
+	OverLimit int `json:"over_tool_limit"` // turns, of void conversations too, that ran into the limit on calls
 }
 
 // Planned returns the number of conversations that were asked for.
@@ -117,6 +118,9 @@ type Scores struct {
 	doubtful int
 	upside   float64 // what the doubtful ones lack of 100
 	downside float64 // what those score that are doubtful, or were right early
+
+	turns  []turnCount // by turn, up to the last that has checks
+	failed []failedRun // by number; only of a task that [MayHaveChecks]
 }
 
 // UnitOf returns the unit with which an instruction is resampled.
@@ -183,6 +187,7 @@ func (c *Cell) measure() {
 		mean(c.HasUsualRuns, Scores.Unreliability),
 	}
 	c.Figures = c.estimates.figures()
+	c.measureTurns()
 	c.PassK = []PassK{}
 	for k := 1; k <= c.Depth; k++ {
 		if k <= maxK || k == c.Depth {

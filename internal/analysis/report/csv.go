@@ -75,6 +75,10 @@ func recordOf(c *Cell, paper *Paper) (r record) {
 	r.count("right_early", c.RightEarly)
 	r.interval("drop_points_beyond_doubt", drop.PointsBeyondDoubt)
 	r.interval("gain_points_beyond_doubt", gain.PointsBeyondDoubt)
+	r.count("void", c.Void)
+	r.count("user_never_ended", c.NeverEnded)
+	r.count("user_left_role", c.LeftRole)
+	r.count("over_tool_limit", c.OverLimit)
 	if paper != nil {
 		r.number("paper_model", paper.ofModel(c))
 		r.number("paper_mean", paper.mean(c.Task, c.Setting))

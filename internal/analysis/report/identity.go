@@ -9,6 +9,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/text/safetext"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -45,6 +46,7 @@ var facets = []facet{
 	{name: "temperature", listed: true, value: func(c *Cell) string { return decimal(c.Temperature) }},
 	{name: "user", listed: true, ofUser: true, value: func(c *Cell) string { return c.condition().User }},
 	{name: "user temperature", listed: true, ofUser: true, value: func(c *Cell) string { return decimal(c.condition().UserTemperature) }},
+	{name: "persona", ofUser: true, value: func(c *Cell) string { return personaName(c.condition().Persona) }},
 	{name: "play all", ofUser: true, value: func(c *Cell) string { return strconv.FormatBool(c.condition().PlayAll) }},
 	{name: "judge", value: func(c *Cell) string { return judgeOf(c.condition()) }},
 	{name: "max tokens", value: func(c *Cell) string { return strconv.Itoa(c.condition().MaxTokens) }},
@@ -80,6 +82,15 @@ func judgeOf(k *transcript.Condition) string {
 		return k.Judge + " always"
 	}
 	return cmp.Or(k.Judge, "none")
+}
+
+// personaName shortens a persona for a label, and still tells it from any other.
+func personaName(persona string) string {
+	if persona == "" {
+		return "none"
+	}
+	short := safetext.Line(persona, 24)
+	return `"` + short + `"` + when(short != persona, " "+transcript.Hash(persona)[:6])
 }
 
 func fingerprint(hash string) string { return cmp.Or(hash[:min(len(hash), 8)], "default") }

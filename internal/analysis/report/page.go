@@ -59,11 +59,16 @@ func (m *Model) addTo(p *layout.Page) {
 	p.Add(layout.Heading, m.Name)
 	p.AddTable("", scoresTable(m.Cells))
 	p.AddTable("Spread over the runs of an instruction", spreadTable(m.Cells))
+	p.AddTable("Turns that pass their checks", turnsTable(m.Cells))
 	for _, base := range distinct(m.Series, func(s *Series) transcript.Setting { return s.setting().Baseline }) {
 		p.AddTable("Loss against "+string(base), dropsTable(m, base))
 	}
 	addSweeps(p, m)
 	p.AddTable("Remedies, against none; extras are for each turn", remediesTable(m))
+	p.AddTable(m.FailingTable())
+	if len(m.Failing) > 0 {
+		p.Addf(layout.Note, "To read one, run astray view and open /conversations/%d.", m.Failing[0].Conversation)
+	}
 	p.Add(layout.Verdict, m.Verdict)
 	for _, figure := range m.Precision {
 		if figure.State == store.PrecisionReached { // the others are among the warnings
@@ -77,14 +82,17 @@ func (m *Model) addTo(p *layout.Page) {
 
 func scoresTable(cells []*Cell) layout.Table {
 	k := commonK(cells)
-	t := layout.Table{Keys: 2, Head: []string{"task", "setting", "scored", "errors", "unsure", "cut off", "performance", fmt.Sprintf("pass^%d", k)}}
+	t := layout.Table{Keys: 2, Head: []string{
+		"task", "setting", "scored", "errors", "void", "unsure", "cut off", "performance", fmt.Sprintf("pass^%d", k),
+	}}
 	total := Total(cells)
 	for _, c := range cells {
 		scored := number.Thousands(c.Conversations)
 		if c.Conversations < c.Planned() {
 			scored += " of " + number.Thousands(c.Planned())
 		}
-		t.Add(c.Task, c.Label, scored, number.Thousands(c.Errors), when(total.Unsure > 0, number.Thousands(c.Unsure)),
+		t.Add(c.Task, c.Label, scored, number.Thousands(c.Errors),
+			when(total.Void > 0, number.Thousands(c.Void)), when(total.Unsure > 0, number.Thousands(c.Unsure)),
 			when(total.CutOffConversations > 0, number.Thousands(c.CutOffConversations)), c.Performance.Text(1), when(k > 1, c.Pass(k).Text(0)))
 	}
 	return t
@@ -163,7 +171,7 @@ func remediesTable(m *Model) layout.Table {
 
 // modelsTable sets each model's main series, over all tasks, beside the others'.
 func modelsTable(models []*Model) layout.Table {
-	t := layout.Table{Keys: 1, Head: []string{"model", "scored", "full", "multi-turn", "points lost", "drop %"}}
+	t := layout.Table{Keys: 1, Head: []string{"model", "scored", "full", "multi-turn", "points lost", "drop %", "scripts"}}
 	var labels []string
 	for _, m := range models {
 		if s := m.Main(); s != nil && s.Drop != nil && !slices.Contains(labels, s.Label) {
@@ -174,14 +182,20 @@ func modelsTable(models []*Model) layout.Table {
 		t.Head[3] = labels[0]
 	}
 	for _, m := range models {
-		s := m.Main()
-		if s == nil || s.Drop == nil {
+		name, figures := m.Name, make([]string, 5)
+		if s := m.Main(); s != nil && s.Drop != nil {
+			d := s.Drop
+			name += when(len(labels) > 1, " ("+s.Label+")")
+			figures = []string{d.Base.Value.Text(1), d.Own.Value.Text(1), d.Points.Text(1), d.Percent.Text(1), ""}
+		} else if m.Scripts() == nil {
 			continue
 		}
-		total, d := Total(m.Cells), s.Drop
-		t.Add(m.Name+when(len(labels) > 1, " ("+s.Label+")"),
-			when(total.Conversations < total.Planned(), number.Thousands(total.Conversations)+" of "+number.Thousands(total.Planned())),
-			d.Base.Value.Text(1), d.Own.Value.Text(1), d.Points.Text(1), d.Percent.Text(1))
+		if s := m.Scripts(); s != nil {
+			figures[4] = s.Performance.Text(1)
+		}
+		total := Total(m.Cells)
+		scored := number.Thousands(total.Conversations) + " of " + number.Thousands(total.Planned())
+		t.Add(append([]string{name, when(total.Conversations < total.Planned(), scored)}, figures...)...)
 	}
 	return t
 }

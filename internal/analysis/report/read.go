@@ -132,6 +132,10 @@ func (rd *reading) scoresOf(in *store.Instruction) *Scores {
 func (s *Scores) add(r *store.Result, in *store.Instruction) {
 	score := 100 * r.Score
 	s.Runs = append(s.Runs, score)
+	s.addTurns(r.Summaries)
+	if r.Score < 1 && MayHaveChecks(in.Task) {
+		s.failed = append(s.failed, failedRun{r.ID, r.Number})
+	}
 	doubtful := InDoubt(r)
 	if doubtful {
 		s.doubtful, s.upside = s.doubtful+1, s.upside+100-score
@@ -170,6 +174,7 @@ func (rd *reading) finish() {
 	c.Counts, c.effort, c.Usage, c.spend = t.Counts, t.effort, billOf(t.spend), rd.first.spend
 	for _, s := range rd.scores {
 		slices.Sort(s.Runs)
+		slices.SortFunc(s.failed, func(a, b failedRun) int { return a.number - b.number })
 		if len(s.Runs) > 0 {
 			c.Scores = append(c.Scores, *s)
 		} else {
@@ -202,6 +207,9 @@ func (t *tally) add(r *store.Result, in *store.Instruction) {
 	t.Void += count(r.State == transcript.Void)
 	t.NeverEnded += count(r.Ended == transcript.NeverEnded)
 	t.LeftRole += count(r.Ended == transcript.LeftRole)
+	for i := range r.Summaries {
+		t.OverLimit += count(r.Summaries[i].OverLimit && r.State.Over())
+	}
 	if r.State != transcript.Scored {
 		return
 	}
@@ -218,7 +226,6 @@ func (t *tally) add(r *store.Result, in *store.Instruction) {
 		t.MoreRoom += count(m.MoreRoom)
 		t.Refused += count(m.Dropped)
 		t.Replaced += count(m.UserFault)
-		t.OverLimit += count(m.OverLimit)
 		t.effort.millis += int(m.Millis)
 	}
 	t.effort.turns = t.Replies

@@ -50,8 +50,13 @@ type Run struct {
 // A Model is one model's part of a run.
 type Model struct {
 	Name     string   `json:"name"`
-	Verdict  string   `json:"verdict"` // one plain sentence
+	Verdict  string   `json:"verdict"` // one plain sentence, and another if there are scripts besides other tasks
 	Warnings []string `json:"warnings"`
+
+	// Failing are the worst of the cases that fail where checks give the score.
+	// FailingCases counts them all, once for each cell in which they fail.
+	Failing      []*Failure `json:"failing,omitempty"`
+	FailingCases int        `json:"failing_cases,omitempty"`
 
 	Cells  []*Cell   `json:"-"` // by task, then as Series
 	Series []*Series `json:"-"` // single-turn settings first
@@ -121,6 +126,11 @@ func Build(ctx context.Context, st *store.Store, runs []store.Run, o Options) (*
 			return nil, err
 		}
 		r.add(run, cells)
+		for _, m := range run.Models {
+			if err := m.findFailing(ctx, st); err != nil {
+				return nil, err
+			}
+		}
 		spend = spend.Add(run.Spend)
 	}
 	r.Usage = billOf(spend)

@@ -2,9 +2,11 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/text/number"
 )
 
@@ -13,20 +15,69 @@ const (
 	smallLoss = 10 // points; an interval that allows more does not rule out a loss
 )
 
-// verdict says in one sentence what the model's figures mean.
+// verdict says what the model's figures mean: in a sentence for its scripts, and
+// one for its other tasks.
 func verdict(m *Model) string {
 	total := Total(m.Cells)
-	sentence := finding(m.Main(), total)
+	sentence := findings(m, total)
 	if total.Conversations < total.Planned() {
 		sentence += fmt.Sprintf(" (%s)", total.Scored())
 	}
 	return sentence + "."
 }
 
-func finding(s *Series, total Counts) string {
+func findings(m *Model, total Counts) string {
+	scripts := m.Scripts()
+	other := slices.IndexFunc(m.Series, func(s *Series) bool { return s.Setting != sim.Script })
 	switch {
 	case total.Conversations == 0:
-		return "There is no score yet"
+		return "There is no score" + when(total.Void < total.Planned(), " yet")
+	case scripts == nil:
+		return finding(m.Main())
+	case other < 0:
+		return scriptsInWords(scripts)
+	case m.Main() == scripts:
+		s := m.Series[other]
+		return fmt.Sprintf("%s. On the other tasks the model scores %s in %s, and no multi-turn setting was run",
+			scriptsInWords(scripts), s.Performance.Text(1), s.Label)
+	}
+	rest := finding(m.Main())
+	return scriptsInWords(scripts) + ". On the other tasks, " + strings.ToLower(rest[:1]) + rest[1:]
+}
+
+// scriptsInWords says how many scripts fail. Since an agent that stalls leaves
+// conversations void, it also gives the score with those counted as failed.
+func scriptsInWords(s *Series) string {
+	c := s.Cells[0] // scripts are one task
+	where := when(s.Label != string(sim.Script), " in "+s.Label)
+	if len(c.Scores) == 0 {
+		return "No script has a score" + where
+	}
+	var failing int
+	var atWorst float64
+	for _, own := range c.Scores {
+		failing += count(own.passes() < len(own.Runs))
+		atWorst += 100 * float64(own.passes()) / float64(len(own.Runs)+own.Void)
+	}
+	scripts := number.Plural(len(c.Scores), when(len(c.Scores) < c.Instructions, "scored ")+"script")
+	text := fmt.Sprintf("%s of %s failed at least once%s: the pass rate is %s%%",
+		number.Thousands(failing), scripts, where, c.Performance.Value.Text(1))
+	if failing == 0 {
+		text = fmt.Sprintf("No run of the %s failed%s: the pass rate is 100%%", scripts, where)
+	}
+	if p := c.Performance; p.Bounded() {
+		text += fmt.Sprintf(" (95%% interval %s to %s)", p.Low.Text(1), p.High.Text(1))
+	}
+	if c.Void > 0 {
+		text += fmt.Sprintf(", or %.1f%% with the %s counted as failed",
+			atWorst/float64(len(c.Scores)+len(c.AllVoid)), number.Plural(c.Void, "void conversation"))
+	}
+	return text
+}
+
+// finding words the main series, which may be nil.
+func finding(s *Series) string {
+	switch {
 	case s == nil:
 		return "No multi-turn setting was run, so there is no loss to measure: add sharded to --setting"
 	case s.setting().Baseline == "":

@@ -19,6 +19,10 @@ type check struct {
 
 var checks = []check{
 	{unscored, "Figures rest on the scored conversations alone; the same run command plays the rest."},
+	{void, "The simulated user spoiled them, so they have no score and are not played again; astray view lists them."},
+	{neverEnded, "A model that stalls can cause that: read some, and raise max_turns if they were getting on."},
+	{leftRole, "Try another --user-model."},
+	{overLimit, "The model may be looping; if it needs that many calls, raise max_tool_calls."},
 	{unsure, "The rules' best guess was scored; astray view lists them, and --judge-model settles those that were hard to read."},
 	{cutOff, "A reply that hits the token limit may hide a right answer; raise --max-tokens."},
 	{manyRightEarly, "A lucky guess can end a conversation so; --play-all sends every shard, and scores the last answer."},
@@ -72,10 +76,28 @@ func warnings(m *Model) []string {
 }
 
 func unscored(c *Cell) string {
-	if c.Conversations == c.Planned() {
-		return ""
+	return when(c.Errors+c.Unfinished > 0, c.Scored())
+}
+
+func void(c *Cell) string {
+	text := above(0, c.Void, c.Conversations+c.Void, "conversations are void")
+	if n := len(c.AllVoid); n > 0 {
+		text += ", among them every run of " + safetext.Line(c.AllVoid[0].Instruction.TaskID, 60)
+		text += when(n > 1, " and of "+number.Plural(n-1, "more case"))
 	}
-	return c.Scored()
+	return text
+}
+
+func neverEnded(c *Cell) string {
+	return above(0, c.NeverEnded, c.Conversations+c.Void, "users never ended the conversation")
+}
+
+func leftRole(c *Cell) string {
+	return above(0, c.LeftRole, c.Conversations+c.Void, "users left their role")
+}
+
+func overLimit(c *Cell) string {
+	return when(c.OverLimit > 0, number.Plural(c.OverLimit, "turn")+" ran into the limit on tool calls")
 }
 
 func unsure(c *Cell) string {

@@ -8,27 +8,40 @@ import (
 
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/text/number"
+	"github.com/astray-eval/astray/internal/text/safetext"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // Main returns the multi-turn series that best stands for the model, or nil:
-// plain sharded if it was run, at temperature 1 if there is a choice.
+// plain sharded if it was run, at temperature 1 if there is a choice. It is of
+// scripts only if there is no other.
 func (m *Model) Main() *Series {
+	return m.best(func(s *Series) bool { return !s.setting().SingleTurn })
+}
+
+// Scripts is [Model.Main] among the series of scripts.
+func (m *Model) Scripts() *Series {
+	return m.best(func(s *Series) bool { return s.Setting == sim.Script })
+}
+
+func (m *Model) best(among func(*Series) bool) *Series {
 	rank := func(s *Series) []int {
 		return []int{
+			count(s.Setting == sim.Script),
 			count(s.Drop == nil || !s.Drop.Points.Value.Known()),
 			count(s.Remedy != transcript.NoRemedy),
 			count(s.Setting != sim.Sharded),
 			count(s.Shards != nil),
+			count(s.Cells[0].condition().Persona != ""),
 			count(decimal(s.Temperature) != "1"),
 			count(decimal(s.UserTemperature) != "1"),
 		}
 	}
-	multiTurn := slices.DeleteFunc(slices.Clone(m.Series), func(s *Series) bool { return s.setting().SingleTurn })
-	if len(multiTurn) == 0 {
+	series := slices.DeleteFunc(slices.Clone(m.Series), func(s *Series) bool { return !among(s) })
+	if len(series) == 0 {
 		return nil
 	}
-	return slices.MinFunc(multiTurn, func(a, b *Series) int { return slices.Compare(rank(a), rank(b)) })
+	return slices.MinFunc(series, func(a, b *Series) int { return slices.Compare(rank(a), rank(b)) })
 }
 
 // Scored words the counts: "1 of 8 scored, 7 errors".
@@ -55,6 +68,9 @@ func protocol(cells []*Cell, regraded bool) []string {
 		}
 	}
 	add(userInWords, "User: %s.")
+	add(func(c *Cell) string {
+		return when(c.User != transcript.ScriptedUser, safetext.Line(c.condition().Persona, 200))
+	}, "Persona: %s.")
 	add(gradingInWords, "Grading: %s"+when(regraded, ", then regraded by rule")+".")
 	add(func(c *Cell) string {
 		if c.Temperature == nil {
@@ -89,6 +105,10 @@ func userInWords(c *Cell) string {
 	switch {
 	case c.setting().SingleTurn:
 		return ""
+	case c.Setting == sim.Script && c.User == transcript.ScriptedUser:
+		return "each script's own turns"
+	case c.Setting == sim.Script:
+		return "played by " + c.User + " where a script has a goal"
 	case c.User == transcript.ScriptedUser:
 		return "scripted, one shard a turn, verbatim"
 	case c.condition().Imported:
@@ -105,6 +125,8 @@ func gradingInWords(c *Cell) string {
 	switch k := c.condition(); {
 	case k.Imported:
 		return "the log's verdicts, or by rule if the run was regraded"
+	case c.Setting == sim.Script:
+		return "by each script's checks" + when(k.Judge != "", ", with "+k.Judge+" for those that need a judge")
 	case k.JudgeAlways:
 		return k.Judge + " reads every reply"
 	case k.Judge != "":

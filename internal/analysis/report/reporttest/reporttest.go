@@ -32,6 +32,9 @@ type Cell struct {
 
 	Describe func(i int, in *store.Instruction) // may change an instruction's group or hash
 	Edit     func(*transcript.Conversation)     // may change a conversation before it is stored
+
+	// Play, if not nil, gives each conversation whole, in place of Score.
+	Play func(instruction, run int) transcript.Conversation
 }
 
 // Always scores every conversation the same.
@@ -98,9 +101,16 @@ func (c Cell) write(w *store.Writer, saved map[store.Key]bool) error {
 	for i, m := range members {
 		for n := range c.Runs {
 			key := store.Key{ConditionID: cell.ConditionID, Instruction: m.Instruction, Number: n + 1}
-			if score := c.Score(i, n); score != NotBegun && !saved[key] {
+			next := &store.Conversation{Key: key}
+			if c.Play != nil {
+				next.Conversation = c.Play(i, n)
+			} else if score := c.Score(i, n); score != NotBegun {
+				next.Conversation = c.conversation(score)
+			} else {
+				continue
+			}
+			if !saved[key] {
 				saved[key] = true
-				next := &store.Conversation{Key: key, Conversation: c.conversation(score)}
 				g.Go(func() error { return w.Save(next, 0) })
 			}
 		}
