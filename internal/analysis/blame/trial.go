@@ -8,6 +8,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/task"
@@ -67,14 +68,27 @@ func Check(c *store.Conversation) error {
 	switch {
 	case c.State == transcript.Failed:
 		return fmt.Errorf("conversation %d is an error, not a wrong answer; the same run command plays it on", c.ID)
+	case c.State == transcript.Void:
+		return fmt.Errorf("conversation %d is void, by a fault of its simulated user, and has no score to explain", c.ID)
 	case c.State != transcript.Scored:
 		return fmt.Errorf("conversation %d is unfinished; the same run command plays it on", c.ID)
 	case c.Score >= 1:
 		return fmt.Errorf(`conversation %d ended right, so there is nothing to blame; "astray diagnose" names some that failed`, c.ID)
+	case c.Checked() != nil || slices.ContainsFunc(c.Counted(), func(t transcript.Turn) bool { return len(t.Calls()) > 0 }):
+		return fmt.Errorf(`conversation %d has tool calls or checks on its turns, which blame's replays would lose; `+
+			`it failed %s; to read it, run "astray view" and open /conversations/%[1]d`, c.ID, firstFailure(c))
 	case len(cuts(c.Counted())) < 2:
 		return fmt.Errorf(`conversation %d has no earlier reply of the model's to blame; "astray diagnose" names some that have`, c.ID)
 	}
 	return nil
+}
+
+func firstFailure(c *store.Conversation) string {
+	check := report.FailedChecks(&c.Conversation)[0]
+	if check.Turn > 0 {
+		return "in " + report.CheckInWords(check)
+	}
+	return report.CheckInWords(check)
 }
 
 // Open returns the trial of a conversation that passes [Check], with the

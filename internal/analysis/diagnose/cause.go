@@ -16,22 +16,32 @@ type Cause string
 
 // The causes.
 const (
+	ActedEarly    Cause = "acted_early"
+	Looped        Cause = "looped"
 	Spread        Cause = "spread"
 	CutOff        Cause = "cut_off"
 	FailsInFull   Cause = "fails_in_full"
 	Reworded      Cause = "reworded"
 	UserAtFault   Cause = "user_at_fault"
+	FailedCheck   Cause = "failed_check"
 	GaveUp        Cause = "gave_up"
 	NeverAnswered Cause = "never_answered"
 	Repeated      Cause = "repeated"
 	Other         Cause = "other"
 )
 
-// Causes lists the causes in the order in which their rules are tried: what
-// would have failed any model comes before the model's own habits.
-var Causes = []Cause{Spread, CutOff, FailsInFull, Reworded, UserAtFault, GaveUp, NeverAnswered, Repeated, Other}
+// Causes lists the causes in the order in which their rules are tried: first what
+// the model was seen to do with its tools, then what would have failed any model,
+// and then the model's own habits.
+var Causes = []Cause{
+	ActedEarly, Looped, Spread, CutOff, FailsInFull, Reworded, UserAtFault,
+	FailedCheck, GaveUp, NeverAnswered, Repeated, Other,
+}
 
 var causeWords = map[Cause]string{
+	ActedEarly:    "acted before it had the facts",
+	Looped:        "ran into the limit on tool calls",
+	FailedCheck:   "failed a check",
 	Spread:        "right calls spread over several turns",
 	CutOff:        "cut off by the token limit",
 	FailsInFull:   "also fails in full",
@@ -77,25 +87,38 @@ func CauseIn(ctx context.Context, st *store.Store, c *store.Conversation, m *rep
 	if k.instructions[c.Instruction] == nil {
 		return "", nil // it was scored again meanwhile
 	}
-	return k.cause(ctx, play{id: c.ID, score: 100 * c.Score, turns: c.Summaries(), instructionScores: k.instructions[c.Instruction]})
+	p := play{id: c.ID, score: 100 * c.Score, turns: c.Summaries(), instructionScores: k.instructions[c.Instruction]}
+	p.checked = c.Checked() != nil
+	return k.cause(ctx, p)
 }
 
 // cause applies the rules to a failed conversation.
 func (k *cellWithControls) cause(ctx context.Context, p play) (Cause, error) {
 	spread, err := k.spread(ctx, p)
+	if err != nil {
+		return "", err
+	}
+	byCheck, err := k.failedCheck(ctx, p)
+	failsInFull := mostDoAsBadly(p.full, p.score)
 	switch {
 	case err != nil:
 		return "", err
+	case p.actedEarly() && !failsInFull:
+		return ActedEarly, nil
+	case p.looped():
+		return Looped, nil
 	case spread:
 		return Spread, nil
 	case transcript.RestsOnCutOff(p.turns):
 		return CutOff, nil
-	case mostDoAsBadly(p.full, p.score):
+	case failsInFull:
 		return FailsInFull, nil
 	case p.full != nil && mostDoAsBadly(p.concat, p.score):
 		return Reworded, nil
-	case p.misled():
+	case p.userErred(), p.shardUnsaid() && !byCheck:
 		return UserAtFault, nil
+	case byCheck:
+		return FailedCheck, nil
 	case p.gaveUp():
 		return GaveUp, nil
 	case p.firstAttempt() < 0:

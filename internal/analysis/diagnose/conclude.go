@@ -16,6 +16,7 @@ import (
 // series that had a remedy.
 func (s *survey) conclude(d *Diagnosis, trials []*report.Series) {
 	d.Conversations, d.Failed, d.Unscored = s.counts[scored], s.counts[failed], s.counts[unscored]
+	d.Void = s.counts[void]
 	d.Causes = s.causeBins()
 	d.FirstAttempt = s.bins(scoreByFirst, "0–20%", "20–40%", "40–60%", "60–80%", "80–100%")
 	d.Recovery = s.contrast(endsRight, "no attempt", "a wrong first attempt")
@@ -26,7 +27,7 @@ func (s *survey) conclude(d *Diagnosis, trials []*report.Series) {
 	d.Turns = s.turns()
 	d.Losses, d.Suspects = s.worst()
 	d.Findings = s.findings(d)
-	d.Advice, d.Unknown = advise(d, s.at(causeShare, 0, 0).mean().Units(), trials), s.unknown(d)
+	d.Advice, d.Unknown = s.advise(d, trials), s.unknown(d)
 }
 
 func (s *survey) causeBins() []CauseBin {

@@ -29,6 +29,8 @@ type instructionScores struct {
 	own          float64   // performance in the cell
 	full, concat []float64 // the scores of each run; none if it was not run
 
+	checked bool // see [cellWithControls.hasChecks]
+
 	fullID      int64   // the instruction's id in full, which in logs may be another
 	inFull      lengths // of the attempts there
 	rightInFull lengths

@@ -42,6 +42,7 @@ type Diagnosis struct {
 	Conversations int `json:"conversations"` // scored
 	Failed        int `json:"failed"`        // of those, not fully right
 	Unscored      int `json:"unscored"`      // errors and unfinished ones, which are left out
+	Void          int `json:"void"`          // likewise left out
 
 	Causes []CauseBin `json:"causes"` // those that occur, the commonest first
 

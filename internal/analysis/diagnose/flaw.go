@@ -122,7 +122,7 @@ func (s *survey) guessing(d *Diagnosis, explained bool) string {
 		return ""
 	}
 	return fmt.Sprintf("it makes a wrong attempt before the last shard in %.0f%% of conversations, which end %s points below full (it waits too seldom to show that waiting would help)",
-		100*float64(guesses)/float64(s.counts[scored]-s.counts[drafting]), loss.Text(0))
+		100*float64(guesses)/float64(s.counts[scored]-s.counts[drafting]-s.counts[checked]), loss.Text(0))
 }
 
 // Has reports whether the flaw was found.

@@ -41,7 +41,7 @@ func (s *survey) readMiddles(ctx context.Context, k *cellWithControls, all [][]p
 		_, cites := problem.(task.Citer)
 		for _, p := range runs {
 			telling := cites || p.exemplar != 0 && (p.strayed() || !p.failed())
-			if n := len(p.turns); problem != nil && telling && n >= 3 && isAttempt(p.turns[n-1]) {
+			if n := len(p.turns); problem != nil && !p.checked && telling && n >= 3 && isAttempt(p.turns[n-1]) {
 				chosen = append(chosen, p)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/safetext"
 	"github.com/astray-eval/astray/internal/transcript"
@@ -69,6 +70,9 @@ func (d *Diagnosis) addTo(p *layout.Page) {
 	if d.Unscored > 0 {
 		p.Addf(layout.Warning, "Left out: %s more, which are errors or unfinished.", number.Thousands(d.Unscored))
 	}
+	if d.Void > 0 {
+		p.Addf(layout.Warning, "Left out: %s, which a model that stalls can cause.", number.Plural(d.Void, "void conversation"))
+	}
 	p.AddTable("", d.causesTable())
 	p.AddTable("Premature answers", binsTable("shards known at the first attempt", "score", d.FirstAttempt))
 	p.AddTable("Recovery"+d.Recovery.words(), binsTable("before the last shard", "end right %", d.Recovery.Bins))
@@ -77,7 +81,7 @@ func (d *Diagnosis) addTo(p *layout.Page) {
 	p.AddTable("Lost middle turns, in failed conversations", binsTable("turn", "% of its facts in the last reply", d.Recall))
 	p.AddTable("Verbosity"+d.Verbosity.words(), binsTable("runs of an instruction, by reply length", "score", d.Verbosity.Bins))
 	p.AddTable("Kinds of reply, in percent", turnsTable(d.Turns))
-	p.AddTable("Instructions that lose most", lossesTable(d.Losses))
+	p.AddTable(d.LossesTitle(), d.lossesTable())
 	p.Addf(layout.Note, "These are correlations. Brackets hold 95%% intervals, which need %d instructions or groups.", stats.MinUnits)
 	for _, text := range d.Unknown {
 		p.Add(layout.Note, text)
@@ -181,11 +185,23 @@ func turnsTable(turns []Turn) layout.Table {
 	return t
 }
 
-func lossesTable(losses []Loss) layout.Table {
+// LossesTitle says what the Losses are. A script has no full to lose against.
+func (d *Diagnosis) LossesTitle() string {
+	if d.Setting == sim.Script {
+		return "Scripts that fail most"
+	}
+	return "Instructions that lose most"
+}
+
+func (d *Diagnosis) lossesTable() layout.Table {
 	const most = 5
 	t := layout.Table{Keys: 2, Head: []string{"task", "instruction", "full", "here", "failed, such as"}}
-	for _, l := range losses[:min(len(losses), most)] {
-		t.Add(l.Task, safetext.Line(l.TaskID, 60), l.Full.Text(1), l.Own.Text(1), examples(l.Failed))
+	for _, l := range d.Losses[:min(len(d.Losses), most)] {
+		full := l.Full.Text(1)
+		if d.Setting == sim.Script {
+			full, t.Head[3] = "", "score"
+		}
+		t.Add(l.Task, safetext.Line(l.TaskID, 60), full, l.Own.Text(1), examples(l.Failed))
 	}
 	return t
 }

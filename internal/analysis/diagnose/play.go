@@ -55,9 +55,11 @@ func (p play) early(turn int) bool {
 	return turn < len(p.turns)-1
 }
 
-// misled reports whether the user broke its rules, or left a shard unsaid.
-func (p play) misled() bool {
-	return p.paced() && p.early(len(p.turns)-1) || slices.ContainsFunc(p.turns, func(m transcript.TurnSummary) bool { return m.UserFault })
+func (p play) shardUnsaid() bool { return p.paced() && p.early(len(p.turns)-1) }
+
+// userErred reports whether the user broke its rules.
+func (p play) userErred() bool {
+	return slices.ContainsFunc(p.turns, func(m transcript.TurnSummary) bool { return m.UserFault })
 }
 
 // gaveUp reports whether a failure was right before its end. A last attempt that

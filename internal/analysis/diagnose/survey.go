@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -24,6 +25,8 @@ const (
 	scored count = iota
 	failed
 	unscored
+	void
+	checked // its instruction has checks on turns or on tool calls
 	imported
 	noFull   // its instruction has no score in full
 	noConcat // or none in concat
@@ -79,6 +82,7 @@ func (s *survey) countIf(c count, yes bool, n int) {
 // read adds a cell's conversations.
 func (s *survey) read(ctx context.Context, k *cellWithControls) error {
 	s.counts[unscored] += k.cell.Errors + k.cell.Unfinished
+	s.counts[void] += k.cell.Void
 	if err := k.readFull(ctx); err != nil {
 		return err
 	}
@@ -104,20 +108,26 @@ func (s *survey) addInstruction(ctx context.Context, k *cellWithControls, runs [
 	if err != nil {
 		return err
 	}
+	if sub.checked, err = k.hasChecks(ctx, runs[0]); err != nil {
+		return err
+	}
 	drafts := slices.Contains(draftingTasks, k.cell.Task)
 	s.counts[scored] += n
 	s.countIf(imported, k.cell.Stored.Condition.Imported, n)
-	s.countIf(noFull, sub.full == nil, n)
-	s.countIf(noConcat, sub.concat == nil, n)
+	s.countIf(checked, sub.checked, n)
+	s.countIf(noFull, sub.full == nil && k.cell.Setting != sim.Script, n)
+	s.countIf(noConcat, sub.concat == nil && k.cell.Setting != sim.Script, n)
 	s.countIf(fewRuns, sub.full != nil && len(sub.full) < report.MinRuns, n)
-	s.countIf(noRecord, problem == nil, n)
+	s.countIf(noRecord, problem == nil && !sub.checked, n)
 	s.countIf(drafting, drafts, n)
 
 	l := loss{full: float64(sub.fullScore()), own: sub.own, models: 1}
 	for i, p := range runs {
-		s.addKinds(p)
-		s.addLengths(p)
-		if !drafts {
+		if !sub.checked {
+			s.addKinds(p)
+			s.addLengths(p)
+		}
+		if !sub.checked && !drafts {
 			s.addTiming(p)
 		}
 		if !p.failed() {
@@ -129,11 +139,13 @@ func (s *survey) addInstruction(ctx context.Context, k *cellWithControls, runs [
 		runs[i] = p
 		s.addCause(p)
 		l.failed = append(l.failed, p.id)
-		if p.strayed() && len(p.turns) > 1 && problem != nil {
+		if p.strayed() && len(p.turns) > 1 && problem != nil && !sub.checked && !p.calledTools() {
 			l.suspects = append(l.suspects, p.id)
 		}
 	}
-	s.addVerbosity(runs)
+	if !sub.checked {
+		s.addVerbosity(runs)
+	}
 	s.addLoss(instructionName{k.cell.Task, sub.instruction.TaskID}, l)
 	return nil
 }
