@@ -11,7 +11,8 @@ import (
 )
 
 // Search returns, for each of the conversations in which the user or the model
-// says text in any letter case, the first message that does.
+// says text in any letter case, the first message that does. A tool call and its
+// result count as a message.
 func (s *Store) Search(ctx context.Context, ids []int64, text string) (map[int64]string, error) {
 	text = strings.ToLower(text)
 	list, _ := json.Marshal(ids) // numbers and strings always encode
@@ -31,6 +32,9 @@ func (s *Store) Search(ctx context.Context, ids []int64, text string) (map[int64
 		messages := []string{t.User}
 		for _, step := range t.Steps {
 			messages = append(messages, step.Text, step.Reasoning)
+			for _, call := range step.Calls() {
+				messages = append(messages, call.Name+" "+call.Arguments+" "+call.Result)
+			}
 		}
 		for _, message := range messages {
 			if strings.Contains(strings.ToLower(message), text) {

@@ -26,7 +26,7 @@ func failureOf(ctx context.Context, st *store.Store, c *store.Conversation, m *r
 		return failureView{}, err
 	}
 	var in failureView
-	if cause != diagnose.Other {
+	if cause != diagnose.Other && cause != diagnose.FailedCheck { // the page names the check
 		in.Cause = cause.Words()
 	}
 	if blame.Check(c) != nil {

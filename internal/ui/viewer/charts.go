@@ -25,6 +25,9 @@ func (s *study) mark(name string, sc *score) chart.Mark {
 // fallChart shows each line's fall from full to its multi-turn setting.
 func (s *study) fallChart(lines []line) chart.Chart {
 	c := chart.Chart{Title: "From one turn to many", Caption: "Performance out of 100. Shading is the 95% interval."}
+	if !slices.ContainsFunc(lines, func(l line) bool { return !l.ofScripts() }) {
+		c.Title = "Scripts passed"
+	}
 	for _, l := range lines {
 		row := chart.Row{Label: l.name, Arrow: l.full != nil && l.multi != nil}
 		for _, sc := range l.scores() {
@@ -91,7 +94,7 @@ func (s *study) seriesChart(title, caption string, series []*report.Series, name
 
 // sweepCharts shows what was run besides the three main settings.
 func (s *study) sweepCharts(m *report.Model) (charts []chart.Chart) {
-	usual := []transcript.Setting{sim.Full, sim.Concat, sim.Sharded}
+	usual := []transcript.Setting{sim.Full, sim.Concat, sim.Sharded, sim.Script}
 	plain := slices.DeleteFunc(slices.Clone(m.Series), func(one *report.Series) bool { return one.Remedy != transcript.NoRemedy || one.Shards != nil })
 	if slices.ContainsFunc(plain, func(one *report.Series) bool { return !slices.Contains(usual, one.Setting) }) {
 		names := each(plain, func(one *report.Series) string { return one.Label })

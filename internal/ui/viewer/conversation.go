@@ -45,6 +45,10 @@ type thread struct {
 	System       string
 	Turns        []turn
 	Unsaid       []string // shards that the user never got to
+
+	Goal, Persona string // of a user with a goal
+	Ending        *userEnding
+	Checks        []verdict // those at the end
 }
 
 type turn struct {
@@ -55,12 +59,15 @@ type turn struct {
 	UserTags  []string
 	Uncounted bool
 
+	Steps     []step
+	Replied   bool
 	Reply     template.HTML
 	Kind      string
 	ReplyTags []string
 	Reasoning string
 	Restated  string
 	Attempt   *attempt
+	Checks    []verdict
 }
 
 type attempt struct {
@@ -243,8 +250,9 @@ func (s *study) thread(ctx context.Context, st *store.Store, c *store.Conversati
 		return nil, err
 	}
 	var shards []data.Shard
+	script := new(data.Script)
 	if rec, err := data.Parse(in.Record, data.Position{}); err == nil { // without it, the turns can still be read
-		shards = rec.Shards
+		shards, script = rec.Shards, cmp.Or(rec.Script, script)
 	}
 	outcome := outcomeOf(c.State, c.Score)
 	t := &thread{
@@ -253,11 +261,20 @@ func (s *study) thread(ctx context.Context, st *store.Store, c *store.Conversati
 		Box:    box{Outcome: outcome, Title: verdictOf(outcome, c.Score)},
 		Facts:  []string{fmt.Sprintf("run %d", c.Number), number.Plural(len(c.Counted()), "turn"), fmt.Sprintf("conversation %d", c.ID)},
 	}
-	switch last := lastAttempt(c); {
-	case outcome == errored:
+	t.Goal, t.Persona, t.Ending = script.Goal, script.Persona, endingOf(c)
+	t.Checks = verdictsOf(c.Checked(), func(k transcript.Check) bool { return k.Turn == 0 })
+	switch last, failures := lastAttempt(c), report.FailedChecks(&c.Conversation); {
+	case outcome == errored, outcome == void:
 		t.Why = c.Error
 	case outcome == unfinished:
 		t.Why = "It has not ended yet."
+	case c.Checked() != nil && len(failures) > 0:
+		t.Why = sentence(report.CheckInWords(failures[0]))
+		if len(failures) > 1 {
+			t.Why += fmt.Sprintf(" And %s.", number.Plural(len(failures)-1, "more failed check"))
+		}
+	case c.Checked() != nil:
+		t.Why = "Every check passed."
 	case last == nil:
 		t.Why = "The model never gave an answer."
 	case last.Why != "":
@@ -276,6 +293,9 @@ func (s *study) thread(ctx context.Context, st *store.Store, c *store.Conversati
 		one := turn{Number: i + 1, Uncounted: i >= len(c.Counted())}
 		one.setUser(stored, cell.Setting, shards, in.Shards)
 		one.setReply(stored, set)
+		if cell.Setting == sim.Script {
+			one.Kind = "" // it has no bearing on a script's score
+		}
 		t.Turns = append(t.Turns, one)
 		for _, shard := range stored.Shards {
 			said[shard] = true
@@ -319,6 +339,7 @@ const (
 )
 
 func (t *turn) setReply(stored transcript.Turn, set setter) {
+	t.Steps, t.Checks = stepsOf(stored, set), verdictsOf(stored.Checked(), func(transcript.Check) bool { return true })
 	reply := stored.Reply()
 	if reply == nil {
 		return
@@ -329,7 +350,7 @@ func (t *turn) setReply(stored transcript.Turn, set setter) {
 		marked = "" // to mark it all would mark nothing
 	}
 	t.Reply, t.Reasoning, t.Restated = set(reply.Text, marked), reply.Reasoning, reply.Restated
-	t.Kind = kindName(grade.Kind)
+	t.Replied, t.Kind = true, kindName(grade.Kind)
 	t.ReplyTags = tags(map[string]bool{
 		"cut off by the token limit": reply.Finish == chat.CutOff, "fixed by the record": reply.Fixed,
 		"read by the judge": grade.By != "", "unsure": !grade.Sure && !reply.Fixed,

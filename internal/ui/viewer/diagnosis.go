@@ -100,10 +100,13 @@ func (s *study) findingsOf(d *diagnose.Diagnosis) *findings {
 	view := &findings{
 		Facts:  []string{who, d.Label, number.Thousands(d.Failed) + " of " + number.Plural(d.Conversations, "conversation") + " failed"},
 		Advice: d.Advice, Unknown: d.Unknown,
-		Losses: table{Caption: "Instructions that lose most", Keys: 1, Head: []string{"instruction", "full", d.Label, "failed"}},
+		Losses: table{Caption: d.LossesTitle(), Keys: 1, Head: []string{"instruction", "full", d.Label, "failed"}},
 	}
 	if d.Unscored > 0 {
 		view.Facts = append(view.Facts, number.Thousands(d.Unscored)+" unscored and left out")
+	}
+	if d.Void > 0 {
+		view.Facts = append(view.Facts, number.Thousands(d.Void)+" void and left out")
 	}
 	for _, f := range d.Findings {
 		view.Verdicts = append(view.Verdicts, f.Text)
@@ -133,6 +136,7 @@ func (s *study) findingsOf(d *diagnose.Diagnosis) *findings {
 		view.Losses.add(figure{Text: l.TaskID, Small: l.Task, Href: first, Class: "name"}, figureOf(l.Full.Text(1), ""),
 			figureOf(l.Own.Text(1), ""), figure{Text: number.Thousands(len(l.Failed)), Href: s.url("/conversations", f)})
 	}
+	view.Losses = view.Losses.trim()
 	return view
 }
 

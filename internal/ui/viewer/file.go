@@ -119,6 +119,11 @@ func (s *study) chapter(ctx context.Context, st *store.Store) (chapter, error) {
 func (s *study) examples(ranked []*report.Model) (picked []*play) {
 	var candidates []*play
 	for _, m := range ranked {
+		for _, f := range m.Failing {
+			if p := s.playOfFailure(m, f); p != nil {
+				candidates = append(candidates, p)
+			}
+		}
 		if main := m.Main(); main != nil {
 			for i := range main.Cells {
 				if p := s.example(main.Cells[i : i+1]); p != nil {

@@ -26,7 +26,7 @@ const (
 	maxSearchText = 500 // bytes
 )
 
-var outcomes = []string{failed, passed, unsure, errored, unfinished}
+var outcomes = []string{failed, passed, unsure, errored, void, unfinished}
 
 func (f *filter) fields() map[string]*string {
 	return map[string]*string{

@@ -25,7 +25,7 @@ type box struct {
 
 // Sign tells outcomes apart without colour.
 func (b box) Sign() string {
-	return map[string]string{passed: "✓", partial: "~", failed: "✕", errored: "!", unfinished: "·"}[b.Outcome]
+	return map[string]string{passed: "✓", partial: "~", failed: "✕", errored: "!", void: "–", unfinished: "·"}[b.Outcome]
 }
 
 func verdictOf(outcome string, score float64) string {
@@ -105,8 +105,10 @@ func (r *visit) grid() (page, error) {
 	g := grid{Run: s.Name, Choices: []choice{
 		s.modelChoice("", m.Name), choose("task", "Task", "All tasks", r.filter.Task, tasksOf(m.Cells), nil),
 	}}
-	for _, outcome := range []string{passed, partial, failed, errored, unfinished} {
-		g.Key = append(g.Key, box{Outcome: outcome, Title: outcome})
+	for _, outcome := range []string{passed, partial, failed, errored, void, unfinished} {
+		if outcome != void || report.Total(m.Cells).Void > 0 {
+			g.Key = append(g.Key, box{Outcome: outcome, Title: outcome})
+		}
 	}
 	for _, series := range m.Series {
 		g.Settings = append(g.Settings, series.Label)
@@ -151,6 +153,11 @@ func (s *study) byLoss(m *report.Model, task string) []store.Instruction {
 			for _, row := range report.Common(c.Baseline, c) {
 				loss[begun[key(*row[1].Instruction, c)].ID] = row[0].Performance() - row[1].Performance()
 			}
+		}
+	}
+	if scripts := m.Scripts(); scripts != nil { // a script loses what it lacks of 100
+		for _, own := range scripts.Cells[0].Scores {
+			loss[own.Instruction.ID] = 100 - own.Performance()
 		}
 	}
 	return slices.SortedFunc(maps.Values(begun), func(a, b store.Instruction) int {

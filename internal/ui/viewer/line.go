@@ -46,6 +46,9 @@ func (l line) scores() []*score {
 
 func lineOf(name string, m *report.Model, task string) line {
 	multi := m.Main()
+	if task != report.AllTasks && scoreOf(m.Scripts(), task) != nil {
+		multi = m.Scripts()
+	}
 	var baseline *report.Cell
 	if multi != nil {
 		if i := slices.IndexFunc(multi.Cells, func(c *report.Cell) bool { return c.Baseline != nil }); i >= 0 {
@@ -66,6 +69,10 @@ func lineOf(name string, m *report.Model, task string) line {
 	concat := find(sim.Concat)
 	l := line{name, scoreOf(find(sim.Full), task), scoreOf(concat, task), scoreOf(multi, task)}
 
+	if l.ofScripts() { // full and concat are of other tasks
+		return line{name: name, multi: l.multi}
+	}
+
 	// Means over tasks are set side by side only on what both settings have
 	// scored, as in the text report.
 	if d := l.drop(); d != nil && task == report.AllTasks && l.full != nil {
@@ -76,6 +83,8 @@ func lineOf(name string, m *report.Model, task string) line {
 	}
 	return l
 }
+
+func (l line) ofScripts() bool { return l.multi != nil && l.multi.Setting == sim.Script }
 
 // drop returns what the multi-turn setting loses, or nil if that is unknown.
 func (l line) drop() *report.Drop {

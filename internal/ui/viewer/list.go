@@ -100,6 +100,9 @@ func (r *visit) listRow(s *study, h hit) (listRow, error) {
 	if last := lastAttempt(c); last != nil && c.Error == "" {
 		row.Answer = safetext.Line(last.Answer, maxExcerpt)
 	}
+	if checks := report.FailedChecks(&c.Conversation); len(checks) > 0 && c.Checked() != nil {
+		row.Answer = report.CheckInWords(checks[0])
+	}
 	return row, nil
 }
 

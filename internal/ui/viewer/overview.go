@@ -9,6 +9,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/analysis/compare"
 	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/internal/ui/layout"
@@ -183,6 +184,8 @@ type summary struct {
 	Charts        []chart.Chart
 	NoBands       bool
 	Table         table
+	Failing       table
+	Turns         []chart.Chart
 	Remedies      *remedies
 	Sweeps        []chart.Chart
 	Warnings      []string
@@ -199,11 +202,14 @@ func (s *study) summary(m *report.Model) *summary {
 	sum := &summary{
 		Name: s.short(m.Name), Verdict: m.Verdict, Warnings: m.Warnings,
 		Remedies: s.remediesOf([]*report.Model{m}, report.AllTasks), Sweeps: s.sweepCharts(m),
-		Figures: without(m.Page(), layout.Heading, layout.Verdict, layout.Warning),
+		Figures: without(m.Page(), layout.Heading, layout.Verdict, layout.Warning, layout.Note),
+		Failing: s.failingTable(m), Turns: s.turnCharts(m),
 	}
 	var lines []line
 	for _, task := range tasksOf(m.Cells) {
-		lines = append(lines, lineOf(task, m, task))
+		if l := lineOf(task, m, task); !l.ofScripts() && len(l.scores()) > 0 {
+			lines = append(lines, l)
+		}
 	}
 	all := lineOf("all tasks", m, report.AllTasks)
 	if len(lines) > 1 {
@@ -222,7 +228,9 @@ func (s *study) summary(m *report.Model) *summary {
 
 	hints := map[*score]string{all.full: "the request in one message", all.concat: "its pieces in one message", all.multi: "its pieces turn by turn"}
 	for _, sc := range all.scores() {
-		sum.Tiles = append(sum.Tiles, tile{sc.Label, hints[sc], settingClass(sc.Identity), s.performance(sc)})
+		if sc.Setting != sim.Script {
+			sum.Tiles = append(sum.Tiles, tile{sc.Label, hints[sc], settingClass(sc.Identity), s.performance(sc)})
+		}
 	}
 	if d := all.drop(); d != nil {
 		hint := "against " + string(d.Baseline)
@@ -235,6 +243,16 @@ func (s *study) summary(m *report.Model) *summary {
 		if s.example(all.multi.cells) != nil {
 			sum.Example = s.exampleURL(all.multi.Identity, all.multi.cells)
 		}
+	}
+	if sc := scoreOf(m.Scripts(), report.AllTasks); sc != nil {
+		sum.Tiles = append(sum.Tiles, tile{sc.Label, "runs that pass every check", settingClass(sc.Identity), s.performance(sc)})
+	}
+	if n := report.Total(m.Cells).Void; n > 0 {
+		listed := figure{Text: number.Thousands(n), Href: s.url("/conversations", filter{Model: m.Name, Outcome: void})}
+		sum.Tiles = append(sum.Tiles, tile{void, "spoiled by the simulated user", "", listed})
+	}
+	if sum.Example == "" && len(m.Failing) > 0 {
+		sum.Example = s.failureURL(m.Failing[0])
 	}
 	if best := bestRemedy(m); best != nil {
 		hint := "closes " + best.Gain.GapClosed.Value.Text(0) + "% of the gap"

@@ -44,6 +44,7 @@ const (
 	partial    = "partial"
 	failed     = "failed"
 	errored    = "error"
+	void       = "void"
 	unfinished = "unfinished"
 )
 
@@ -51,6 +52,8 @@ func outcomeOf(state transcript.State, score float64) string {
 	switch {
 	case state == transcript.Failed:
 		return errored
+	case state == transcript.Void:
+		return void
 	case state == transcript.Unfinished:
 		return unfinished
 	case score >= 1:

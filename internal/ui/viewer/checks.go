@@ -1,0 +1,65 @@
+package viewer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/text/number"
+	"github.com/astray-eval/astray/internal/ui/viewer/chart"
+)
+
+// turnCharts shows the pass rate by turn of each of the model's cells that has one.
+func (s *study) turnCharts(m *report.Model) (charts []chart.Chart) {
+	for _, cell := range m.Cells {
+		c := chart.Chart{
+			Title: "Turns that pass their checks, in " + cell.Label, Unit: "%",
+			Caption: "Shading is the 95% interval. n counts the instructions that reach the turn and check it.",
+		}
+		for _, r := range cell.TurnRanges() {
+			label, href := "turn "+r.Label(), s.listURL(cell.Identity)
+			note := fmt.Sprintf("%s%% · n = %s", r.Performance.Value.Text(0), number.Thousands(r.Instructions))
+			if lowest := r.LowestInWords(); lowest != "" {
+				note += " · lowest " + lowest
+			}
+			c.Rows = append(c.Rows, chart.Row{Label: label, Note: note, Href: href, Marks: []chart.Mark{{
+				Interval: r.Performance, Class: settingClass(cell.Identity), Href: href,
+				Title: label + ": " + r.Performance.Text(1),
+			}}})
+		}
+		charts = append(charts, c)
+	}
+	return drawn(charts...)
+}
+
+// failingTable is that of the text report, with links to the conversations.
+func (s *study) failingTable(m *report.Model) table {
+	caption, plain := m.FailingTable()
+	t := table{Caption: caption, Head: plain.Head, Keys: plain.Keys}
+	for i, cells := range plain.Rows {
+		row := make([]figure, len(cells))
+		for column, text := range cells {
+			row[column].Text = text
+		}
+		row[0].Class, row[0].Href = "name", s.failureURL(m.Failing[i])
+		row[slices.Index(t.Head, "conversation")].Href = row[0].Href
+		t.add(row...)
+	}
+	return t
+}
+
+func (s *study) failureURL(f *report.Failure) string {
+	among := filterOf(f.Identity)
+	among.Outcome = failed
+	return s.url(conversationPath(f.Conversation), among)
+}
+
+// playOfFailure returns the conversation that a failure names, or nil.
+func (s *study) playOfFailure(m *report.Model, f *report.Failure) *play {
+	for _, c := range m.Cells {
+		if i := slices.IndexFunc(s.plays[c], func(p play) bool { return p.ID == f.Conversation }); i >= 0 {
+			return &s.plays[c][i]
+		}
+	}
+	return nil
+}
