@@ -84,6 +84,10 @@ func exportLogs(cmd *cobra.Command, out io.Writer, st *store.Store, run store.Ru
 		return err
 	}
 	notef(cmd, "Exported %d conversations.", n.Total)
+	if n.LeftOut > 0 {
+		notef(cmd, "warning: left out %s of scripts and of records with checks on turns or calls, "+
+			"which this format cannot hold; --format turns has them", number.Plural(n.LeftOut, "conversation"))
+	}
 	if n.Unscored > 0 {
 		notef(cmd, `warning: %d have no score; their conv_type ends in "-error" or "-unfinished"`, n.Unscored)
 	}
@@ -92,6 +96,10 @@ func exportLogs(cmd *cobra.Command, out io.Writer, st *store.Store, run store.Ru
 
 func exportExamples(cmd *cobra.Command, out io.Writer, st *store.Store, run store.Run, format training.Format, split training.Split) error {
 	n, err := training.Export(cmd.Context(), out, st, run, format, split)
+	if err == nil && n.LeftOut > 0 {
+		notef(cmd, "warning: left out %s of scripts and of records with tool calls or checks on turns, "+
+			"which this format cannot hold", number.Plural(n.LeftOut, "conversation"))
+	}
 	switch {
 	case err != nil:
 		return err

@@ -39,8 +39,7 @@ func Export(ctx context.Context, w io.Writer, st *store.Store, run store.Run, fo
 	return n, err
 }
 
-// write adds a column score_NAME for each score but the answer's, which the
-// columns have.
+// write adds a column score_NAME for each score that the columns do not have.
 func (l line) write(w io.Writer) error {
 	var b bytes.Buffer
 	out := json.NewEncoder(&b)
@@ -50,7 +49,7 @@ func (l line) write(w io.Writer) error {
 	}
 	others := make(map[string]*float64)
 	for _, s := range l.scores {
-		if s.Name != transcript.AnswerScore {
+		if s.Name != transcript.AnswerScore && s.Name != transcript.ChecksScore {
 			others["score_"+s.Name] = s.Value
 		}
 	}
@@ -78,6 +77,7 @@ type identity struct {
 	Setting         transcript.Setting `json:"setting"`
 	Remedy          string             `json:"remedy"`
 	User            string             `json:"user"`
+	Persona         *string            `json:"persona"`
 	Temperature     *float64           `json:"temperature"`
 	UserTemperature *float64           `json:"user_temperature"`
 	Shards          *int               `json:"shards"`
@@ -93,6 +93,7 @@ type identity struct {
 
 var states = map[transcript.State]string{
 	transcript.Unfinished: "unfinished", transcript.Scored: "scored", transcript.Failed: "error",
+	transcript.Void: "void",
 }
 
 // identify goes by the newest cell that holds the conversation.
@@ -106,7 +107,7 @@ func identify(in store.Instruction, p store.Play) identity {
 		Data: orNull(cell.Data), Cell: cell.ID, State: states[p.State], scoring: cell.Scoring().Hash(),
 	}
 	if id.User != transcript.ScriptedUser {
-		id.UserTemperature = k.UserTemperature
+		id.UserTemperature, id.Persona = k.UserTemperature, orNull(k.Persona)
 	}
 	return id
 }

@@ -25,7 +25,7 @@ func TestToolCallsAndOtherScoresStayFlat(t *testing.T) {
 	if err := json.Unmarshal([]byte(out.String()), &got); err != nil {
 		t.Fatal(err)
 	}
-	if got["score_polite"] != 0.5 || got["reply"] != "Sunny." || got["tool_calls"] != `[{"name":"weather","arguments":"{}","result":"sunny"}]` {
+	if got["score_polite"] != 0.5 || got["reply"] != "Sunny." || got["tool_calls"] != `[{"name":"weather","arguments":"{}","result":"sunny","ran":true}]` {
 		t.Errorf("got %s", &out)
 	}
 }

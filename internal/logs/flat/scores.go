@@ -13,6 +13,9 @@ type scoreColumns struct {
 	Turns  int                `json:"turns"`
 	Error  *string            `json:"error"`
 
+	checkColumns
+	ToolCalls int `json:"tool_call_count"`
+
 	Calls        int      `json:"calls"`
 	InputTokens  *int     `json:"input_tokens"`
 	OutputTokens *int     `json:"output_tokens"`
@@ -25,6 +28,10 @@ func Scores(id identity, c *store.Conversation) []line {
 	row := scoreColumns{identity: id, Ended: orNull(c.Ended), Turns: len(c.Counted()), Error: orNull(c.Error), Calls: used.Calls}
 	if c.State == transcript.Scored {
 		row.Score, row.Unsure = &c.Score, &c.Unsure
+	}
+	row.checkColumns = checksOf(c.Checked())
+	for _, t := range c.Counted() {
+		row.ToolCalls += len(t.Calls())
 	}
 	if used.Metered >= used.Calls {
 		row.InputTokens, row.OutputTokens = &used.InputTokens, &used.OutputTokens

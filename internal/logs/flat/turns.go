@@ -1,7 +1,7 @@
 package flat
 
 import (
-	"encoding/json"
+	"slices"
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/store"
@@ -15,8 +15,10 @@ type turnColumns struct {
 	ShardsRevealed int    `json:"shards_revealed"`
 
 	Reply     *string      `json:"reply"`
+	Said      *string      `json:"said"` // the reply, after any text that came with calls
 	Reasoning *string      `json:"reasoning"`
 	ToolCalls *string      `json:"tool_calls"` // JSON, as text
+	OverLimit bool         `json:"over_tool_limit"`
 	Finish    *chat.Finish `json:"finish"`
 	Fixed     bool         `json:"fixed"`
 	Seconds   float64      `json:"seconds"`
@@ -27,6 +29,8 @@ type turnColumns struct {
 	Sure   *bool            `json:"sure"`
 	Why    *string          `json:"why"`
 	ReadBy *string          `json:"read_by"`
+
+	checkColumns
 }
 
 // Turns is the format with a line for each turn that counts.
@@ -39,7 +43,9 @@ func Turns(id identity, c *store.Conversation) []line {
 		for _, step := range t.Steps {
 			row.Seconds += float64(step.Millis) / 1000
 		}
+		row.OverLimit = slices.ContainsFunc(t.Steps, func(s transcript.Step) bool { return s.OverLimit > 0 })
 		if r := t.Reply(); r != nil {
+			row.Said = new(t.Said())
 			row.Reply, row.Reasoning, row.Finish, row.Fixed = &r.Text, orNull(r.Reasoning), orNull(r.Finish), r.Fixed
 		}
 		if c.State != transcript.Scored && t.ScoredBy != id.scoring {
@@ -49,6 +55,7 @@ func Turns(id identity, c *store.Conversation) []line {
 			row.Kind, row.Answer, row.Score, row.Sure = orNull(g.Kind), orNull(g.Answer), g.Value, &g.Sure
 			row.Why, row.ReadBy = orNull(g.Why), orNull(g.By)
 		}
+		row.checkColumns = checksOf(t.Checked())
 		lines = append(lines, line{row, t.Scores})
 	}
 	return lines
@@ -60,19 +67,11 @@ func toolCalls(t transcript.Turn) *string {
 		Name      string  `json:"name"`
 		Arguments string  `json:"arguments"`
 		Result    *string `json:"result"`
+		Ran       bool    `json:"ran"`
 	}
 	var calls []call
-	for _, step := range t.Steps {
-		for i, c := range step.ToolCalls {
-			calls = append(calls, call{Name: c.Name, Arguments: c.Arguments})
-			if i < len(step.Results) {
-				calls[len(calls)-1].Result = &step.Results[i]
-			}
-		}
+	for _, c := range t.Calls() {
+		calls = append(calls, call{c.Name, c.Arguments, orNull(c.Result), c.Ran})
 	}
-	if calls == nil {
-		return nil
-	}
-	text, _ := json.Marshal(calls) // strings always encode
-	return new(string(text))
+	return listAsText(calls)
 }

@@ -20,9 +20,12 @@ import (
 type Exported struct {
 	Total    int
 	Unscored int // errors and unfinished conversations
+	LeftOut  int // not written: the format cannot hold them
 }
 
-// Export writes each conversation of the instructions that keep accepts.
+// Export writes each conversation of the instructions that keep accepts, but for
+// scripts and others that checks have scored. The format has a score only as that
+// of an answer, so other tools, and a regrade, would misread those.
 func Export(ctx context.Context, w io.Writer, st *store.Store, run store.Run, keep func(store.Instruction) bool) (n Exported, err error) {
 	out := json.NewEncoder(w)
 	out.SetEscapeHTML(false)
@@ -32,6 +35,11 @@ func Export(ctx context.Context, w io.Writer, st *store.Store, run store.Run, ke
 			if rec, err = data.Parse(in.Record, data.Position{}); err != nil {
 				return err
 			}
+		}
+		// All of an instruction's are left out, or its passes would stand alone.
+		if slices.ContainsFunc(plays, scoredByChecks) {
+			n.LeftOut += len(plays)
+			return nil
 		}
 		for _, p := range plays {
 			if n.Total++; p.State != transcript.Scored {
@@ -44,6 +52,11 @@ func Export(ctx context.Context, w io.Writer, st *store.Store, run store.Run, ke
 		return nil
 	})
 	return n, err
+}
+
+func scoredByChecks(p store.Play) bool {
+	return p.Cells[0].Condition.Setting == sim.Script || p.Checked() != nil ||
+		slices.ContainsFunc(p.Turns, func(t transcript.Turn) bool { return t.Checked() != nil })
 }
 
 func encode(run store.Run, in store.Instruction, rec *data.Record, p store.Play) record {

@@ -196,6 +196,9 @@ func formatType(c transcript.Condition) string {
 	if c.Shards > 0 {
 		text += "-k" + strconv.Itoa(c.Shards)
 	}
+	if c.Persona != "" {
+		text += "-p" + transcript.Hash(c.Persona)[:6]
+	}
 	usual := func(t *float64) bool { return t == nil || *t == 1 && !c.Imported }
 	if usual(c.Temperature) && usual(c.UserTemperature) {
 		return text

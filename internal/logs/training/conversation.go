@@ -24,7 +24,7 @@ func conversations(in store.Instruction, plays []store.Play) []conversation {
 	var all []conversation
 	for _, p := range plays {
 		turns, cell := p.Counted(), p.Cells[0]
-		if p.State != transcript.Scored || len(turns) == 0 || slices.ContainsFunc(turns, unusable) {
+		if p.State != transcript.Scored || len(turns) == 0 || slices.ContainsFunc(turns, ungraded) {
 			continue
 		}
 		everyTurn := catalog.AnswersEveryTurn(in.Task)
@@ -33,10 +33,13 @@ func conversations(in store.Instruction, plays []store.Play) []conversation {
 	return all
 }
 
-// unusable reports whether a turn has no grade, or has tool calls, which these
-// formats do not hold.
-func unusable(t transcript.Turn) bool {
-	return t.Reply() == nil || t.Grade() == nil || len(t.Steps[0].ToolCalls) > 0
+func ungraded(t transcript.Turn) bool { return t.Reply() == nil || t.Grade() == nil }
+
+// usesToolsOrChecks reports whether a conversation called a tool, which these formats
+// do not hold, or has checks, which a reply that is put in its place might fail.
+func usesToolsOrChecks(p store.Play) bool {
+	return p.Cells[0].Condition.Setting == sim.Script || p.Checked() != nil ||
+		slices.ContainsFunc(p.Turns, func(t transcript.Turn) bool { return t.Checked() != nil || len(t.Calls()) > 0 })
 }
 
 func (c conversation) last() transcript.Turn { return c.turns[len(c.turns)-1] }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"slices"
 
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
@@ -50,6 +51,7 @@ func said(text string) []message { return []message{{"assistant", text}} }
 // A Summary counts the examples that were written.
 type Summary struct {
 	Total      int
+	LeftOut    int // conversations of the instructions that have tool calls or checks on turns
 	Kinds      map[string]int
 	Benchmarks map[string]int // those made from a benchmark's items, by its name
 }
@@ -61,6 +63,13 @@ func Export(ctx context.Context, w io.Writer, st *store.Store, run store.Run, fo
 	n := Summary{Kinds: make(map[string]int), Benchmarks: make(map[string]int)}
 	seen := make(map[string]bool) // in either split, so that no example is in both
 	err := st.EachInstruction(ctx, run.ID, All.Holds, func(in store.Instruction, plays []store.Play) error {
+		// Even those of its runs that called no tool had tools in their prompt.
+		if slices.ContainsFunc(plays, usesToolsOrChecks) {
+			if split.Holds(in) {
+				n.LeftOut += len(plays)
+			}
+			return nil
+		}
 		for _, e := range format(conversations(in, plays)) {
 			key := transcript.Hash(e.content)
 			if seen[key] {
