@@ -89,7 +89,7 @@ func newDataCheckCommand() *cobra.Command {
 				return err
 			}
 			for _, p := range set.Problems {
-				if rec := p.Record(); len(rec.Shards) == 0 {
+				if rec := p.Record(); len(rec.Shards) == 0 && rec.Script == nil {
 					set.Warnings = append(set.Warnings, rec.Errorf("shards", "missing, so only --setting full can play it").Error())
 				}
 			}

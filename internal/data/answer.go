@@ -18,10 +18,15 @@ var (
 )
 
 // expandCustom rewrites the short forms of a custom record: id, question,
-// answer and check. The answer stays in the record beside the check made of it.
+// answer, check, and checks that are one object. The answer stays in the
+// record beside the check made of it.
 func (r *Record) expandCustom(f fields) error {
 	needsCheck := f["checks"] == nil && f["answer"] != nil
-	if !needsCheck && f["task"] != nil && f["task_id"] != nil && f["prompt"] != nil {
+	oneCheck := isObject(f["checks"])
+	if oneCheck {
+		f["checks"] = asList(f["checks"])
+	}
+	if !needsCheck && !oneCheck && f["task"] != nil && f["task_id"] != nil && f["prompt"] != nil {
 		return nil
 	}
 	f["task_id"], f["task"] = Encode(r.ID), Encode(r.Task)
@@ -79,10 +84,10 @@ func answerCheck(kind, answer string) (map[string]any, error) {
 	case "command":
 		var args []string
 		if json.Unmarshal([]byte(answer), &args) != nil {
-			if strings.ContainsAny(answer, `"'`) {
-				return nil, errors.New(`no shell reads a command's quotes; write its arguments as a list, such as ["grep", "-q", "two words"]`)
+			var err error
+			if args, err = splitCommand(answer); err != nil {
+				return nil, err
 			}
-			args = strings.Fields(answer)
 		}
 		return map[string]any{kind: args}, nil
 	}

@@ -2,13 +2,17 @@ package data
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
-var shortNumbered = lazyre.New(`^(shard|wrong|assistant)_?0*(\d+)$`)
+var (
+	shortNumbered  = lazyre.New(`^(?:(shard|wrong|assistant|user|reply)|(check)s?)_?0*(\d+)$`)
+	numberedColumn = lazyre.New(`^(shard|wrong|assistant|user|reply|check)_(\d{1,6})$`)
+)
 
 // Key returns the name by which a column is known, whatever the case and spacing
 // of its header: "Task ID" is task_id, and "Shard1" and "shard #01" are shard_1.
@@ -17,17 +21,47 @@ func Key(header string) string {
 	if name, _, ok := strings.Cut(header, "("); ok && KnownColumn(Key(name)) {
 		header = name
 	}
-	words := strings.FieldsFunc(strings.ToLower(header), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r)
-	})
-	key := strings.Join(words, "_")
+	key := joinWords(header)
 	if key == "taskid" {
 		return "task_id"
 	}
-	return shortNumbered().ReplaceAllString(key, "${1}_$2")
+	return shortNumbered().ReplaceAllString(key, "${1}${2}_$3")
+}
+
+func joinWords(text string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r)
+	}), "_")
+}
+
+// Keys returns the [Key] of each of a table's headers. Beside a prompt, a goal or
+// a persona is a note of the user's, and so its remark counts.
+func Keys(headers []string) []string {
+	keys := make([]string, len(headers))
+	for i, header := range headers {
+		keys[i] = Key(header)
+	}
+	if slices.Contains(keys, "prompt") || slices.Contains(keys, "question") {
+		for i, key := range keys {
+			if key == "goal" || key == "persona" {
+				keys[i] = joinWords(headers[i])
+			}
+		}
+	}
+	return keys
 }
 
 // KnownColumn reports whether astray reads the column with the given [Key].
 func KnownColumn(key string) bool {
 	return slices.Contains(recordKeys, key) || key == "reply" || numberedColumn().MatchString(key)
+}
+
+// splitNumbered returns the parts of a key such as shard_2, or "" for any other key.
+func splitNumbered(key string) (name string, number int) {
+	name, digits, found := strings.Cut(key, "_")
+	if !found || !numberedColumn().MatchString(key) {
+		return "", 0
+	}
+	number, _ = strconv.Atoi(digits) // six at most
+	return name, number
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+
+	"github.com/tidwall/gjson"
 )
 
 // MaxDepth is the deepest nesting in a record. The paper's are nested 10 deep.
@@ -75,4 +77,38 @@ func Objects(value json.RawMessage) (list []json.RawMessage, err error) {
 		return nil, fmt.Errorf("found %s, want a list", Describe(value))
 	}
 	return list, nil
+}
+
+func isObject(value json.RawMessage) bool { return len(value) > 0 && value[0] == '{' }
+
+// asList returns an object as a list of one, and any other value as it is.
+func asList(value json.RawMessage) json.RawMessage {
+	if isObject(value) {
+		return Encode([]json.RawMessage{value})
+	}
+	return value
+}
+
+// respell appends v with its strings escaped as [Encode] does it. Keys keep their
+// order, which a model sees in a tool's parameters and results.
+func respell(out []byte, v gjson.Result) []byte {
+	switch v.Type {
+	case gjson.String:
+		return append(out, Encode(v.Str)...)
+	case gjson.JSON:
+	default:
+		return append(out, v.Raw...)
+	}
+	brackets := "[]"
+	if v.IsObject() {
+		brackets = "{}"
+	}
+	out = append(out, brackets[0])
+	for key, item := range v.ForEach {
+		if v.IsObject() {
+			out = append(respell(out, key), ':')
+		}
+		out = append(respell(out, item), ',')
+	}
+	return append(bytes.TrimSuffix(out, []byte(",")), brackets[1])
 }

@@ -69,6 +69,27 @@ func scalarText(value json.RawMessage) (string, error) {
 	return string(value), nil
 }
 
+// truth reads true or false as people and spreadsheets write it. No value is false.
+func truth(value json.RawMessage) (is, ok bool) {
+	if value == nil {
+		return false, true
+	}
+	text, err := scalarText(value)
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case "true", "t", "yes", "y", "on", "1", "1.0", "x", "✓", "✔":
+		return true, true
+	case "false", "f", "no", "n", "off", "0", "0.0", "":
+		return false, err == nil
+	}
+	return false, false
+}
+
+// wholeNumber reads an integer. Data frames turn a column of them that has a gap into 1.0, 2.0.
+func wholeNumber(text string) (int, bool) {
+	n, err := strconv.Atoi(strings.TrimSuffix(text, ".0"))
+	return n, err == nil
+}
+
 // Parse reads a record from its JSON object. Its error is an [*Error].
 //
 // A record with no task is a script if it has turns or a goal, and custom if it has
@@ -91,8 +112,7 @@ func Parse(raw []byte, pos Position) (*Record, error) {
 		}
 	}
 	// A stored record may have a note under this name, so only a file's is refused if it is no truth value.
-	mustPass, _ := f.text("must_pass")
-	r.MustPass, _ = strconv.ParseBool(mustPass)
+	r.MustPass, _ = truth(f["must_pass"])
 	switch r.Task {
 	case "custom":
 		err = r.expandCustom(f)
@@ -130,7 +150,8 @@ func (r *Record) parseNames(f fields) (err error) {
 		return nil
 	}
 	if f["prompt"] == nil && f["question"] == nil || f["checks"] == nil && f["answer"] == nil {
-		return r.Errorf("task", `missing; name the task, or give "prompt" and "checks" or "answer" for a custom one`)
+		return r.Errorf("task", `missing; name the task, or give "prompt" and "checks" or "answer" for a custom one, `+
+			`or "turns" and no "prompt" for a script`)
 	}
 	if answer, _ := f.text("answer"); strings.Contains(answer, "####") && f["prompt"] == nil {
 		return r.Errorf("task", `missing; an answer that ends in "#### NUMBER" needs "task": "math"`)
@@ -185,8 +206,8 @@ func parseShard(raw json.RawMessage, place int) (Shard, error) {
 		return Shard{}, err
 	}
 	if id != "" {
-		// Data frames turn a column of integers that has a gap into 1.0, 2.0.
-		if place, err = strconv.Atoi(strings.TrimSuffix(id, ".0")); err != nil {
+		var ok bool
+		if place, ok = wholeNumber(id); !ok {
 			return Shard{}, fmt.Errorf("shard_id is %q, want a whole number", id)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // A Status says whether a record's shards are fit to be played.
@@ -64,7 +66,8 @@ func (r *Record) Played() *Record {
 	played := *r
 	if names := playedFields[r.Task]; names != nil {
 		maps.DeleteFunc(f, func(name string, v json.RawMessage) bool {
-			return !slices.Contains(names, name) || name == "group" && r.Group == ""
+			return !slices.Contains(names, name) || name == "group" && r.Group == "" ||
+				slices.Contains(agentKeys, name) && IsBlank(v)
 		})
 		played.Shards = slices.Clone(r.Shards)
 		shards := make([]map[string]any, len(r.Shards))
@@ -72,7 +75,7 @@ func (r *Record) Played() *Record {
 			played.Shards[i].ID = i + 1
 			shards[i] = map[string]any{"shard_id": i + 1, "shard": s.Text, "wrong": s.Wrong, "assistant": s.Assistant}
 			if s.Checks != "" {
-				shards[i]["checks"] = json.RawMessage(s.Checks)
+				shards[i]["checks"] = asList(json.RawMessage(s.Checks))
 			}
 			maps.DeleteFunc(shards[i], func(_ string, v any) bool { return v == "" })
 		}
@@ -87,15 +90,21 @@ func (r *Record) Played() *Record {
 	if r.PlayAll {
 		f["play_all"] = Encode(true)
 	}
+	if r.MustPass {
+		f["must_pass"] = Encode(true)
+	}
 	for _, name := range ReviewFields {
 		delete(f, name)
 	}
 	f["task_id"], f["task"] = Encode(r.ID), Encode(r.Task)
 
-	var sorted any
+	var sorted map[string]any
 	dec := json.NewDecoder(bytes.NewReader(Encode(f)))
 	dec.UseNumber()
 	_ = dec.Decode(&sorted) // it has just been encoded
+	if f["tools"] != nil {  // a model sees the order of their keys
+		sorted["tools"] = json.RawMessage(respell(nil, gjson.ParseBytes(f["tools"])))
+	}
 	played.Raw = Encode(sorted)
 	return &played
 }

@@ -14,9 +14,11 @@ import (
 )
 
 var (
-	numberedColumn = lazyre.New(`^(shard|wrong|assistant)_(\d{1,6})$`)
-	looksLikeList  = lazyre.New(`^\[\s*['"{][^\n]*['"}]\s*,\s*['"{][^\n]*$`)
-	roundedNumber  = lazyre.New(`^\d[.,]\d+E\+\d\d$`)
+	shardColumns      = []string{"shard", "wrong", "assistant"} // each with a number
+	structuredColumns = []string{"checks", "always", "tools", "mcp"}
+
+	looksLikeList = lazyre.New(`^\[\s*['"{][^\n]*['"}]\s*,\s*['"{][^\n]*$`)
+	roundedNumber = lazyre.New(`^\d[.,]\d+E\+\d\d$`)
 )
 
 // An Object is one JSON object, YAML mapping or table row.
@@ -29,7 +31,8 @@ type Object struct {
 }
 
 // Record reads the object as a record. Unlike [Parse], it refuses a key that
-// looks like one of astray's and would be ignored.
+// looks like one of astray's and would be ignored, and spells a script the same
+// whichever form of file it came from.
 func (o Object) Record() (*Record, error) {
 	rec, err := o.parse()
 	if err != nil {
@@ -37,6 +40,9 @@ func (o Object) Record() (*Record, error) {
 	}
 	if err := rec.refuseIgnored(); err != nil {
 		return nil, err
+	}
+	if rec.Script != nil {
+		return Parse(rec.canonicalScript(), rec.Pos)
 	}
 	return rec, nil
 }
@@ -64,27 +70,70 @@ func (r row) take(key string) string {
 	return cell
 }
 
-// asRow returns an object as cells if it is a table's row that was saved as JSON
-// or YAML: flat, with its shards in numbered fields or in one text.
-func asRow(raw []byte) row {
-	f, err := parseFields(raw)
-	if err != nil {
-		return nil
+// isScript reports whether the row names the task script, or names none and has
+// a user's turns. A goal beside a prompt is only a note.
+func (r row) isScript() bool {
+	if r["task"] != "" {
+		return strings.EqualFold(r["task"], "script")
 	}
-	cells, hasShards := row{"id": ""}, false
-	for name, value := range f {
-		text, err := scalarText(value)
-		key := Key(name)
-		if err != nil || cells[key] != "" {
-			return nil
+	return r.hasNumbered("user") || r["prompt"]+r["question"] == "" && r["goal"]+r["turns"] != ""
+}
+
+// hasNumbered reports whether a numbered column with one of the names is filled.
+func (r row) hasNumbered(names ...string) bool {
+	for key, cell := range r {
+		if name, _ := splitNumbered(key); cell != "" && slices.Contains(names, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsScript reports whether the object is meant as a script, be it valid or not.
+func (o Object) IsScript() bool {
+	cells, _ := asCells(o.Raw)
+	return cells.isScript()
+}
+
+// asCells returns an object's fields as text, and the keys of those that are lists
+// or objects. The row is nil if two fields have one key.
+func asCells(raw []byte) (cells row, nested []string) {
+	f, _ := parseFields(raw) // Parse says what is wrong
+	names := slices.Sorted(maps.Keys(f))
+	cells = row{"id": ""}
+	for i, key := range Keys(names) {
+		text, err := scalarText(f[names[i]])
+		if err != nil {
+			text, nested = string(f[names[i]]), append(nested, key)
+		}
+		if cells[key] != "" {
+			return nil, nil
 		}
 		cells[key] = strings.TrimSpace(text)
-		hasShards = hasShards || key == "shards" || numberedColumn().MatchString(key)
 	}
-	if !hasShards {
-		return nil
+	return cells, nested
+}
+
+// asRow returns an object as cells if it is a table's row that was saved as JSON
+// or YAML. Such an object is flat, with shards or a script, or else it has numbered
+// fields, and nests only its checks and tools.
+func asRow(raw []byte) row {
+	cells, nested := asCells(raw)
+	for _, key := range nested {
+		if name, _ := splitNumbered(key); name != "check" && !slices.Contains(structuredColumns, key) {
+			return nil
+		}
 	}
-	return cells
+	if cells.hasNumbered("shard", "user") || nested == nil && cells.isScript() {
+		return cells
+	}
+	for key := range cells {
+		name, _ := splitNumbered(key)
+		if nested == nil && (key == "shards" || slices.Contains(shardColumns, name)) {
+			return cells
+		}
+	}
+	return nil
 }
 
 // parseRow makes a record of a table's row. Columns that it does not know become
@@ -107,13 +156,12 @@ func parseRow(o Object) (*Record, error) {
 	case roundedNumber().MatchString(rec.ID):
 		return nil, rec.Errorf("id", "a spreadsheet has rounded this long number; format the column as text and enter it again")
 	}
-	shards, err := cells.takeShards()
-	if err != nil {
-		return nil, rec.Errorf("shards", "%w", err)
+	out := map[string]any{"task_id": rec.ID}
+	take := cells.takeInstruction
+	if cells.isScript() {
+		take = cells.takeScript
 	}
-	task := cmp.Or(strings.ToLower(cells.take("task")), "custom")
-	out := map[string]any{"task_id": rec.ID, "task": task, "shards": shards}
-	if err := cells.takeGold(rec, task, o.CommaDecimals, out); err != nil {
+	if err := take(rec, checkReader{o.CommaDecimals}, out); err != nil {
 		return nil, err
 	}
 	for key, cell := range cells {
@@ -122,15 +170,52 @@ func parseRow(o Object) (*Record, error) {
 	return Parse(Encode(out), o.Pos)
 }
 
+// takeInstruction moves to out the cells of any task but script.
+func (r row) takeInstruction(rec *Record, reader checkReader, out map[string]any) (err error) {
+	task := cmp.Or(strings.ToLower(r.take("task")), "custom")
+	out["task"] = task
+	if out["shards"], err = r.takeShards(reader); err != nil {
+		return rec.Errorf("shards", "%w", err)
+	}
+	if err := r.takeGold(rec, task, reader, out); err != nil || task != "custom" {
+		return err
+	}
+	return r.takeStructured(rec, reader, out)
+}
+
+// takeStructured moves to out the cells that hold a list, an object or a count.
+func (r row) takeStructured(rec *Record, reader checkReader, out map[string]any) (err error) {
+	for _, key := range structuredColumns {
+		switch cell := r.take(key); {
+		case cell == "" || cell == "null":
+		case key == "tools":
+			out[key], err = toolsInCell(cell)
+		case key == "mcp":
+			out[key], err = commandInCell(cell)
+		default:
+			out[key], err = reader.cell(cell)
+		}
+		if err != nil {
+			return rec.Errorf(key, "%w", err)
+		}
+	}
+	if n, ok := wholeNumber(r["max_tool_calls"]); ok {
+		out["max_tool_calls"] = n
+		delete(r, "max_tool_calls")
+	}
+	return nil
+}
+
 // takeGold moves the prompt, answer and checks to out, in the form that the task wants.
-func (r row) takeGold(rec *Record, task string, commaDecimals bool, out map[string]any) (err error) {
+func (r row) takeGold(rec *Record, task string, reader checkReader, out map[string]any) (err error) {
 	if task != "custom" && task != "math" {
 		return nil
 	}
 	prompt, question := r.take("prompt"), r.take("question")
 	switch {
 	case prompt == "" && question == "":
-		return rec.Errorf("prompt", `missing; put the whole request in a column "prompt" or "question"`)
+		return rec.Errorf("prompt", `missing; put the whole request in a column "prompt" or "question", `+
+			`or a script's messages in "user 1", "user 2", …`)
 	case prompt != "" && question != "" && prompt != question:
 		return rec.Errorf("prompt", `the columns "prompt" and "question" differ; keep one`)
 	case r["answer"] == "" && (r["checks"] == "" || task == "math"):
@@ -141,7 +226,7 @@ func (r row) takeGold(rec *Record, task string, commaDecimals bool, out map[stri
 		if roundedNumber().MatchString(r["answer"]) {
 			return rec.Errorf("answer", "a spreadsheet has rounded %s; format the column as text and enter it again", r["answer"])
 		}
-		if commaDecimals {
+		if reader.commaDecimals {
 			if r["answer"], err = pointDecimal(r["answer"]); err != nil {
 				return rec.Errorf("answer", "%w", err)
 			}
@@ -155,21 +240,15 @@ func (r row) takeGold(rec *Record, task string, commaDecimals bool, out map[stri
 		return nil
 	}
 	out["prompt"] = cmp.Or(prompt, question)
-	out["checks"], err = r.takeChecks(rec)
+	out["checks"], err = r.takeChecks(rec, reader)
 	return err
 }
 
 // takeChecks returns the check of the answer, if there is one, then those of the column "checks".
-func (r row) takeChecks(rec *Record) ([]json.RawMessage, error) {
-	var checks []json.RawMessage
-	if cell := r.take("checks"); cell != "" {
-		if strings.HasPrefix(cell, "{") {
-			cell = "[" + cell + "]"
-		}
-		var ok bool
-		if checks, ok = listInCell(cell); !ok && cell != "null" {
-			return nil, rec.Errorf("checks", `want a JSON list such as [{"contains": "Friday"}]`)
-		}
+func (r row) takeChecks(rec *Record, reader checkReader) ([]json.RawMessage, error) {
+	checks, err := reader.cell(r.take("checks"))
+	if err != nil {
+		return nil, rec.Errorf("checks", "%w", err)
 	}
 	if r["answer"] == "" {
 		return checks, nil
@@ -181,36 +260,57 @@ func (r row) takeChecks(rec *Record) ([]json.RawMessage, error) {
 	return slices.Insert(checks, 0, Encode(check)), nil
 }
 
-// takeShards gathers the shards in the order of their numbers, skipping blanks.
-func (r row) takeShards() ([]map[string]any, error) {
-	byNumber := map[int]map[string]any{}
-	set := func(n int, field, text string) {
-		if byNumber[n] == nil {
-			byNumber[n] = map[string]any{}
+// takeNumbered moves the numbered columns with the given names into items, by
+// their numbers. A column such as "check 2" gives the field "checks".
+func (r row) takeNumbered(items map[int]map[string]any, reader checkReader, names ...string) error {
+	for _, key := range slices.Sorted(maps.Keys(r)) {
+		name, n := splitNumbered(key)
+		if !slices.Contains(names, name) {
+			continue
 		}
-		byNumber[n][field] = text
+		cell := r.take(key)
+		var value any = cell
+		if name == "check" {
+			checks, err := reader.cell(cell)
+			if err != nil {
+				return fmt.Errorf(`"check %d": %w`, n, err)
+			}
+			if len(checks) == 0 {
+				continue
+			}
+			name, value = "checks", checks
+		}
+		if items[n] == nil {
+			items[n] = map[string]any{}
+		}
+		items[n][name] = value
 	}
+	return nil
+}
+
+// takeShards gathers the shards in the order of their numbers, skipping blanks.
+func (r row) takeShards(reader checkReader) ([]map[string]any, error) {
 	listed, err := splitShards(r.take("shards"))
 	if err != nil {
 		return nil, err
 	}
+	if len(listed) > 0 && r.hasNumbered("shard") {
+		return nil, errors.New(`both "shards" and numbered shard columns are filled; keep one`)
+	}
+	byNumber := map[int]map[string]any{}
 	for i, fields := range listed {
 		byNumber[i+1] = fields
 	}
-	for _, key := range slices.Sorted(maps.Keys(r)) {
-		m := numberedColumn().FindStringSubmatch(key)
-		if m == nil {
-			continue
-		}
-		if m[1] == "shard" && len(listed) > 0 {
-			return nil, errors.New(`both "shards" and numbered shard columns are filled; keep one`)
-		}
-		n, _ := strconv.Atoi(m[2]) // six digits at most
-		set(n, m[1], r.take(key))
+	if err := r.takeNumbered(byNumber, reader, append([]string{"check"}, shardColumns...)...); err != nil {
+		return nil, err
 	}
 	var shards []map[string]any
 	for i, n := range slices.Sorted(maps.Keys(byNumber)) {
-		if byNumber[n]["shard"] == nil && n > len(listed) {
+		switch shard := byNumber[n]; {
+		case shard["shard"] != nil || n >= 1 && n <= len(listed):
+		case shard["checks"] != nil:
+			return nil, fmt.Errorf(`"check %d" is filled, but there is no "shard %[1]d" or "user %[1]d" for it`, n)
+		default:
 			return nil, fmt.Errorf(`"wrong %d" or "assistant %[1]d" is filled, but shard %[1]d is empty`, n)
 		}
 		byNumber[n]["shard_id"] = i + 1

@@ -75,7 +75,7 @@ func parseTurns(raw json.RawMessage) (turns []ScriptTurn, err error) {
 		switch {
 		case err != nil:
 		case strings.TrimSpace(t.User) == "":
-			err = errors.New(`has no message; want a string, or an object with "user"`)
+			err = errors.New("has no message; " + turnForm)
 		case t.Reply != "" && t.Checks != "":
 			err = errors.New(`its checks would read your own "reply", and not the model's; keep one of the two`)
 		case t.Reply != "" && i == len(list)-1:

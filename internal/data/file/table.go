@@ -58,21 +58,23 @@ func findHeader(lines []line) (index, score int) {
 	return index, score
 }
 
-const wantHeader = `a table needs a row that names its columns, such as "id", "prompt", "answer", "shard 1" and "shard 2"`
+const wantHeader = `a table needs a row that names its columns, such as "id", "prompt", "answer", "shard 1" and "shard 2", ` +
+	`or for a script "user 1" and "check 1"`
 
 var errTooWide = fmt.Errorf("more than the limit of %d columns", maxColumns)
 
 // A table turns the lines below a header into objects.
 type table struct {
 	*contents
+	header    []string
 	keys      []string // "" for a column with no header
 	delimiter rune     // 0 in a workbook, whose rows cannot be ragged
 }
 
 func (c *contents) newTable(header line, delimiter rune) (*table, error) {
-	t := &table{contents: c, delimiter: delimiter}
-	for i, cell := range header.cells {
-		key := data.Key(cell)
+	t := &table{contents: c, header: header.cells, delimiter: delimiter}
+	for i, key := range data.Keys(header.cells) {
+		cell := header.cells[i]
 		if key != "" && i >= maxColumns {
 			return nil, &FileError{Pos: c.at(header.number), Err: errTooWide}
 		}
@@ -122,7 +124,9 @@ func (t *table) addLine(l line) error {
 
 // repeatsHeader finds the header again, as in two files that were joined.
 func (t *table) repeatsHeader(l line) bool {
-	return slices.EqualFunc(l.cells, t.keys, func(cell, key string) bool { return len(cell) <= 100 && data.Key(cell) == key })
+	return slices.EqualFunc(l.cells, t.header, func(cell, name string) bool {
+		return len(cell) <= 100 && data.Key(cell) == data.Key(name)
+	})
 }
 
 // checkWidth refuses a row whose cells may have slid into the wrong columns.

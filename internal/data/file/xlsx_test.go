@@ -196,3 +196,24 @@ func FuzzSheet(f *testing.F) {
 	f.Add(sampleSheet)
 	f.Fuzz(func(t *testing.T, sheet string) { checkDecoding(t, "f.xlsx", []byte(rawWorkbook(sheet))) })
 }
+
+func TestAScriptInAWorkbook(t *testing.T) {
+	b := newBook(t)
+	b.fill("Sheet1", 1, []any{"User 1", "Check 1", "User 2", "Always", "Must pass"},
+		[]any{"Hi.", "word: a\nword: b", 5512, "not_contains: x", true}, []any{"Bye.", nil, nil, nil, false})
+	b.must(b.MergeCell("Sheet1", "E2", "E3"))
+	saved, err := b.WriteToBuffer()
+	b.must(err)
+	records, err := load(t, "a.xlsx", saved.String())
+	b.must(err)
+	const always = `{"always":[{"not_contains":"x"}],`
+	for i, want := range []string{
+		always + `"must_pass":true,"task":"script","task_id":"1",` +
+			`"turns":[{"checks":[{"word":"a"},{"word":"b"}],"user":"Hi."},{"user":"5512"}]}`,
+		always + `"task":"script","task_id":"2","turns":[{"user":"Bye."}]}`,
+	} {
+		if got := string(records[i].Raw); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

@@ -18,6 +18,8 @@ import (
 // maxPrompt is the size in bytes, some 25,000 tokens, of the longest prompt to be sharded.
 const maxPrompt = 100 << 10
 
+var errScript = errors.New(`a script has its own turns and needs no shards; give it to "astray run" as it is`)
+
 // Columns name where a file has its prompts and answers, if not in the usual fields.
 type Columns struct{ Prompt, Answer string }
 
@@ -36,6 +38,9 @@ func Read(path string, c Columns) (entries []*Entry, bad []error, err error) {
 	}
 	if len(objects)+len(bad) == 0 {
 		return nil, nil, fmt.Errorf("%s holds no prompts", path)
+	}
+	if c.Prompt == "" && len(bad) == 0 && !slices.ContainsFunc(objects, func(o data.Object) bool { return !o.IsScript() }) {
+		return nil, nil, fmt.Errorf("%s holds only scripts: %w", path, errScript)
 	}
 	if err := c.find(objects); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", path, err)
@@ -174,6 +179,9 @@ var standIns = []string{"goal", "first fact", "second fact"}
 func (c Columns) entry(o data.Object, n int) (*Entry, error) {
 	f := newObject(o.Raw)
 	c.rename(f)
+	if (data.Object{Raw: encode(f)}).IsScript() {
+		return nil, &data.Error{Pos: o.Pos, ID: cmp.Or(f.text("task_id"), f.text("id")), Err: errScript}
+	}
 	f.complete(n, o.Row > 0)
 	e := &Entry{sharded: f.hasShards()}
 	if f["sharded_by"] == nil && (!e.sharded || !data.Status(strings.ToLower(f.text("status"))).Known()) {
@@ -189,6 +197,9 @@ func (c Columns) entry(o data.Object, n int) (*Entry, error) {
 	}
 	if !e.sharded && !rec.FitsTable() {
 		return nil, rec.Errorf("task", "is %q, and only math and custom prompts can be sharded; leave it out, or rename the column", rec.Task)
+	}
+	if !e.sharded && slices.ContainsFunc(rec.Shards, func(s data.Shard) bool { return s.Checks != "" }) {
+		return nil, rec.Errorf("shards", `a column such as "check 1" is filled, but its shard is empty; add it after sharding`)
 	}
 	if rec, err = spellOutAnswer(rec); err != nil {
 		return nil, err

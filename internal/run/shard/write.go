@@ -80,7 +80,10 @@ var fieldOrder = []string{
 func (f object) names() []string {
 	place := func(name string) (int, int) {
 		kind, digits, _ := strings.Cut(name, "_")
-		if n, err := strconv.Atoi(digits); err == nil && (kind == "shard" || kind == "wrong" || kind == "assistant") {
+		if n, err := strconv.Atoi(digits); err == nil && (kind == "shard" || kind == "wrong" || kind == "assistant" || kind == "check") {
+			if n *= 2; kind == "check" { // it is of the reply to its shard
+				n++
+			}
 			return slices.Index(fieldOrder, "shards"), n
 		}
 		if !slices.Contains(fieldOrder, name) {
@@ -134,7 +137,7 @@ func (e *Entry) row() object {
 		}
 	}
 	for i, s := range e.Record().Shards {
-		for kind, text := range map[string]string{"shard": s.Text, "wrong": s.Wrong, "assistant": s.Assistant} {
+		for kind, text := range map[string]string{"shard": s.Text, "wrong": s.Wrong, "assistant": s.Assistant, "check": s.Checks} {
 			if text != "" {
 				row[fmt.Sprint(kind, "_", i+1)] = encode(text)
 			}
@@ -147,7 +150,7 @@ func writeYAML(w io.Writer, entries []*Entry) error {
 	list := &yaml.Node{Kind: yaml.SequenceNode}
 	for _, e := range entries {
 		f, rec := e.object(), e.Record()
-		if rec.FitsTable() && !slices.ContainsFunc(rec.Shards, func(s data.Shard) bool { return s.Wrong+s.Assistant != "" }) {
+		if rec.FitsTable() && !slices.ContainsFunc(rec.Shards, func(s data.Shard) bool { return s.Wrong+s.Assistant+s.Checks != "" }) {
 			f["shards"] = encode(texts(rec.Shards))
 		}
 		dec := json.NewDecoder(bytes.NewReader(f.ordered()))

@@ -1,0 +1,51 @@
+package data
+
+import (
+	"encoding/json"
+	"maps"
+
+	"github.com/tidwall/gjson"
+)
+
+// canonicalScript returns a script in the one spelling that all its forms share, so
+// that its conversations are found again after a move from a table to YAML.
+func (r *Record) canonicalScript() json.RawMessage {
+	f, _ := parseFields(r.Raw) // it has been parsed before
+	maps.DeleteFunc(f, func(_ string, v json.RawMessage) bool { return IsBlank(v) })
+	if id, _ := f.text("id"); id == r.ID {
+		delete(f, "id")
+	}
+	f["task_id"], f["task"] = Encode(r.ID), Encode(r.Task)
+	if r.Group != "" {
+		f["group"] = Encode(r.Group)
+	}
+	if delete(f, "must_pass"); r.MustPass {
+		f["must_pass"] = Encode(true)
+	}
+	for _, name := range []string{"max_turns", "max_tool_calls"} {
+		text, _ := f.text(name)
+		if n, ok := wholeNumber(text); ok {
+			f[name] = Encode(n)
+		}
+	}
+	for _, name := range []string{"checks", "always", "tools"} {
+		if f[name] != nil {
+			f[name] = asList(f[name])
+		}
+	}
+	var turns []fields
+	for _, t := range r.Script.Turns {
+		turn := fields{"user": Encode(t.User)}
+		if t.Reply != "" {
+			turn["reply"] = Encode(t.Reply)
+		}
+		if t.Checks != "" {
+			turn["checks"] = asList(json.RawMessage(t.Checks))
+		}
+		turns = append(turns, turn)
+	}
+	if turns != nil {
+		f["turns"] = Encode(turns)
+	}
+	return respell(nil, gjson.ParseBytes(Encode(f)))
+}
