@@ -11,7 +11,7 @@ must_pass: true
 max_tool_calls: 3
 tools: [{name: refund, parameters: {type: object, properties: {order: {type: string}, cause: {type: string}}}, result: ok}]
 always: [{not_contains: STAFF50}]
-checks: [{called: refund}]
+checks: {called: refund}
 shards:
   - {shard: I want a refund, checks: [{not_called: refund}]}
   - it is order 5512

@@ -18,15 +18,10 @@ var (
 )
 
 // expandCustom rewrites the short forms of a custom record: id, question,
-// answer, check, and checks that are one object. The answer stays in the
-// record beside the check made of it.
+// answer and check. The answer stays in the record beside the check made of it.
 func (r *Record) expandCustom(f fields) error {
 	needsCheck := f["checks"] == nil && f["answer"] != nil
-	oneCheck := isObject(f["checks"])
-	if oneCheck {
-		f["checks"] = asList(f["checks"])
-	}
-	if !needsCheck && !oneCheck && f["task"] != nil && f["task_id"] != nil && f["prompt"] != nil {
+	if !needsCheck && f["task"] != nil && f["task_id"] != nil && f["prompt"] != nil {
 		return nil
 	}
 	f["task_id"], f["task"] = Encode(r.ID), Encode(r.Task)

@@ -7,6 +7,20 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// canonical returns the record as it is stored. Only a script, and a custom record
+// whose checks are one object, are respelled.
+func (r *Record) canonical() (*Record, error) {
+	if r.Script != nil {
+		return Parse(r.canonicalScript(), r.Pos)
+	}
+	if r.Task == "custom" && gjson.GetBytes(r.Raw, "checks").IsObject() {
+		f, _ := parseFields(r.Raw) // it has been parsed before
+		f["checks"] = asList(f["checks"])
+		r.Raw = Encode(f)
+	}
+	return r, nil
+}
+
 // canonicalScript returns a script in the one spelling that all its forms share, so
 // that its conversations are found again after a move from a table to YAML.
 func (r *Record) canonicalScript() json.RawMessage {

@@ -79,11 +79,9 @@ func Objects(value json.RawMessage) (list []json.RawMessage, err error) {
 	return list, nil
 }
 
-func isObject(value json.RawMessage) bool { return len(value) > 0 && value[0] == '{' }
-
 // asList returns an object as a list of one, and any other value as it is.
 func asList(value json.RawMessage) json.RawMessage {
-	if isObject(value) {
+	if bytes.HasPrefix(value, []byte("{")) {
 		return Encode([]json.RawMessage{value})
 	}
 	return value

@@ -41,10 +41,7 @@ func (o Object) Record() (*Record, error) {
 	if err := rec.refuseIgnored(); err != nil {
 		return nil, err
 	}
-	if rec.Script != nil {
-		return Parse(rec.canonicalScript(), rec.Pos)
-	}
-	return rec, nil
+	return rec.canonical()
 }
 
 func (o Object) parse() (*Record, error) {

@@ -258,6 +258,9 @@ func writable(rec *data.Record) object {
 	if rec.Task == "custom" {
 		drop = slices.Concat(drop, []string{"answer", "check", "question"})
 	}
+	if delete(f, "must_pass"); rec.MustPass {
+		f["must_pass"] = encode(true)
+	}
 	if f.text("id") == rec.ID {
 		delete(f, "id")
 	}
