@@ -68,7 +68,8 @@ func Revision(name string) int {
 type substitute struct {
 	messages []chat.Message
 	restated string
-	usage    chat.Usage // of the calls made to arrive at it
+	usage    chat.Usage     // of the calls made to arrive at it
+	used     []chat.ToolUse // by an application, during those calls
 
 	// stable says that every turn is changed alike, so that the model's state
 	// was made under this very history.
@@ -92,6 +93,9 @@ func revising(revise func(ctx context.Context, next chat.Model, req chat.Request
 			reply.Usage = reply.Usage.Add(rev.usage)
 			if err == nil && rev.restated != "" {
 				reply.Restated = rev.restated
+			}
+			if err == nil && len(rev.used) > 0 {
+				reply.ToolsUsed = slices.Concat(rev.used, reply.ToolsUsed)
 			}
 			return reply, err
 		})

@@ -247,3 +247,15 @@ func TestEveryRemedyKeepsItsPromises(t *testing.T) {
 		}
 	}
 }
+
+func TestRestateTellsWhatAnAppDidWhileItRewrote(t *testing.T) {
+	calls := 0
+	app := chat.ModelFunc(func(context.Context, chat.Request) (chat.Reply, error) {
+		calls++
+		return chat.Reply{Text: "Done.", ToolsUsed: []chat.ToolUse{{Name: fmt.Sprint("tool", calls)}}}, nil
+	})
+	reply, err := remedy.Restate(remedy.RestateOptions{})(app).Complete(t.Context(), chat.Request{Messages: fence})
+	if want := []chat.ToolUse{{Name: "tool1"}, {Name: "tool2"}}; err != nil || !slices.Equal(reply.ToolsUsed, want) {
+		t.Errorf("got %v, %v", reply.ToolsUsed, err)
+	}
+}

@@ -16,7 +16,7 @@ type RestateOptions struct {
 }
 
 // Restate has a model rewrite the user's turns as one request, and shows the
-// wrapped model only that. It costs one more call a turn. The rewriter does not
+// wrapped model only that. It doubles the number of calls. The rewriter does not
 // see the earlier replies, so their guesses cannot leak into the request.
 //
 // Everything up to the latest finished use of a tool stays as it is, so that
@@ -34,9 +34,10 @@ func Restate(opts RestateOptions) Remedy {
 		if len(turns) < 2 {
 			return substitute{}, nil
 		}
-		text, usage, err := rewrite(ctx, orModel(opts.Rewriter, next), req, turns)
+		sub, err := rewrite(ctx, orModel(opts.Rewriter, next), req, turns)
+		text := sub.restated
 		if text == "" {
-			return substitute{usage: usage}, err
+			return sub, err
 		}
 		last := turns[len(turns)-1]
 		request := chat.Message{Role: chat.User, Content: text, Extra: last.user.Extra}
@@ -50,8 +51,8 @@ func Restate(opts RestateOptions) Remedy {
 		if request.Parts != nil {
 			request.Parts = append(request.Parts, chat.Part{Text: text})
 		}
-		messages = slices.Concat(messages, []chat.Message{request}, last.after)
-		return substitute{messages: messages, restated: text, usage: usage}, nil
+		sub.messages = slices.Concat(messages, []chat.Message{request}, last.after)
+		return sub, nil
 	})
 }
 
@@ -67,10 +68,10 @@ Keep every fact, number, name and requirement, in the person's own words and lan
 Where a later message corrects or withdraws something, keep only the later version.
 Add nothing. Do not answer the request. Reply with the merged request alone.`
 
-// rewrite asks m for the user's turns as one request. The text is empty unless
+// rewrite asks m for the user's turns as one request. Nothing is restated unless
 // the model gave a whole one. Of req, only the sampling settings carry over:
 // tools, streams, formats and the conversation's id belong to the real reply.
-func rewrite(ctx context.Context, m chat.Model, req chat.Request, turns []turn) (string, chat.Usage, error) {
+func rewrite(ctx context.Context, m chat.Model, req chat.Request, turns []turn) (substitute, error) {
 	var said strings.Builder
 	for i, t := range turns {
 		fmt.Fprintf(&said, "Message %d: %s\n\n", i+1, t.user.Content)
@@ -87,12 +88,13 @@ func rewrite(ctx context.Context, m chat.Model, req chat.Request, turns []turn) 
 	}
 	reply, err := m.Complete(ctx, call)
 	if err != nil {
-		return "", reply.Usage, fmt.Errorf("restating the request: %w", err)
+		return substitute{usage: reply.Usage}, fmt.Errorf("restating the request: %w", err)
 	}
-	if reply.Finish == chat.CutOff || reply.Finish == chat.Refused {
-		return "", reply.Usage, nil
+	sub := substitute{usage: reply.Usage, used: reply.ToolsUsed} // an application may act on what it should only rewrite
+	if reply.Finish != chat.CutOff && reply.Finish != chat.Refused {
+		sub.restated = withoutReasoning(reply.Text)
 	}
-	return withoutReasoning(reply.Text), reply.Usage, nil
+	return sub, nil
 }
 
 // reasoning matches all up to the last closing tag, and all after an unclosed one.

@@ -30,7 +30,12 @@ func (p *Pool) startApp(t target) (backend, error) {
 	if err != nil {
 		return backend{}, err
 	}
-	p.closers = append(p.closers, a)
+	p.closers = append(p.closers, closerFunc(func() error {
+		if warning := a.Warning(); warning != "" {
+			p.opts.Warn(t.Spec + " " + warning)
+		}
+		return a.Close()
+	}))
 	b := backend{
 		model: timed(a, cmp.Or(t.Timeout, DefaultTimeout)),
 		// A command inherits the environment, and a server may have been started in it.
@@ -42,3 +47,7 @@ func (p *Pool) startApp(t target) (backend, error) {
 	}
 	return b, nil
 }
+
+type closerFunc func() error
+
+func (f closerFunc) Close() error { return f() }

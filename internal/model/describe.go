@@ -79,6 +79,7 @@ func (p *Pool) complete(t *target) (err error) {
 			err = local.CheckBits(t.name, t.Bits)
 		}
 	case t.provider == "app":
+		t.App, t.OwnTools = true, p.opts.Apps[t.name].ToolCalls != ""
 		t.Stateful, ownPrint, err = p.describeApp(t.name)
 	case t.baseURL == "":
 		t.envURL, err = envURL(t.provider)

@@ -27,6 +27,8 @@ type App struct {
 	// What its responses have shown so far.
 	answers    atomic.Bool // the paths fit them
 	numbersIDs atomic.Bool // its conversation ids are JSON numbers
+	listsCalls atomic.Bool // the path of tool calls fits them
+	readsCalls atomic.Bool // a call has been read there
 }
 
 // A transport carries a call to the application, and its response into c.

@@ -37,6 +37,7 @@ type Config struct {
 	// Paths into a response.
 	Reply        string `yaml:"reply" json:"reply,omitempty"`
 	Conversation string `yaml:"conversation" json:"conversation,omitempty"`
+	ToolCalls    string `yaml:"tool_calls" json:"tool_calls,omitempty"` // of the tools that it has run itself
 	Finish       string `yaml:"finish" json:"finish,omitempty"`
 	InputTokens  string `yaml:"input_tokens" json:"input_tokens,omitempty"`
 	OutputTokens string `yaml:"output_tokens" json:"output_tokens,omitempty"`
@@ -128,6 +129,8 @@ func (c Config) checkTransport() error {
 		return errors.New("env and concurrent go with a command, not a url")
 	case c.URL == "" && (c.Method != "" || c.Headers != nil || c.Event != "" || c.Done != ""):
 		return errors.New("method, headers, event and done go with a url, not a command")
+	case c.URL != "" && c.ToolCalls != "" && c.Reply == "" && c.Event == "":
+		return errors.New("tool_calls: a plain text response has no calls; set reply to the path of the text")
 	case !slices.Contains([]string{"", http.MethodPost, http.MethodPut, http.MethodPatch}, strings.ToUpper(c.Method)):
 		return errors.New("method: use POST, PUT or PATCH")
 	}

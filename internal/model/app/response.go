@@ -25,6 +25,11 @@ type response struct {
 	sample []byte // a document, to show if none was
 
 	id, finish, input, output gjson.Result
+
+	tools     gathering
+	closing   bool   // the event being read is a stream's last
+	hasPath   bool   // something was at the path of tool calls
+	elsewhere string // another path, which seems to hold calls
 }
 
 // add takes a piece of the reply.
@@ -52,6 +57,9 @@ func (c *call) read(doc []byte, withText bool) error {
 	keep(&c.input, c.cfg.InputTokens)
 	keep(&c.output, c.cfg.OutputTokens)
 	c.sample = doc
+	if err := c.readCalls(doc); err != nil {
+		return err
+	}
 	if v := lookup(doc, c.cfg.Reply); withText && v.Exists() {
 		if v.Type == gjson.Null {
 			c.found, c.null = true, c.null || !c.found
@@ -94,10 +102,15 @@ func (c *call) reply() (chat.Reply, error) {
 	if c.input.Exists() && c.output.Exists() {
 		reply.Usage = wire.Metered(int(c.input.Int()), 0, 0, int(c.output.Int()))
 	}
-	if !c.found && !wire.Failed(c.finish.String()) {
+	var err error
+	if reply.ToolsUsed, err = c.toolsUsed(); err != nil && !wire.Failed(c.finish.String()) {
+		return chat.Reply{Usage: reply.Usage}, err
+	}
+	onlyActed := len(reply.ToolsUsed) > 0 && c.answers.Load() // until then, the path of the text may be wrong
+	if !c.found && !onlyActed && !wire.Failed(c.finish.String()) {
 		return chat.Reply{Usage: reply.Usage}, c.missing("reply", c.cfg.Reply)
 	}
-	reply, err := c.conclude(reply)
+	reply, err = c.conclude(reply)
 	id := c.id.String()
 	switch {
 	case err != nil:
@@ -115,11 +128,13 @@ func (c *call) reply() (chat.Reply, error) {
 }
 
 // conclude is [wire.Conclude] for an app, which need not count its tokens. So
-// an empty text is its reply, unless it is null or the app counts none.
+// an empty text is its reply, unless it is null or the app counts none. Beside
+// tool calls it always is.
 func (c *call) conclude(reply chat.Reply) (chat.Reply, error) {
 	reason := c.finish.String()
-	wroteNothing := c.null || c.output.Exists() && c.output.Int() == 0
-	if !wroteNothing && (reason == "" || wire.FinishOf(reason) == chat.Stopped) {
+	finish, acted := wire.FinishOf(reason), len(reply.ToolsUsed) > 0
+	wroteNothing := !acted && (c.null || c.output.Exists() && c.output.Int() == 0)
+	if !wroteNothing && (reason == "" || finish == chat.Stopped || acted && finish == chat.CalledTools) {
 		reply.Finish = chat.Stopped
 		return reply, nil
 	}

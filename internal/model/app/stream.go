@@ -46,6 +46,7 @@ func (w *web) readStream(body io.Reader, c *call) error {
 func (c *call) readEvent(e event) error {
 	kind, data := e.kind(), []byte(e.data)
 	withText := kind == c.cfg.Event || c.cfg.Event == "" && !slices.Contains([]string{c.cfg.Done, "ping", "done", "end"}, kind)
+	c.closing = slices.Contains([]string{c.cfg.Done, "done", "end"}, kind)
 	isObject := strings.HasPrefix(e.data, "{") && json.Valid(data)
 	switch {
 	case kind == "error":
@@ -58,6 +59,8 @@ func (c *call) readEvent(e event) error {
 		return c.add(e.data)
 	case isObject:
 		return c.read(data, false)
+	case strings.HasPrefix(e.data, "[") && json.Valid(data):
+		return c.readCalls(data)
 	}
 	return nil
 }

@@ -63,6 +63,9 @@ func (s set) reply(r chat.Reply) chat.Reply {
 	for i, c := range r.ToolCalls {
 		r.ToolCalls[i] = s.call(c)
 	}
+	for i, u := range r.ToolsUsed {
+		r.ToolsUsed[i] = chat.ToolUse{Name: s.text(u.Name), Arguments: s.text(u.Arguments), Result: s.text(u.Result)}
+	}
 	return r
 }
 

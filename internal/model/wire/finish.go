@@ -39,6 +39,9 @@ var failures = func() map[string]fault.Error {
 		"server_timeout": gaveUp, "time_limit": gaveUp, "timeout": gaveUp,
 
 		"malformed_response": discarded, "malformed_model_output": discarded, "schema_enforcement_failed": discarded,
+		// Any text came before a call that is lost, and so is not the whole reply.
+		"malformed_function_call": discarded, "function_call_filter: malformed_function_call": discarded,
+		"unexpected_tool_call": discarded,
 
 		"missing_thought_signature": {Class: fault.Rejected, Message: "the history lacks a signature"},
 		"pup_limited_disabled": {Class: fault.Fatal, Message: "the account is limited or disabled for prohibited use",
@@ -84,7 +87,7 @@ func Conclude(reply chat.Reply, reason string) (chat.Reply, error) {
 
 // isMissing reports whether a reply is empty for no reason of the model's own.
 func isMissing(reply chat.Reply, reason string) bool {
-	if len(reply.ToolCalls) > 0 || strings.TrimSpace(reply.Text) != "" {
+	if len(reply.ToolCalls)+len(reply.ToolsUsed) > 0 || strings.TrimSpace(reply.Text) != "" {
 		return false
 	}
 	switch FinishOf(reason) {
