@@ -130,7 +130,9 @@ func TestToolsAndImages(t *testing.T) {
 		req.Messages = append(req.Messages, chat.Message{Role: chat.Assistant, ToolCalls: reply.ToolCalls},
 			chat.Message{Role: chat.Tool, ToolCallID: reply.ToolCalls[0].ID, Content: "3"})
 		f.ask(req)
-		for path, want := range map[string]string{d.tool: "map[type:object]", d.toolCall: "add", d.toolResult: "3", d.image: "QUJD"} {
+		for path, want := range map[string]string{
+			d.tool: "map[properties:map[] type:object]", d.toolCall: "add", d.toolResult: "3", d.image: "QUJD",
+		} {
 			equal(t, path, strings.TrimPrefix(f.last().at(path), "data:image/png;base64,"), want)
 		}
 		if d.provider == "google" {

@@ -1,7 +1,7 @@
 // Package model opens models by name, and wraps each in all that a long run
 // needs. From the inside out: a timeout, a price, redaction, a watch for hangs,
-// the budget, limits and retries, the dropping of refused settings, and telling
-// a refused conversation from a refused run.
+// the budget, limits and retries, the dropping of refused settings, telling a
+// refused conversation from a refused run, and the mending of tool calls.
 package model
 
 import (
@@ -122,7 +122,7 @@ func (p *Pool) open(ctx context.Context, t target) (chat.Model, error) {
 	}
 	m := b.model
 	if !p.opts.Serving {
-		m = readLimitErrors(m)
+		m = requireTools(readLimitErrors(m), t)
 	}
 	m = endpoint.Watch(redact.Wrap(metered(m, t, b.keyAdvice), b.secrets, slices.Concat(b.unsent, p.keys())))
 	if p.opts.Budget != nil {
@@ -138,7 +138,7 @@ func (p *Pool) open(ctx context.Context, t target) (chat.Model, error) {
 	warn := func(text string) { p.opts.Warn(t.Spec + " " + text) }
 	m = watchTruncation(endpoint.Blame(negotiate(m, warn, p.opts.Serving)), warn)
 	if !p.opts.Serving {
-		m = watchReasoning(m, warn)
+		m = mendToolUse(watchReasoning(m, warn))
 	}
 	return m, nil
 }
@@ -219,7 +219,10 @@ func (p *Pool) startLocal(ctx context.Context, t target) (backend, error) {
 		Name: t.name, Author: t.provider, // the name may be a path, which differs between workers
 		BaseURL: server.URL, Key: server.Key, HTTP: p.http, ReasoningEffort: t.ReasoningEffort, Extra: t.Extra,
 	})
-	m = server.Pin(timed(unnamed(m), cmp.Or(t.Timeout, localTimeout)))
+	if m = timed(unnamed(m), cmp.Or(t.Timeout, localTimeout)); !p.opts.Serving {
+		m = server.CheckTools(m)
+	}
+	m = server.Pin(m)
 	return backend{model: m, secrets: []string{server.Key}, unreachable: "llama-server does not answer: run the same command again"}, nil
 }
 

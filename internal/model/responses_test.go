@@ -50,7 +50,7 @@ func TestChatFieldsAreTranslatedForResponsesOrNamed(t *testing.T) {
 			"tools":[{"type":"function","function":{"name":"f"}}]}},
 		"stop":["x"],"presence_penalty":1,"logprobs":null}`)
 	req.Tools = []chat.ToolSpec{{Name: "f", Raw: json.RawMessage(`{"function":{"strict":true}}`)},
-		{Name: "g", Description: "G.", Parameters: json.RawMessage(`{"properties":{"z":{},"a":{}}}`)}}
+		{Name: "g", Description: "G.", Parameters: json.RawMessage(`{"type":"object","properties":{"z":{},"a":{}}}`)}}
 	req.Messages[0].Extra = fieldsOf(t, `{"name":"ann"}`)
 	req.Messages[0].Parts = []chat.Part{
 		{ImageURL: "https://i", Raw: json.RawMessage(`{"type":"image_url","image_url":{"detail":"low"}}`)},
@@ -67,7 +67,7 @@ func TestChatFieldsAreTranslatedForResponsesOrNamed(t *testing.T) {
 			{"type":"function","name":"f","description":"","strict":true,
 				"parameters":{"type":"object","properties":{}}},
 			{"type":"function","name":"g","description":"G.","strict":false,
-				"parameters":{"properties":{"z":{},"a":{}}}}],
+				"parameters":{"type":"object","properties":{"z":{},"a":{}}}}],
 		"input":[
 			{"type":"message","role":"user","content":[
 				{"type":"input_image","image_url":"https://i","detail":"low"},{"type":"input_file","file_id":"f1"}]},

@@ -131,4 +131,8 @@ func TestAgainstOllama(t *testing.T) {
 	meet(t, "openai/tiny@http://"+address+"/v1", model.ModelConfig{API: model.ResponsesAPI}, 0)
 	_, err = (&fake{t: t, spec: "ollama/absent@http://" + address}).open(model.Options{}).Complete(t.Context(), turns("q"))
 	says(t, err, "ollama pull absent")
+	// Ollama reads the whole request before it looks at the template.
+	f := &fake{t: t, spec: "ollama/tiny@http://" + address}
+	_, err = f.open(model.Options{}).Complete(t.Context(), awkwardHistory())
+	says(t, err, "does not support tools; the conversation has tools")
 }

@@ -75,7 +75,6 @@ func NewServer(t testing.TB, script func(Call) Answer) *Server {
 }
 
 func (a Answer) write(w http.ResponseWriter, call Call) {
-	type object = map[string]any
 	w.Header().Set("Content-Type", "application/json")
 	var body any
 	switch {

@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -83,9 +84,14 @@ func (e *Error) TimedOut() bool { return !e.Unsent && errors.Is(e.Err, context.D
 // BadSample reports whether the server could not use what its own model wrote,
 // such as invalid UTF-8. The same seed would draw the same again.
 func (e *Error) BadSample() bool {
-	return e.Redraw || e.Status == http.StatusInternalServerError && // in llama-server's words
-		(strings.HasPrefix(e.Message, "Failed to parse input at pos") ||
-			strings.HasPrefix(e.Message, "The model produced output that does not match"))
+	return e.Redraw || e.Status == http.StatusInternalServerError &&
+		slices.ContainsFunc(badSamples, func(words string) bool { return strings.HasPrefix(e.Message, words) })
+}
+
+// badSamples are how llama-server and Ollama begin to say so.
+var badSamples = []string{
+	"Failed to parse input at pos", "The model produced output that does not match",
+	"Failed to parse tool call arguments", "error parsing tool call",
 }
 
 // As returns the *Error in err's chain, or nil.

@@ -136,6 +136,8 @@ func (e *Error) classify() {
 	case e.Status == http.StatusNotFound, e.Status == http.StatusMethodNotAllowed, e.is("model_not_found", "DeploymentNotFound"),
 		invalid && e.Says("invalid model", "unknown model", "not a valid model"):
 		e.Class, e.Advice = Fatal, "check the model's name and the base URL"
+	case invalid && e.is("tool_use_failed"): // Groq could not parse its model's call
+		e.Class, e.Redraw = Transient, true
 	case forbidden:
 		e.Class, e.Advice = Rejected, CheckKey // or it is the conversation's fault, which only another call can tell
 	case e.Status == http.StatusTooManyRequests:
@@ -179,6 +181,17 @@ func (e *Error) Unsupported(fields ...string) bool {
 // ReachedLimit reports whether the model ran, and used up its output limit before it had a reply.
 func (e *Error) ReachedLimit() bool {
 	return e.Invalid() && e.Says("max_tokens or model output limit was reached", "because max_tokens was reached")
+}
+
+// RefusesTools reports whether the model, as it is served, takes no tools at all.
+func (e *Error) RefusesTools() bool {
+	return e.Param == "tools" && e.Code == "unsupported_parameter" || e.Says(
+		"does not support tools",                   // Ollama
+		"tools param requires --jinja",             // llama-server
+		"requires --enable-auto-tool-choice",       // vLLM
+		"function calling is not enabled",          // Gemini
+		"no endpoints found that support tool use", // OpenRouter
+	)
 }
 
 // RefusesRoles reports whether the model takes only user and assistant

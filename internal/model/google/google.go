@@ -53,6 +53,7 @@ func (c *client) Complete(ctx context.Context, req chat.Request) (chat.Reply, er
 		return chat.Reply{}, err
 	}
 	a := assembly{Config: c.Config, stream: req.Stream, early: wire.EarlyStateOf(ctx)}
+	a.afterResult = len(req.Messages) > 0 && req.Messages[len(req.Messages)-1].Role == chat.Tool
 	a.reply.Dropped = unsent.Names()
 	if req.Stream == nil {
 		resp, err := sdk.Models.GenerateContent(ctx, c.Name, contents, config)

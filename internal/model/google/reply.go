@@ -20,6 +20,7 @@ type assembly struct {
 	text, reasoning strings.Builder
 	layout          layout
 	reason          genai.FinishReason
+	afterResult     bool // the request ended with a tool's result
 }
 
 func (a *assembly) add(resp *genai.GenerateContentResponse) error {
@@ -97,6 +98,10 @@ func (a *assembly) done() (chat.Reply, error) {
 	}
 	if a.reason == genai.FinishReasonStop && len(r.ToolCalls) > 0 {
 		return wire.Conclude(r, string(chat.CalledTools))
+	}
+	if a.reason == genai.FinishReasonStop && a.afterResult && r.Usage.OutputTokens == 0 {
+		r.Finish = chat.Stopped // it has nothing to add, and would have nothing if asked again
+		return r, nil
 	}
 	return wire.Conclude(r, string(a.reason))
 }

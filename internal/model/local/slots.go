@@ -83,6 +83,12 @@ func tokensFor(req chat.Request, reply int) int {
 	}
 	for _, m := range req.Messages {
 		n += perMessage + (len(m.Content)+len(m.State))/bytesPerToken
+		for _, call := range m.ToolCalls {
+			n += perMessage + (len(call.Name)+len(call.Arguments))/bytesPerToken
+		}
+	}
+	for _, t := range req.Tools {
+		n += perMessage + (len(t.Name)+len(t.Description)+len(t.Parameters))/bytesPerToken
 	}
 	return n
 }

@@ -102,7 +102,10 @@ func (c client) read(resp *http.Response, stream func(chat.Delta) error, early w
 		reasoning.WriteString(m.Thinking)
 		deltas := []chat.Delta{{Reasoning: m.Thinking}, {Text: m.Content}}
 		for _, said := range m.ToolCalls {
-			call := chat.ToolCall{ID: wire.CallID(said.ID), Name: said.Function.Name, Arguments: cmp.Or(string(said.Function.Arguments), "{}")}
+			call := chat.ToolCall{ID: wire.CallID(said.ID), Name: said.Function.Name, Arguments: "{}"}
+			if wire.Present(said.Function.Arguments) {
+				call.Arguments = string(said.Function.Arguments)
+			}
 			deltas = append(deltas, chat.Delta{ToolCall: &call, Index: len(reply.ToolCalls)})
 			reply.ToolCalls = append(reply.ToolCalls, call)
 		}

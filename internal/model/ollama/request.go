@@ -33,6 +33,9 @@ func (c client) body(req chat.Request, unsent *wire.Unsent) ([]byte, error) {
 	}
 	mode, _ := unsent.ToolChoice("auto", "none")
 	if functions := wire.Functions(req.Tools); len(functions) > 0 && mode != "none" {
+		for i, t := range functions {
+			functions[i].Parameters, functions[i].Raw = plainSchema(t.Parameters), nil
+		}
 		body["tools"] = wire.Tools(functions)
 	}
 	if unsent.Format(req, true) {

@@ -1,12 +1,12 @@
 package openai
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/model/wire"
 )
 
 // toolCalls puts a reply's tool calls together from their pieces.
@@ -18,8 +18,8 @@ type partialCall struct {
 	arguments strings.Builder
 }
 
-// add takes a call, or a streamed piece of one, and returns what is new in it.
-func (calls *toolCalls) add(piece chat.Fields) chat.Delta {
+// add takes a whole call, or a streamed piece of one, and returns what is new in it.
+func (calls *toolCalls) add(piece chat.Fields, streamed bool) chat.Delta {
 	var function struct {
 		Name      string
 		Arguments json.RawMessage
@@ -29,12 +29,12 @@ func (calls *toolCalls) add(piece chat.Fields) chat.Delta {
 	_ = json.Unmarshal(piece["index"], &index)
 
 	news := chat.ToolCall{Arguments: str(function.Arguments)}
-	if bytes.HasPrefix(function.Arguments, []byte("{")) {
+	if wire.Present(function.Arguments) && function.Arguments[0] != '"' {
 		news.Arguments = string(function.Arguments)
 	}
 	id := str(piece["id"])
 	at := calls.continued(index, id, function.Name)
-	if at < 0 {
+	if at < 0 || !streamed {
 		at, news.ID = len(*calls), id
 		*calls = append(*calls, &partialCall{ToolCall: chat.ToolCall{ID: id}, index: index})
 	}

@@ -198,7 +198,7 @@ func (a *assembly) addMessage(m, extra chat.Fields) error {
 			return err
 		}
 		for _, piece := range pieces {
-			deltas = append(deltas, a.calls.add(piece))
+			deltas = append(deltas, a.calls.add(piece, a.pieces))
 		}
 	}
 	return wire.Emit(a.stream, deltas...)
