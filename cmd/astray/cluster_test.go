@@ -46,6 +46,7 @@ func TestCluster(t *testing.T) {
 		{"graders", testWorkersOwnGraders},
 		{"sizes", testPayloadSizes},
 		{"stateful", testStatefulAppStaysOnAWorker},
+		{"tools", testToolsOnWorkers},
 		{"hosted", testHostedTemporal},
 	}
 	var namespaces []string

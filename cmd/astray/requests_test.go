@@ -35,13 +35,15 @@ func TestRequestsChangeOnlyWithARevision(t *testing.T) {
 	for _, name := range remedy.Names() {
 		pins["remedy-"+name] = []string{"--data=chats.jsonl", "--task=math,custom", "--setting=sharded,corrected", judge, "--remedy=" + name}
 	}
+	delete(pins, "setting-script") // it plays the task script, and no other
+	pins["task-script"] = []string{"--data=agents.yaml", "--task=script", user, judge}
 	for name, flags := range pins {
 		t.Run(name, func(t *testing.T) {
 			if name == "task-code" {
 				testkit.Program(t, "python3", "python")
 			}
 			sh := newShell(t)
-			sh.copyIn("every-task.jsonl", "chats.jsonl")
+			sh.copyIn("every-task.jsonl", "chats.jsonl", "agents.yaml")
 			server := sh.serveAtFixedURL(pinnedScript)
 			sh.ok(append([]string{"run", "--model=openai/m@" + fixedURL, "--data=every-task.jsonl", "--runs=1"}, flags...)...)
 
