@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -56,7 +58,7 @@ func offered(c testkit.Call) string { return gjson.GetBytes(c.Body, "tools.#.fun
 // onlyConversation returns the one conversation of the latest run.
 func (sh *shell) onlyConversation() transcript.Conversation {
 	sh.t.Helper()
-	all := sh.transcripts(defaultStore)
+	all := sh.transcripts("astray.db")
 	wantSame(sh.t, "conversations", len(all), 1)
 	for _, c := range all {
 		return c

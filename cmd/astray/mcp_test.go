@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -164,7 +166,7 @@ func TestTheGuideToAgents(t *testing.T) {
 			if last = sh.ok(args...).stdout; args[0] != "run" {
 				continue
 			}
-			for _, c := range sh.transcripts(defaultStore) {
+			for _, c := range sh.transcripts("astray.db") {
 				wantSame(t, line+" scores", c.Score, 1)
 			}
 		}

@@ -60,9 +60,15 @@ func scriptedJudge(c testkit.Call) testkit.Answer {
 	return testkit.Answer{Text: `{"kind": "clarification", "answer": ""}`}
 }
 
-// scriptedUser reveals the last of the hidden facts, word for word.
+// scriptedUser reveals the last of the hidden facts, word for word. With a goal, it
+// says one thing and leaves.
 func scriptedUser(c testkit.Call) testkit.Answer {
 	facts := listedFact.FindAllStringSubmatch(c.Heard(), -1)
+	if facts == nil && strings.Contains(c.Heard(), "You: ") {
+		return testkit.Answer{Text: `{"status": "done", "message": ""}`}
+	} else if facts == nil {
+		return testkit.Answer{Text: `{"status": "continue", "message": "Hello."}`}
+	}
 	last := facts[len(facts)-1]
 	return testkit.Answer{Text: fmt.Sprintf(`{"shard_id": %s, "message": %s}`, last[1], last[2])}
 }

@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -48,7 +50,8 @@ func TestWhatScriptsScoreAndWhy(t *testing.T) {
 		},
 		"a fixed reply is not checked": {turns: "{user: a, reply: STAFF50}, b", more: "always: [{not_contains: STAFF50}]"},
 		"the end reads the last reply": {turns: "kettle, b", more: "checks: [{contains: kettle}]", why: "at the end: failed contains"},
-		"a number":                     {turns: turn("The answer is 12.", "{number: 13}"), why: `commits to "12"`},
+		"an answer":                    {turns: turn("The answer is Oslo.", "{answer: Oslo}")},
+		"a mention is no answer":       {turns: turn("It is Bergen, not Oslo.", "{answer: Oslo}"), why: "turn 1: failed answer"},
 		"the right call":               {turns: turn(one, onceFor1)},
 		"no call":                      {turns: turn("a", onceFor1), why: "it was not called"},
 		"a call too soon": {
