@@ -95,10 +95,6 @@ func CauseIn(ctx context.Context, st *store.Store, c *store.Conversation, m *rep
 // cause applies the rules to a failed conversation.
 func (k *cellWithControls) cause(ctx context.Context, p play) (Cause, error) {
 	spread, err := k.spread(ctx, p)
-	if err != nil {
-		return "", err
-	}
-	byCheck, err := k.failedCheck(ctx, p)
 	failsInFull := mostDoAsBadly(p.full, p.score)
 	switch {
 	case err != nil:
@@ -115,9 +111,9 @@ func (k *cellWithControls) cause(ctx context.Context, p play) (Cause, error) {
 		return FailsInFull, nil
 	case p.full != nil && mostDoAsBadly(p.concat, p.score):
 		return Reworded, nil
-	case p.userErred(), p.shardUnsaid() && !byCheck:
+	case p.userErred(), p.shardUnsaid() && !p.byChecks():
 		return UserAtFault, nil
-	case byCheck:
+	case p.byChecks():
 		return FailedCheck, nil
 	case p.gaveUp():
 		return GaveUp, nil

@@ -22,21 +22,13 @@ func (k *cellWithControls) hasChecks(ctx context.Context, p play) (bool, error) 
 	return err == nil && c.Checked() != nil, err
 }
 
-// failedCheck reports whether a failure is by such a check, and not by its answer alone.
-func (k *cellWithControls) failedCheck(ctx context.Context, p play) (bool, error) {
-	if !p.checked || k.cell.Setting == sim.Script || slices.ContainsFunc(p.turns, failsChecks) {
-		return p.checked, nil
-	}
-	c, err := k.st.Conversation(ctx, p.id)
-	if err != nil || c.Checked() == nil {
-		return false, err
-	}
-	return slices.ContainsFunc(c.Checked().Checks, func(k transcript.Check) bool { return !k.Passed }), nil
-}
-
-func failsChecks(t transcript.TurnSummary) bool {
-	passed, checked := report.Checks(t)
-	return checked && !passed
+// byChecks reports whether such checks gave the play its score. Those on a shard may
+// apply in only some runs of an instruction.
+func (p play) byChecks() bool {
+	return p.checked || slices.ContainsFunc(p.turns, func(t transcript.TurnSummary) bool {
+		_, checked := report.Checks(t)
+		return checked
+	})
 }
 
 func (p play) actedEarly() bool {

@@ -132,8 +132,8 @@ func (f *Failure) read(ctx context.Context, st *store.Store) error {
 	return nil
 }
 
-// FailedChecks returns the checks that a conversation failed. If it failed by its
-// answer alone, that stands as a check at the end, named "answer".
+// FailedChecks returns the checks that a conversation failed. If it has none on turns
+// or calls, its answer stands as a check at the end, named "answer".
 func FailedChecks(c *transcript.Conversation) []transcript.Check {
 	if c.State != transcript.Scored || c.Score >= 1 {
 		return nil

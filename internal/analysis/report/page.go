@@ -113,7 +113,7 @@ func commonK(cells []*Cell) int {
 func spreadTable(cells []*Cell) layout.Table {
 	t := layout.Table{Keys: 2, Head: []string{"task", "setting", "runs", "aptitude", "unreliability"}}
 	for _, c := range cells {
-		if c.Depth >= MinRuns {
+		if c.Depth >= MinRuns && c.Setting != sim.Script { // of a pass or a failure, pass^k says more
 			t.Add(c.Task, c.Label, number.Thousands(c.Depth), c.Aptitude.Text(1), c.Unreliability.Text(1))
 		}
 	}

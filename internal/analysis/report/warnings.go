@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/safetext"
@@ -59,7 +60,7 @@ func warnings(m *Model) []string {
 		var found []string
 		for _, c := range m.Cells {
 			if problem := check.find(c); problem != "" {
-				found = append(found, fmt.Sprintf("%s %s: %s", c.Task, c.Label, problem))
+				found = append(found, when(c.Setting != sim.Script, c.Task+" ")+c.Label+": "+problem)
 			}
 		}
 		if len(found) > maxListed {
