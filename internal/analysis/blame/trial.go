@@ -76,19 +76,12 @@ func Check(c *store.Conversation) error {
 		return fmt.Errorf(`conversation %d ended right, so there is nothing to blame; "astray diagnose" names some that failed`, c.ID)
 	case c.Checked() != nil || slices.ContainsFunc(c.Counted(), func(t transcript.Turn) bool { return len(t.Calls()) > 0 }):
 		return fmt.Errorf(`conversation %d has tool calls or checks on its turns, which blame's replays would lose; `+
-			`it failed %s; to read it, run "astray view" and open /conversations/%[1]d`, c.ID, firstFailure(c))
+			`read it in "astray view" at /conversations/%[1]d, %s`,
+			c.ID, report.CheckInWords(report.FailedChecks(&c.Conversation)[0]))
 	case len(cuts(c.Counted())) < 2:
 		return fmt.Errorf(`conversation %d has no earlier reply of the model's to blame; "astray diagnose" names some that have`, c.ID)
 	}
 	return nil
-}
-
-func firstFailure(c *store.Conversation) string {
-	check := report.FailedChecks(&c.Conversation)[0]
-	if check.Turn > 0 {
-		return "in " + report.CheckInWords(check)
-	}
-	return report.CheckInWords(check)
 }
 
 // Open returns the trial of a conversation that passes [Check], with the

@@ -159,7 +159,7 @@ func CheckInWords(k transcript.Check) string {
 	if k.Turn > 0 {
 		where = "turn " + strconv.Itoa(k.Turn)
 	}
-	return where + ": " + safetext.Line(k.Name, 100) + when(k.Why != "", ": "+safetext.Line(k.Why, 160))
+	return where + ": failed " + safetext.Line(k.Name, 100) + when(k.Why != "", " ("+safetext.Line(k.Why, 160)+")")
 }
 
 // Reason is [CheckInWords] of the failure's check.

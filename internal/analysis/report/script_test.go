@@ -70,8 +70,8 @@ func TestFailingCasesComeWorstFirstWithTheirCommonestCheck(t *testing.T) {
 	}
 	wantEqual(t, c.Checked().Checks, []transcript.Check{refundIn(2)})
 	wantText(t, write(t, r, "table"), "Failing cases, worst first: 10 of 14", "14 of 30 scripts failed at least once",
-		fmt.Sprintf(`q00020 4 of 4 %d turn 2: not_called "refund": it was called once q00021 2 of 4`, c.ID),
-		`at the end: called "refund"`)
+		fmt.Sprintf(`q00020 4 of 4 %d turn 2: failed not_called "refund" (it was called once) q00021 2 of 4`, c.ID),
+		`at the end: failed called "refund"`)
 	wantText(t, write(t, r, "json"), `"task_id": "q00020", "runs": 4, "failed": 4, "turn": 2,`, `"turn": null`)
 }
 
@@ -100,6 +100,12 @@ func TestAVerdictHidesNeitherScriptsNorOtherTasks(t *testing.T) {
 	wantText(t, verdict(cell("full", 8), cell("sharded", 2)), "3 of 3 scripts failed", "other tasks, the model gets lost")
 	wantText(t, verdict(cell("full", 8)), "3 of 3 scripts failed", "scores 80.0 [")
 	wantText(t, verdict(cell("sharded", 2, remedy("auto"))), "3 of 3 scripts failed", "add full")
+}
+
+func TestAVerdictOfPassingScriptsNamesOthersThatFail(t *testing.T) {
+	hot := rt.Scripts(3, 1, func(int, int) transcript.Conversation { return rt.Checked(3, refundIn(1)) })
+	hot.Temperature = new(2.0)
+	wantText(t, build(t, rt.Scripts(3, 1, passing), hot).Runs[0].Models[0].Verdict, "some fail in script, temperature 2")
 }
 
 func TestVoidConversationsNeverFlatterInSilence(t *testing.T) {

@@ -35,19 +35,30 @@ func findings(m *Model, total Counts) string {
 	case scripts == nil:
 		return finding(m.Main())
 	case other < 0:
-		return scriptsInWords(scripts)
+		return scriptsInWords(m)
 	case m.Main() == scripts:
 		s := m.Series[other]
 		return fmt.Sprintf("%s. On the other tasks the model scores %s in %s, and no multi-turn setting was run",
-			scriptsInWords(scripts), s.Performance.Text(1), s.Label)
+			scriptsInWords(m), s.Performance.Text(1), s.Label)
 	}
 	rest := finding(m.Main())
-	return scriptsInWords(scripts) + ". On the other tasks, " + strings.ToLower(rest[:1]) + rest[1:]
+	return scriptsInWords(m) + ". On the other tasks, " + strings.ToLower(rest[:1]) + rest[1:]
 }
 
-// scriptsInWords says how many scripts fail. Since an agent that stalls leaves
-// conversations void, it also gives the score with those counted as failed.
-func scriptsInWords(s *Series) string {
+// scriptsInWords words the main series of scripts, and if that has no failure,
+// names another that has.
+func scriptsInWords(m *Model) string {
+	main := m.Scripts()
+	fails := func(s *Series) bool { return s.Setting == sim.Script && s.Performance.Value < 100 }
+	if i := slices.IndexFunc(m.Series, fails); i >= 0 && !fails(main) {
+		return passesInWords(main) + "; but some fail in " + m.Series[i].Label
+	}
+	return passesInWords(main)
+}
+
+// passesInWords says how many of a series' scripts fail. An agent that stalls leaves
+// conversations void, so it also gives the score with those counted as failed.
+func passesInWords(s *Series) string {
 	c := s.Cells[0] // scripts are one task
 	where := when(s.Label != string(sim.Script), " in "+s.Label)
 	if len(c.Scores) == 0 {

@@ -39,9 +39,11 @@ func (s *study) failingTable(m *report.Model) table {
 	for i, cells := range plain.Rows {
 		row := make([]figure, len(cells))
 		for column, text := range cells {
-			row[column].Text = text
+			if row[column].Text = text; column < len(cells)-1 {
+				row[column].Class = "brief"
+			}
 		}
-		row[0].Class, row[0].Href = "name", s.failureURL(m.Failing[i])
+		row[0].Class, row[0].Href = "name brief", s.failureURL(m.Failing[i])
 		row[slices.Index(t.Head, "conversation")].Href = row[0].Href
 		t.add(row...)
 	}

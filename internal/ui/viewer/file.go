@@ -14,6 +14,7 @@ import (
 	"github.com/astray-eval/astray/internal/analysis/compare"
 	"github.com/astray-eval/astray/internal/analysis/diagnose"
 	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/ui/layout"
 	"github.com/astray-eval/astray/internal/ui/viewer/markup"
@@ -24,6 +25,7 @@ const maxExamples = 3 // of a run
 // A chapter is one run's part of a file.
 type chapter struct {
 	overview
+	Sharded  bool      // it has other tasks than scripts
 	Findings *findings // of the only model, or of all together
 	Models   []profile // if there are several
 	Examples []*spread
@@ -83,6 +85,7 @@ func digest(text string) string {
 
 func (s *study) chapter(ctx context.Context, st *store.Store) (chapter, error) {
 	c := chapter{overview: s.overview(report.AllTasks)}
+	c.Sharded = slices.ContainsFunc(s.cells, func(c *report.Cell) bool { return c.Setting != sim.Script })
 	diagnosed, err := diagnose.Build(ctx, st, s.Run, diagnose.Options{Keep: func(m *report.Model, series *report.Series) bool { return series == m.Main() }})
 	if err != nil {
 		return c, err
