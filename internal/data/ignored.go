@@ -114,6 +114,9 @@ var (
 // It is for files alone: a stored record must stay readable.
 func (r *Record) refuseIgnored() error {
 	members := membersOf(gjson.ParseBytes(r.Raw))
+	if !r.hasChecks() && has(members, "turns") && !has(members, "shards") {
+		return r.Errorf("task", `is %q, but only the task script has "turns"`, r.Task)
+	}
 	for _, m := range members {
 		if why := r.whyIgnored(m.name, members); why != "" {
 			return r.Errorf(m.name, "%w", ignored(why))
@@ -189,7 +192,7 @@ func (r *Record) whyIgnored(name string, all []member) string {
 	case slices.Contains(known, name):
 		return ""
 	case name == "system":
-		return "the task " + r.Task + " has its own system prompt"
+		return fmt.Sprintf("only the tasks custom, math and script read it, and not %q", r.Task)
 	case !r.hasChecks():
 		return cmp.Or(advice(key, otherTaskMistakes, instructionMistakes, commonMistakes),
 			misspelling(key, append([]string{"check", "checks", "system"}, known...), all))

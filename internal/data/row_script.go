@@ -5,7 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
+
+// placeholder matches what people and data frames write for an empty cell.
+var placeholder = lazyre.New(`(?i)^([-–—]|nan|#?n/a)$`)
 
 // takeScript moves a script's cells to out.
 func (r row) takeScript(rec *Record, reader checkReader, out map[string]any) (err error) {
@@ -36,6 +41,11 @@ func (r row) takeTurns(reader checkReader) (any, error) {
 	}
 	var turns []map[string]any
 	for _, n := range slices.Sorted(maps.Keys(byNumber)) {
+		for _, name := range []string{"user", "reply"} {
+			if text, _ := byNumber[n][name].(string); placeholder().MatchString(text) {
+				return nil, fmt.Errorf(`"%s %d" would be sent as the message %q; empty the cell, or write more`, name, n, text)
+			}
+		}
 		switch turn := byNumber[n]; {
 		case turn["user"] != nil:
 			turns = append(turns, turn)

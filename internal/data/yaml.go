@@ -99,6 +99,9 @@ func (c *YAMLConverter) members(n *yaml.Node, depth int, written map[string]bool
 		case cutAtComma(n, i):
 			return fmt.Errorf("line %d: inside { }, a comma ends the text before %q; put the text in quotes",
 				key.Line, key.Value)
+		case key.Value == "not_contains" && isPlain(n.Content[i+1]) && inQuotes(n.Content[i+1].Value):
+			return fmt.Errorf(`line %d: YAML keeps curly quotes as text, so this check would pass without them; `+
+				`write straight ones (")`, key.Line)
 		case own[key.Value]:
 			return fmt.Errorf("line %d: the key %q stands twice; keep one", key.Line, key.Value)
 		}
@@ -117,6 +120,11 @@ func (c *YAMLConverter) members(n *yaml.Node, depth int, written map[string]bool
 }
 
 func isPlain(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Style == 0 }
+
+func inQuotes(text string) bool {
+	_, quoted := unquote(text)
+	return quoted
+}
 
 // cutAtComma reports whether the key at index i of a mapping is the rest of the
 // text before it, as in {user: Yes, please}.
