@@ -1,6 +1,11 @@
 package main
 
-import "testing"
+import (
+	"bytes"
+	"testing"
+
+	"github.com/astray-eval/astray/internal/testkit"
+)
 
 func TestShardKeepsToolsAndChecksInEveryFormat(t *testing.T) {
 	sh := newShell(t)
@@ -38,4 +43,19 @@ func TestShardRefusesScripts(t *testing.T) {
 		"b,It has 2 red beads. It has 4 blue beads. How many beads has it?,6,,word: beads\n")
 	out := sh.exits(1, "shard", "mixed.csv")
 	wantText(t, out.stderr, `record "hi": a script has its own turns`, "its shard is empty", "Wrote 1 of 3")
+}
+
+func TestShardVerifiesWithTheRecordsTools(t *testing.T) {
+	sh := newShell(t)
+	sh.write("cases.csv", "prompt,checks,tools\n"+
+		"Refund order 5512. It came broken. Pay it to my card.,called: refund,name: refund\n")
+	server := testkit.NewServer(t, func(c testkit.Call) testkit.Answer {
+		if c.Said("tool") != nil || !bytes.Contains(c.Body, []byte(`"name":"refund"`)) {
+			return testkit.Answer{Text: "It is refunded."}
+		}
+		return testkit.Answer{Body: `{"choices": [{"finish_reason": "tool_calls", "message": {"role": "assistant",
+			"tool_calls": [{"id": "1", "type": "function", "function": {"name": "refund", "arguments": "{}"}}]}}]}`}
+	})
+	out := sh.ok("shard", "cases.csv", "--verify", "--verify-model", server.Model("m"))
+	wantText(t, out.stdout, `"status":"kept"`, `"full":100`)
 }

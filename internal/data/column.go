@@ -10,8 +10,8 @@ import (
 )
 
 var (
-	shortNumbered  = lazyre.New(`^(?:(shard|wrong|assistant|user|reply)|(check)s?)_?0*(\d+)$`)
-	numberedColumn = lazyre.New(`^(shard|wrong|assistant|user|reply|check)_(\d{1,6})$`)
+	shortNumbered   = lazyre.New(`^(?:(shard|wrong|assistant|user|reply)|(check)s?)_?0*(\d+)$`)
+	numberedColumns = []string{"shard", "wrong", "assistant", "user", "reply", "check"}
 )
 
 // Key returns the name by which a column is known, whatever the case and spacing
@@ -53,15 +53,19 @@ func Keys(headers []string) []string {
 
 // KnownColumn reports whether astray reads the column with the given [Key].
 func KnownColumn(key string) bool {
-	return slices.Contains(recordKeys, key) || key == "reply" || numberedColumn().MatchString(key)
+	name, _ := splitNumbered(key)
+	return name != "" || slices.Contains(recordKeys, key) || key == "reply"
 }
 
 // splitNumbered returns the parts of a key such as shard_2, or "" for any other key.
 func splitNumbered(key string) (name string, number int) {
-	name, digits, found := strings.Cut(key, "_")
-	if !found || !numberedColumn().MatchString(key) {
+	name, digits, _ := strings.Cut(key, "_")
+	if !slices.Contains(numberedColumns, name) || len(digits) > 6 {
 		return "", 0
 	}
-	number, _ = strconv.Atoi(digits) // six at most
+	number, err := strconv.Atoi(digits)
+	if err != nil {
+		return "", 0
+	}
 	return name, number
 }

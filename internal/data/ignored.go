@@ -188,9 +188,10 @@ func (r *Record) whyIgnored(name string, all []member) string {
 	if known == nil {
 		known = otherTaskKeys
 	}
-	switch key := Key(name); {
-	case slices.Contains(known, name):
+	if slices.Contains(known, name) {
 		return ""
+	}
+	switch key := Key(name); {
 	case name == "system":
 		return fmt.Sprintf("only the tasks custom, math and script read it, and not %q", r.Task)
 	case !r.hasChecks():
@@ -210,11 +211,12 @@ func (r *Record) whyIgnored(name string, all []member) string {
 }
 
 func (r *Record) whyIgnoredInShard(name string, all []member) string {
+	if slices.Contains(shardKeys, name) || name == "checks" && r.hasChecks() {
+		return ""
+	}
 	key := Key(name)
 	why := advice(key, partMistakes, shardMistakes)
 	switch {
-	case slices.Contains(shardKeys, name), name == "checks" && r.hasChecks():
-		return ""
 	case !r.hasChecks() && (why == inChecks || isNear(key, "checks", false)):
 		return onlyChecks
 	case isNear(key, "checks", false):

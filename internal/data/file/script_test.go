@@ -138,7 +138,7 @@ func TestAScriptThatWouldBeMisreadIsRefused(t *testing.T) {
 		"id: a\nturns: [{role: user, content: a}]":     `has "user" and optionally`,
 		"id: a\nturns: [{user: Yes, please}]":          `a comma ends the text before "please"`,
 		"id: a\nturns:\n- It is order #5512":           `would drop "#5512"`,
-		script + "task: scirpt\nsystem: s":             `is "scirpt", but only the task script`,
+		script + "task: agent\nsystem: s":              `is "agent", but only the task script`,
 		script + "always:\n- not_contains: “a”":        "curly quotes",
 		"user 1,reply 1,user 2\na,N/A,b":               `"reply 1" would be sent`,
 		"user 1,check 2\na,word: a":                    `"check 2" is filled, but "user 2" is empty`,

@@ -80,7 +80,7 @@ var fieldOrder = []string{
 func (f object) names() []string {
 	place := func(name string) (int, int) {
 		kind, digits, _ := strings.Cut(name, "_")
-		if n, err := strconv.Atoi(digits); err == nil && (kind == "shard" || kind == "wrong" || kind == "assistant" || kind == "check") {
+		if n, err := strconv.Atoi(digits); err == nil && data.KnownColumn(name) {
 			if n *= 2; kind == "check" { // it is of the reply to its shard
 				n++
 			}
@@ -137,7 +137,8 @@ func (e *Entry) row() object {
 		}
 	}
 	for i, s := range e.Record().Shards {
-		for kind, text := range map[string]string{"shard": s.Text, "wrong": s.Wrong, "assistant": s.Assistant, "check": s.Checks} {
+		cells := map[string]string{"shard": s.Text, "wrong": s.Wrong, "assistant": s.Assistant, "check": s.Checks}
+		for kind, text := range cells {
 			if text != "" {
 				row[fmt.Sprint(kind, "_", i+1)] = encode(text)
 			}
@@ -150,7 +151,8 @@ func writeYAML(w io.Writer, entries []*Entry) error {
 	list := &yaml.Node{Kind: yaml.SequenceNode}
 	for _, e := range entries {
 		f, rec := e.object(), e.Record()
-		if rec.FitsTable() && !slices.ContainsFunc(rec.Shards, func(s data.Shard) bool { return s.Wrong+s.Assistant+s.Checks != "" }) {
+		moreThanText := func(s data.Shard) bool { return s.Wrong+s.Assistant+s.Checks != "" }
+		if rec.FitsTable() && !slices.ContainsFunc(rec.Shards, moreThanText) {
 			f["shards"] = encode(texts(rec.Shards))
 		}
 		dec := json.NewDecoder(bytes.NewReader(f.ordered()))
