@@ -136,7 +136,7 @@ func (r *Results) evidence(a *aim, figure *report.Precision) precision.Evidence 
 			runs := precision.Runs{Asked: r.lastBegun(c, problem)}
 			for number := 1; number <= runs.Asked; number++ {
 				// Only a dry run meets the scores of another scoring, and its report has them too.
-				if found := r.get(Slot{c, problem, number}); found.scored || found.rescored {
+				if found := r.get(Slot{c, problem, number}); (found.scored || found.rescored) && !found.void {
 					runs.Scores = append(runs.Scores, 100*found.score)
 				}
 			}

@@ -69,12 +69,19 @@ func (a *agent) parseList(raw json.RawMessage, message string) (checks []check, 
 
 // checks yields each check, with the field that holds it.
 func (a *agent) checks() iter.Seq2[string, check] {
-	fields := map[bool]string{false: "shards", true: "turns"}
+	turns := "shards"
+	if a.rec.Script != nil {
+		turns = "turns"
+	}
 	return func(yield func(string, check) bool) {
-		each := func(field string, list []check) bool {
-			return !slices.ContainsFunc(list, func(c check) bool { return !yield(field, c) })
+		fields := []string{"always", turns, "checks"}
+		for i, list := range [][]check{a.always, slices.Concat(a.onTurn...), a.atEnd} {
+			for _, c := range list {
+				if !yield(fields[i], c) {
+					return
+				}
+			}
 		}
-		_ = each("always", a.always) && each(fields[a.rec.Script != nil], slices.Concat(a.onTurn...)) && each("checks", a.atEnd)
 	}
 }
 
