@@ -38,7 +38,7 @@ linters:
             - github.com/astray-eval/astray/internal/transcript
         data:
           list-mode: lax
-          files: ["**/internal/data/**", "!**/internal/data/source/**", "!$test"]
+          files: ["**/internal/data/**", "!**/internal/data/source/**", "!**/dialogtest/**", "!$test"]
           deny: *internal
           allow:
             - github.com/astray-eval/astray/internal/data

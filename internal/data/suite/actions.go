@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"github.com/astray-eval/astray/internal/data/suite/gen"
 )
 
 // An errand is a request that function calls fulfil.
@@ -68,7 +70,7 @@ func (e errand) template(l level, schemas []object) *template {
 		for _, call := range calls {
 			reference = append(reference, referenceCall(v.fill(call)))
 		}
-		record["function"] = shuffled(v.random(), schemas)
+		record["function"] = gen.Shuffled(v.random(), schemas)
 		record["fully_specified_question"] = [][]object{{{"role": "user", "content": v.request()}}}
 		record["reference_answer"] = reference
 	}

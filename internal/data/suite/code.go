@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/astray-eval/astray/internal/data/suite/gen"
 )
 
 // An exercise is a request for a Python function of one argument. It is solved
@@ -17,7 +19,7 @@ type exercise[T any] struct {
 
 	// input draws an argument. It stays within what the shards specify, and
 	// often falls on or beside their limits.
-	input func(v *values, r *random) T
+	input func(v *values, r *gen.Random) T
 	rule  func(v *values, input T) any
 }
 
@@ -107,16 +109,16 @@ func jsonText(value any) string {
 
 // near returns a number from lo to hi or, half the time, one on or beside a
 // limit that one of the named blanks sets.
-func (v *values) near(r *random, lo, hi int, limits ...string) int {
-	if name := oneOf(r, limits); r.below(2) == 0 && v.has(name) {
-		return v.n(name) + r.between(-1, 1)
+func (v *values) near(r *gen.Random, lo, hi int, limits ...string) int {
+	if name := gen.OneOf(r, limits); r.Below(2) == 0 && v.has(name) {
+		return v.n(name) + r.Between(-1, 1)
 	}
-	return r.between(lo, hi)
+	return r.Between(lo, hi)
 }
 
 // listOf returns from lo to hi items.
-func listOf[T any](r *random, lo, hi int, item func() T) []T {
-	items := make([]T, r.between(lo, hi))
+func listOf[T any](r *gen.Random, lo, hi int, item func() T) []T {
+	items := make([]T, r.Between(lo, hi))
 	for i := range items {
 		items[i] = item()
 	}
@@ -124,8 +126,8 @@ func listOf[T any](r *random, lo, hi int, item func() T) []T {
 }
 
 // textOf returns from lo to hi characters of an ASCII alphabet.
-func textOf(r *random, lo, hi int, alphabet string) string {
-	return string(listOf(r, lo, hi, func() byte { return alphabet[r.below(len(alphabet))] }))
+func textOf(r *gen.Random, lo, hi int, alphabet string) string {
+	return string(listOf(r, lo, hi, func() byte { return alphabet[r.Below(len(alphabet))] }))
 }
 
 // first returns at most n items.

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/astray-eval/astray/internal/data/suite/gen"
 )
 
 func numberExercises() []description {
@@ -30,7 +32,7 @@ func shippingPrice() description {
     if weight <= {light}:
         return 0>>
     return {base} + {rate} * weight<< + ({extra} if weight >= {heavy} else 0)>>`,
-		input: func(v *values, r *random) int { return v.near(r, 1, 55, "most", "heavy", "light") },
+		input: func(v *values, r *gen.Random) int { return v.near(r, 1, 55, "most", "heavy", "light") },
 		rule: func(v *values, weight int) any {
 			price := v.n("base") + v.n("rate")*weight
 			switch {
@@ -60,11 +62,11 @@ func leaderboard() description {
 		python: `def leaderboard(scores):
     kept = [score for score in scores if {least} <= score<< <= {most}>>]
     return sorted(<<{=repeat}(>>kept<<)>>, reverse={=order})[:{n}]`,
-		input: func(v *values, r *random) []int {
+		input: func(v *values, r *gen.Random) []int {
 			scores := listOf(r, 2, 14, func() int { return v.near(r, 0, 130, "least", "most") })
 			if !v.has("repeat") { // no shard says what becomes of repeats
 				slices.Sort(scores)
-				return shuffled(r, slices.Compact(scores))
+				return gen.Shuffled(r, slices.Compact(scores))
 			}
 			return scores
 		},
@@ -95,7 +97,7 @@ func countingGame() description {
 		python: `def counting_game(n):
     return ["{loud}" if i % {b} == 0 else "{soft}" if i % {a} == 0 else str(i)
             for i in range({start}, n + 1)<< if i != {skip}>>]<< + ["{end}"]>>`,
-		input: func(_ *values, r *random) int { return r.between(7, 48) },
+		input: func(_ *values, r *gen.Random) int { return r.Between(7, 48) },
 		rule: func(v *values, n int) any {
 			var said []string
 			for i := v.n("start"); i <= n; i++ {
@@ -140,16 +142,16 @@ func ordersToReview() description {
     return [order["id"] for order in orders
             if order["status"] == "{status}" and order["total"] > {total}
             and order["city"] != "{city}"<< and order["items"] <= {items}>>]<<[:{n}]>>`,
-		input: func(v *values, r *random) []order {
+		input: func(v *values, r *gen.Random) []order {
 			id, cities := unique(r, 900), pool("city")
 			return listOf(r, 2, 7, func() order {
-				o := order{ID: 100 + id(), Status: v.s("status"), Total: v.n("total") + r.between(1, 200), City: oneOf(r, cities)}
+				o := order{ID: 100 + id(), Status: v.s("status"), Total: v.n("total") + r.Between(1, 200), City: gen.OneOf(r, cities)}
 				if v.has("items") {
-					o.Items = r.between(1, v.n("items")+1)
+					o.Items = r.Between(1, v.n("items")+1)
 				}
-				switch r.below(6) {
+				switch r.Below(6) {
 				case 0:
-					o.Status = oneOf(r, []string{"paid", "pending", "shipped", "returned"})
+					o.Status = gen.OneOf(r, []string{"paid", "pending", "shipped", "returned"})
 				case 1:
 					o.Total = v.near(r, 5, v.n("total"), "total")
 				case 2:
@@ -189,15 +191,15 @@ func stepStreak() description {
         streak = streak + 1 if {goal} <= count <= {fault} else 0
         best = max(best, streak)
     return best if best >= {least} else 0`,
-		input: func(v *values, r *random) []int {
+		input: func(v *values, r *gen.Random) []int {
 			return listOf(r, 5, 12, func() int {
-				switch kind := r.below(8); {
+				switch kind := r.Below(8); {
 				case kind == 0 && v.has("rest"):
 					return v.n("rest")
 				case kind < 4:
 					return v.near(r, 1000, 70000, "goal", "fault")
 				}
-				return v.n("goal") + r.below(6000)
+				return v.n("goal") + r.Below(6000)
 			})
 		},
 		rule: func(v *values, steps []int) any {
@@ -236,12 +238,12 @@ func finalMark() description {
     kept = sorted(scores)[{=drop}:]
     mark = math.{=round}(sum(kept) / len(kept)) + {bonus}
     return <<min({most}, >>mark<<)>>`,
-		input: func(v *values, r *random) []int {
+		input: func(v *values, r *gen.Random) []int {
 			lo, hi := 30, 90 // so that no mark passes 100 unless a shard caps it
-			if v.has("most") && r.below(3) == 0 {
+			if v.has("most") && r.Below(3) == 0 {
 				lo, hi = 96, 100
 			}
-			return listOf(r, 4, 10, func() int { return r.between(lo, hi) })
+			return listOf(r, 4, 10, func() int { return r.Between(lo, hi) })
 		},
 		rule: func(v *values, scores []int) any {
 			if len(scores) < v.optional("least") {
@@ -280,12 +282,12 @@ func busyBlocks() description {
         else:
             blocks.append([start, end])
     return [[start, end<< + {clean}>>] for start, end in blocks if end - start >= {short}][::{=order}]`,
-		input: func(v *values, r *random) [][2]int {
+		input: func(v *values, r *gen.Random) [][2]int {
 			next := v.near(r, 0, 200, "late")
-			if r.below(2) == 0 {
-				next = r.below(100)
+			if r.Below(2) == 0 {
+				next = r.Below(100)
 			}
-			return shuffled(r, listOf(r, 2, 6, func() [2]int {
+			return gen.Shuffled(r, listOf(r, 2, 6, func() [2]int {
 				booking := [2]int{next, next + v.near(r, 10, 90, "short")}
 				next = max(next+1, booking[1]+v.near(r, -60, 90, "gap"))
 				return booking
@@ -327,9 +329,9 @@ func readingBatches() description {
     kept = [reading for reading in readings<<[{skip}:]>> if reading <= {most}]
     kept += [{pad}] * (-len(kept) % {size})
     return [kept[i:i + {size}] for i in range(0, len(kept), {size})]<<[:{n}]>>`,
-		input: func(v *values, r *random) []int {
-			readings := listOf(r, 4, oneOf(r, []int{9, 36}), func() int { return v.near(r, 1, 100, "most") })
-			return append(readings, r.between(1, 50)) // so that there is always a batch
+		input: func(v *values, r *gen.Random) []int {
+			readings := listOf(r, 4, gen.OneOf(r, []int{9, 36}), func() int { return v.near(r, 1, 100, "most") })
+			return append(readings, r.Between(1, 50)) // so that there is always a batch
 		},
 		rule: func(v *values, readings []int) any {
 			var kept []any

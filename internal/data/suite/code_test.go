@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+
+	"github.com/astray-eval/astray/internal/data/suite/gen"
 )
 
 // unexposed returns the mistaken requests whose solutions would pass v's tests.
@@ -21,7 +23,7 @@ func (e exercise[T]) unexposed(v *values) []string {
 func TestTestsExposeEveryMisreadFact(t *testing.T) {
 	for _, l := range []level{easy, standard} {
 		for _, e := range slices.Concat(textExercises(), numberExercises()) {
-			d := deck{e.template(l), newRandom("mistakes"), map[uint64]bool{}}
+			d := deck{e.template(l), gen.NewRandom("mistakes"), map[uint64]bool{}}
 			for range 20 {
 				v := d.deal(nil)
 				for _, request := range e.(interface{ unexposed(*values) []string }).unexposed(v) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/astray-eval/astray/internal/data/suite/gen"
 )
 
 const digits = "0123456789"
@@ -36,11 +38,11 @@ func passwordCheck() description {
             and sum(c.isupper() for c in password) >= {capitals}
             and len(password) <= {most}>>
             and "{banned}" not in password)`,
-		input: func(v *values, r *random) string {
+		input: func(v *values, r *gen.Random) string {
 			text := textOf(r, v.n("digits")-1, v.n("digits")+2, digits) +
 				textOf(r, max(0, v.optional("capitals")-1), 4, "ABKMQZ") + textOf(r, 0, 1, "#%&@?!")
 			pad := max(0, v.near(r, 6, 22, "least", "most")-len(text))
-			return string(shuffled(r, []byte(text+textOf(r, pad, pad, "aehnrstw"))))
+			return string(gen.Shuffled(r, []byte(text+textOf(r, pad, pad, "aehnrstw"))))
 		},
 		rule: func(v *values, password string) any {
 			count := func(lo, hi byte) int {
@@ -66,9 +68,9 @@ func titleSlug() description {
 		python: `def make_slug(title):
     words = [word.{=case}() for word in title.split() if len(word) >= {short}]
     return <<"{folder}/" + >>"{=joint}".join(words<<[:{n}]>>)`,
-		input: func(_ *values, r *random) string {
-			words := append(shuffled(r, titleWords)[:r.between(2, 10)], "Weekend")
-			return strings.Join(shuffled(r, words), " ")
+		input: func(_ *values, r *gen.Random) string {
+			words := append(gen.Shuffled(r, titleWords)[:r.Between(2, 10)], "Weekend")
+			return strings.Join(gen.Shuffled(r, words), " ")
 		},
 		rule: func(v *values, title string) any {
 			words := where(strings.Fields(title), func(word string) bool { return len(word) >= v.n("short") })
@@ -101,7 +103,7 @@ func maskedAccount() description {
         masked = "{mask}" * len(number)
     masked = " ".join(masked[i:i + {group}] for i in range(0, len(masked), {group}))>>
     return masked`,
-		input: func(v *values, r *random) string {
+		input: func(v *values, r *gen.Random) string {
 			n := v.near(r, 10, 20, "short")
 			return textOf(r, n, n, digits)
 		},
@@ -138,12 +140,12 @@ func wordCounts() description {
     words = [word for word in review.split() if len(word) >= {short} and word != "{stop}"]
     return dict((word<<.{=case}()>>, <<min({most}, >>words.count(word)<<)>>)
                 for word in words if words.count(word) >= {least})`,
-		input: func(_ *values, r *random) string {
+		input: func(_ *values, r *gen.Random) string {
 			var words []string
-			for _, word := range shuffled(r, vocabulary)[:4] {
-				words = append(words, slices.Repeat([]string{word}, r.between(1, 9))...)
+			for _, word := range gen.Shuffled(r, vocabulary)[:4] {
+				words = append(words, slices.Repeat([]string{word}, r.Between(1, 9))...)
 			}
-			return strings.Join(shuffled(r, words), " ")
+			return strings.Join(gen.Shuffled(r, words), " ")
 		},
 		rule: func(v *values, review string) any {
 			all, kept := map[string]int{}, map[string]int{}
@@ -185,10 +187,10 @@ func priceLabel() description {
     if cents < 0:
         return "{=wrap}"[0] + label + "{=wrap}"[1]>>
     return label`,
-		input: func(v *values, r *random) int {
-			cents := r.between(1, oneOf(r, []int{99, 99_999, 9_999_999, 999_999_999}))
+		input: func(v *values, r *gen.Random) int {
+			cents := r.Between(1, gen.OneOf(r, []int{99, 99_999, 9_999_999, 999_999_999}))
 			if v.has("wrap") {
-				cents *= oneOf(r, []int{1, 1, 1, -1, -1, 0})
+				cents *= gen.OneOf(r, []int{1, 1, 1, -1, -1, 0})
 			}
 			return cents
 		},
@@ -231,10 +233,10 @@ func runLengths() description {
             continue>>
         parts.append(run if len(run) < {short} else {=form})
     return "{joint}".join(parts)`,
-		input: func(_ *values, r *random) string {
+		input: func(_ *values, r *gen.Random) string {
 			var b strings.Builder
-			for _, letter := range shuffled(r, strings.Split("aabbcwxyz", ""))[:r.between(2, 6)] {
-				b.WriteString(strings.Repeat(letter, r.between(1, oneOf(r, []int{4, 11}))))
+			for _, letter := range gen.Shuffled(r, strings.Split("aabbcwxyz", ""))[:r.Between(2, 6)] {
+				b.WriteString(strings.Repeat(letter, r.Between(1, gen.OneOf(r, []int{4, 11}))))
 			}
 			return b.String()
 		},
@@ -287,12 +289,12 @@ func shiftCipher() description {
             c = chr((ord(c) - 97 + {=way} * {n}) % 26 + 97)
         out += c
     return out<< + "{end}">>`,
-		input: func(v *values, r *random) string {
-			message := shuffled(r, words)[:r.between(1, 5)]
+		input: func(v *values, r *gen.Random) string {
+			message := gen.Shuffled(r, words)[:r.Between(1, 5)]
 			if v.has("add") {
 				message = append(message, textOf(r, 1, 3, digits))
 			}
-			return strings.Join(shuffled(r, message), " ")
+			return strings.Join(gen.Shuffled(r, message), " ")
 		},
 		rule: func(v *values, message string) any {
 			out := []byte(message)
@@ -327,8 +329,8 @@ func seatRows() description {
 		},
 		python: `def count_rows(plan):
     return sum("{free}" * {n} in row<<[:-{edge}]>> for row in plan[{front}:])<< or {none}>>`,
-		input: func(v *values, r *random) []string {
-			seats := strings.Repeat(v.s("free"), r.between(2, 9)) + "XXX"
+		input: func(v *values, r *gen.Random) []string {
+			seats := strings.Repeat(v.s("free"), r.Between(2, 9)) + "XXX"
 			return listOf(r, 5, 9, func() string { return textOf(r, 10, 10, seats) })
 		},
 		rule: func(v *values, plan []string) any {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/astray-eval/astray/internal/data/suite/gen"
 )
 
 // A listing is a kind of table. Its rows have a key, a detail and three figures.
@@ -76,27 +78,27 @@ func (s listing) template(l level) *template {
 }
 
 // rows returns a table's rows, sorted by key, and then one for an example of each figure.
-func (s listing) rows(r *random, height int) [][]string {
+func (s listing) rows(r *gen.Random, height int) [][]string {
 	rows := make([][]string, height+len(s.figures))
 	keys, details := s.key.cells(r, len(rows)), s.detail.cells(r, len(rows))
 	slices.Sort(keys[:height])
 	for i := range rows {
 		rows[i] = []string{keys[i], details[i]}
 		for _, f := range s.figures {
-			rows[i] = append(rows[i], strconv.Itoa(r.between(f.lo, f.hi)))
+			rows[i] = append(rows[i], strconv.Itoa(r.Between(f.lo, f.hi)))
 		}
 	}
 	return rows
 }
 
 // cells returns n cells, which differ if the domains are large enough.
-func (h heading) cells(r *random, n int) []string {
+func (h heading) cells(r *gen.Random, n int) []string {
 	cells := make([]string, n)
 	for _, domain := range h.domains {
 		if name, ok := strings.CutPrefix(domain, "@"); ok {
 			domain = pools[name]
 		}
-		words := shuffled(r, parseOptions(domain))
+		words := gen.Shuffled(r, parseOptions(domain))
 		for i := range cells {
 			cells[i] = strings.TrimSpace(cells[i] + " " + words[i%len(words)].text)
 		}

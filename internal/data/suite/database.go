@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/astray-eval/astray/internal/data/suite/gen"
 )
 
 // A question is a request for SQL about one table, or about a table and the
@@ -76,7 +78,7 @@ func (tb table) create(keys ...string) string {
 // filling returns INSERT statements for rows that meet every condition, and for
 // rows that miss exactly one. A query that drops or shifts a condition so
 // returns other rows by construction, not by chance.
-func (q question) filling(v *values, r *random, plan []int, sparse bool) string {
+func (q question) filling(v *values, r *gen.Random, plan []int, sparse bool) string {
 	parents, rows := newSheet(q.parent, v, r), newSheet(q.rows, v, r)
 	least, hit := 2, inside
 	if v.has(q.least) {
@@ -94,7 +96,7 @@ func (q question) filling(v *values, r *random, plan []int, sparse bool) string 
 		}
 	}
 	if !sparse || q.parent.name == "" {
-		owners = []string{oneOf(r, owners)}
+		owners = []string{gen.OneOf(r, owners)}
 	}
 	for _, owner := range owners {
 		for _, m := range rows.misses() {
@@ -117,7 +119,7 @@ type sheet struct {
 	rows  []string
 }
 
-func newSheet(tb table, v *values, r *random) *sheet {
+func newSheet(tb table, v *values, r *gen.Random) *sheet {
 	s := &sheet{table: tb}
 	for _, c := range tb.columns {
 		s.cells = append(s.cells, c.open(v, r))

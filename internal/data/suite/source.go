@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/data/suite/gen"
 )
 
 // An object is a JSON object. Its keys are written in sorted order.
@@ -28,7 +29,7 @@ func newSource(s suite, p part, o Options) *source {
 		src.prefix = s.name + "-" + p.task
 	}
 	for _, t := range p.templates(s.level) {
-		src.decks = append(src.decks, &deck{template: t, rand: newRandom(src.prefix + "/" + t.name), seen: map[uint64]bool{}})
+		src.decks = append(src.decks, &deck{template: t, rand: gen.NewRandom(src.prefix + "/" + t.name), seen: map[uint64]bool{}})
 	}
 	src.count = cmp.Or(o.Count, s.rounds*len(src.decks))
 	return src
@@ -85,7 +86,7 @@ const maxDraws = 5000
 // A deck deals instances of one template, and never the same one twice.
 type deck struct {
 	template *template
-	rand     *random
+	rand     *gen.Random
 	seen     map[uint64]bool
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/astray-eval/astray/internal/data/suite/gen"
 )
 
 // A haystack is a place where documents are written on several subjects. A
@@ -13,7 +15,7 @@ type haystack struct {
 	domain, topic string
 	subjects      []subject
 	// write makes one document of some sentences.
-	write func(r *random, sentences []string) string
+	write func(r *gen.Random, sentences []string) string
 }
 
 type subject struct {
@@ -93,12 +95,12 @@ func (c claim) say(wording int) string { return fmt.Sprintf(c.sentences[wording]
 
 // plant picks the insights, and puts each in a document of its own shard and
 // in others anywhere. So no shard can be missed without losing a citation.
-func (s subject) plant(v *values, r *random, size scale) []claim {
+func (s subject) plant(v *values, r *gen.Random, size scale) []claim {
 	claims := make([]claim, size.insights)
-	for i, p := range shuffled(r, s.points)[:size.insights] {
-		home := i*size.perShard + r.between(1, size.perShard)
-		others := where(shuffled(r, count(1, size.insights*size.perShard)), func(doc int) bool { return doc != home })
-		documents := append(others[:r.between(1, size.repeats-1)], home)
+	for i, p := range gen.Shuffled(r, s.points)[:size.insights] {
+		home := i*size.perShard + r.Between(1, size.perShard)
+		others := where(gen.Shuffled(r, count(1, size.insights*size.perShard)), func(doc int) bool { return doc != home })
+		documents := append(others[:r.Between(1, size.repeats-1)], home)
 		slices.Sort(documents)
 		claims[i] = claim{p, v.n(fmt.Sprintf("figure%d", i)), documents}
 	}
@@ -106,8 +108,8 @@ func (s subject) plant(v *values, r *random, size scale) []claim {
 }
 
 // asides returns the points of the other subjects, with figures that no insight has.
-func (h haystack) asides(r *random, s subject, planted []claim) []claim {
-	figures := where(shuffled(r, count(leastFigure, mostFigure-leastFigure+1)), func(figure int) bool {
+func (h haystack) asides(r *gen.Random, s subject, planted []claim) []claim {
+	figures := where(gen.Shuffled(r, count(leastFigure, mostFigure-leastFigure+1)), func(figure int) bool {
 		return !slices.ContainsFunc(planted, func(c claim) bool { return c.figure == figure })
 	})
 	var asides []claim
@@ -121,14 +123,14 @@ func (h haystack) asides(r *random, s subject, planted []claim) []claim {
 	return asides
 }
 
-func (h haystack) documents(r *random, size scale, planted, asides []claim) []object {
+func (h haystack) documents(r *gen.Random, size scale, planted, asides []claim) []object {
 	var documents []object
 	for _, index := range count(1, size.insights*size.perShard) {
 		claims := where(planted, func(c claim) bool { return slices.Contains(c.documents, index) })
-		claims = append(claims, shuffled(r, asides)[:max(0, size.sentences-len(claims))]...)
+		claims = append(claims, gen.Shuffled(r, asides)[:max(0, size.sentences-len(claims))]...)
 		var sentences []string
-		for _, c := range shuffled(r, claims) {
-			sentences = append(sentences, c.say(r.below(len(c.sentences))))
+		for _, c := range gen.Shuffled(r, claims) {
+			sentences = append(sentences, c.say(r.Below(len(c.sentences))))
 		}
 		documents = append(documents, object{"document_index": index, "document_text": h.write(r, sentences)})
 	}

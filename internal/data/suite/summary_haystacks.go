@@ -1,6 +1,10 @@
 package suite
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/astray-eval/astray/internal/data/suite/gen"
+)
 
 func haystacks() []haystack {
 	return []haystack{
@@ -9,16 +13,16 @@ func haystacks() []haystack {
 	}
 }
 
-func roundup(r *random, sentences []string) string {
-	paper := oneOf(r, pool("noun")) + " " + oneOf(r, []string{"Gazette", "Herald", "Courier", "Post"})
-	return "News in brief from the " + paper + ", " + oneOf(r, pool("weekday")) + ". " + strings.Join(sentences, " ")
+func roundup(r *gen.Random, sentences []string) string {
+	paper := gen.OneOf(r, pool("noun")) + " " + gen.OneOf(r, []string{"Gazette", "Herald", "Courier", "Post"})
+	return "News in brief from the " + paper + ", " + gen.OneOf(r, pool("weekday")) + ". " + strings.Join(sentences, " ")
 }
 
-func meeting(r *random, sentences []string) string {
-	speakers := shuffled(r, pool("person"))[:2]
-	lines := []string{speakers[1] + ": " + oneOf(r, []string{"What's new?", "Any updates?", "Shall we start?", "Where do things stand?"})}
+func meeting(r *gen.Random, sentences []string) string {
+	speakers := gen.Shuffled(r, pool("person"))[:2]
+	lines := []string{speakers[1] + ": " + gen.OneOf(r, []string{"What's new?", "Any updates?", "Shall we start?", "Where do things stand?"})}
 	for i, sentence := range sentences {
-		lines = append(lines, speakers[i%2]+": "+oneOf(r, []string{"", "", "Okay. ", "One more thing. ", "Right. "})+sentence)
+		lines = append(lines, speakers[i%2]+": "+gen.OneOf(r, []string{"", "", "Okay. ", "One more thing. ", "Right. "})+sentence)
 	}
 	return strings.Join(lines, "\n")
 }

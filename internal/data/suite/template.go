@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/astray-eval/astray/internal/data/suite/gen"
 )
 
 // A template is a family of instructions. Its shards are patterns, in which a
@@ -147,12 +149,12 @@ func parseOptions(domain string) []option {
 }
 
 // draw fills every blank at random. It returns nil if the result is not sound.
-func (t *template) draw(r *random) *values {
+func (t *template) draw(r *gen.Random) *values {
 	picks := make([]int, len(t.blanks))
 	for i, b := range t.blanks {
-		picks[i] = r.below(len(b.options))
+		picks[i] = r.Below(len(b.options))
 	}
-	return t.instance(picks, r.pcg.Uint64())
+	return t.instance(picks, r.Uint64())
 }
 
 // instance solves the template for the given options, or returns nil if they

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/data/suite/gen"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/testkit"
@@ -178,7 +179,7 @@ func TestRecordsPassTheDataCheck(t *testing.T) {
 
 // Whatever a later shard says, the old gold must fail once it says otherwise.
 func TestChangingAnyFactChangesTheGold(t *testing.T) {
-	r := newRandom("facts")
+	r := gen.NewRandom("facts")
 	eachTemplate(t, 5, func(t *testing.T, s sample) {
 		if s.src.suite == "traps" {
 			return // some of their facts are there to be ignored
@@ -193,7 +194,7 @@ func TestChangingAnyFactChangesTheGold(t *testing.T) {
 			if b.shard == 0 {
 				continue
 			}
-			w := s.with(i, (s.picks[i]+r.between(1, len(b.options)-1))%len(b.options))
+			w := s.with(i, (s.picks[i]+r.Between(1, len(b.options)-1))%len(b.options))
 			if w == nil {
 				continue
 			}
@@ -283,7 +284,7 @@ func TestSoundDrawsAreCommon(t *testing.T) {
 	for _, s := range suites {
 		for _, p := range s.parts {
 			for _, tmpl := range p.templates(s.level) {
-				r, sound := newRandom(tmpl.name), 0
+				r, sound := gen.NewRandom(tmpl.name), 0
 				for i := 0; i < draws && sound < draws/50; i++ {
 					if v := tmpl.draw(r); v != nil && v.addSlips(r) {
 						sound++

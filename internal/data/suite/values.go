@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/astray-eval/astray/internal/data/suite/gen"
 )
 
 // A values is one instance of a template: an option for each of its blanks.
@@ -82,7 +84,7 @@ func (v *values) div(a, b int) int {
 func (v *values) percent(p, n int) int { return v.div(p*n, 100) }
 
 // random returns a stream that does not depend on the facts.
-func (v *values) random() *random { return newRandom(strconv.FormatUint(v.salt, 10)) }
+func (v *values) random() *gen.Random { return gen.NewRandom(strconv.FormatUint(v.salt, 10)) }
 
 // key tells instances of one template apart.
 func (v *values) key() uint64 {
@@ -122,7 +124,7 @@ func (v *values) with(blank, pick int) *values {
 
 // addSlips finds, for each later shard, a mistaken fact that leads to another
 // gold answer. It returns false if the user states facts and none has one.
-func (v *values) addSlips(r *random) bool {
+func (v *values) addSlips(r *gen.Random) bool {
 	t, tried, found := v.template, false, false
 	v.slips = make([]*values, len(t.shards))
 	for i, b := range t.blanks[:t.spoken] {
@@ -130,7 +132,7 @@ func (v *values) addSlips(r *random) bool {
 			continue
 		}
 		tried = true
-		start := r.below(len(b.options))
+		start := r.Below(len(b.options))
 		for step := range b.options {
 			pick := (start + step) % len(b.options)
 			if b.options[pick].text == v.gold {
