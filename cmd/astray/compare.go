@@ -18,15 +18,17 @@ func init() { commands = append(commands, newCompareCommand) }
 func newCompareCommand(g *globals) *cobra.Command {
 	var format, junit string
 	var maxRegression float64
+	var strict bool
 	cmd := &cobra.Command{
 		Use:   "compare BASE NEW",
 		Short: "Tell whether a change helped, and fail CI if it did harm",
 		Long: `Compare pairs the instructions of two runs or two models, and shows the change
 in performance with its 95% interval. Each side is a run, a model, or RUN:MODEL.
 
-With --max-regression it exits 3 if sharded performance fell by more than that
-and the interval excludes zero, or if over 5% of either side's conversations are
-errors or unfinished.`,
+With --max-regression it is a gate on every setting that both sides have. It
+exits 3 if performance fell by more than that and beyond chance, over all
+instructions or in any one; if a must_pass record failed in NEW; or if over 5%
+of either side's conversations are errors or unfinished.`,
 		Example: `  astray compare before after
   astray compare openai/gpt-6-sol openai/gpt-6-luna
   astray compare main candidate --max-regression 5 --junit astray.xml`,
@@ -35,8 +37,8 @@ errors or unfinished.`,
 			if err := checkFormat(format, compare.Formats); err != nil {
 				return err
 			}
-			o := compare.Options{Base: args[0], New: args[1]}
-			if cmd.Flags().Changed("max-regression") {
+			o := compare.Options{Base: args[0], New: args[1], Strict: strict}
+			if strict || cmd.Flags().Changed("max-regression") {
 				if valid := 0 <= maxRegression && maxRegression <= 100; !valid {
 					return badInputf("--max-regression is %v; give a number of points from 0 to 100", maxRegression)
 				}
@@ -57,7 +59,8 @@ errors or unfinished.`,
 			})
 		},
 	}
-	cmd.Flags().Float64Var(&maxRegression, "max-regression", 0, "fail if sharded performance fell by more than this many `points`")
+	cmd.Flags().Float64Var(&maxRegression, "max-regression", 0, "fail if performance fell by more than this many `points`")
+	cmd.Flags().BoolVar(&strict, "strict", false, "also fail if the gate could not tell; alone, it means --max-regression 0")
 	cmd.Flags().StringVar(&junit, "junit", "", "also write JUnit XML to this `file`")
 	cmd.Flags().StringVar(&format, "format", "table", "one of "+strings.Join(compare.Formats, ", "))
 	return cmd
@@ -66,7 +69,7 @@ errors or unfinished.`,
 func gateOutcome(cmd *cobra.Command, gate *compare.Gate) error {
 	switch {
 	case gate == nil:
-	case gate.Outcome == compare.Failed:
+	case gate.Stops(gate.Outcome):
 		return gateFailed(errors.New(gate.Summary()))
 	case gate.Outcome == compare.Undecided:
 		notef(cmd, "warning: %s", gate.Summary())

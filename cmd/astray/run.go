@@ -29,6 +29,7 @@ type runOptions struct {
 	design    run.Design
 	judge     string
 	precision float64
+	minScore  float64
 	format    string
 	dryRun    bool
 	temporal  string
@@ -43,6 +44,7 @@ func newRunCommand(g *globals) *cobra.Command {
 turns, many times, stores every reply, and prints a report. The same command
 resumes a stopped run, and with more --runs or models adds only what is missing.
 With another --judge-model it scores the stored replies again.
+It exits 3 if a must_pass record fails, or a score is below --min-score.
 
 With no --model it measures a small open model on this machine, at no cost.`,
 		Example: `  astray run
@@ -63,6 +65,7 @@ With no --model it measures a small open model on this machine, at no cost.`,
 	f.IntVar(&d.Runs, "runs", d.Runs, "conversations for each instruction and setting; with --precision, the most")
 	f.Float64Var(&o.precision, "precision", 0,
 		"stop once the 95% interval of each loss is within so many `points` on each side")
+	f.Float64Var(&o.minScore, "min-score", 0, "exit 3 if a model's performance in any setting is below so many `points`")
 	f.IntSliceVar(&d.Shards, "shards", d.Shards, "merge the shards into this many turns, such as 2,4,8; 0 merges none")
 	f.StringSliceVar(&d.Remedies, "remedy", d.Remedies, "any of "+strings.Join(remedy.Names(), ", "))
 	f.Float64SliceVar(&d.Temperatures, "temperature", d.Temperatures, "of the model under test; a list is swept")
@@ -89,6 +92,9 @@ func (o *runOptions) run(cmd *cobra.Command, engine *run.Local, meter *progress.
 	}
 	if o.design.JudgeAlways, err = judgeAlways(o.judge, o.design.JudgeModel); err != nil {
 		return err
+	}
+	if valid := 0 <= o.minScore && o.minScore <= 100; !valid {
+		return badInputf("--min-score is %v; give a number of points from 0 to 100", o.minScore)
 	}
 	o.design.MoreRoom = !cmd.Flags().Changed("max-tokens")
 	if cmd.Flags().Changed("precision") {
@@ -125,11 +131,17 @@ func (o *runOptions) run(cmd *cobra.Command, engine *run.Local, meter *progress.
 // A player plays what the store lacks of a plan.
 type player func(context.Context, *store.Writer, *run.Plan, run.Options) (run.Tally, error)
 
-// play plays the plan and prints its report.
+// play plays the plan, prints its report, and holds that to --min-score and must_pass.
 func (o *runOptions) play(cmd *cobra.Command, plan *run.Plan, meter *progress.Meter, play player) error {
 	return o.write(cmd, func(w *store.Writer) error {
+		before, err := readLastPlayed(cmd.Context(), w.Store, plan.Name)
+		if err != nil {
+			return err
+		}
 		tally, err := play(cmd.Context(), w, plan, run.Options{Concurrency: o.concurrency, Progress: showTally(meter)})
 		meter.Stop()
+		finished := err == nil
+		err = cmp.Or(err, before.update(cmd, w, plan.Name, tally))
 		if tally.Rescored > 0 {
 			notef(cmd, "The judge or the graders have changed, so %s had to be scored again.", number.Plural(tally.Rescored, "stored conversation"))
 		}
@@ -146,7 +158,11 @@ func (o *runOptions) play(cmd *cobra.Command, plan *run.Plan, meter *progress.Me
 		if err = cmp.Or(err, tally.Err()); errors.Is(err, run.ErrOutOfReach) {
 			err = gateFailed(err) // a demand that the data did not meet; the same command would not help
 		}
-		return errors.Join(err, o.printReport(cmd, w.Store, plan))
+		r, printErr := o.printReport(cmd, w.Store, plan)
+		if !finished || printErr != nil {
+			return errors.Join(err, printErr)
+		}
+		return errors.Join(err, checkMustPass(cmd, w.Store, plan, r), o.checkMinScore(cmd, plan, r, tally))
 	})
 }
 
@@ -218,10 +234,10 @@ func (g *globals) printEstimate(cmd *cobra.Command, engine *run.Local, plan *run
 }
 
 // printReport prints the run's cells on the plan's data, even after Ctrl-C.
-func (o *runOptions) printReport(cmd *cobra.Command, st *store.Store, plan *run.Plan) error {
+func (o *runOptions) printReport(cmd *cobra.Command, st *store.Store, plan *run.Plan) (*report.Report, error) {
 	r, err := report.OfRun(context.WithoutCancel(cmd.Context()), st, plan.Name, plan.Shows)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return report.Write(cmd.OutOrStdout(), r, o.format)
+	return r, report.Write(cmd.OutOrStdout(), r, o.format)
 }

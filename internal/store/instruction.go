@@ -22,6 +22,9 @@ type Instruction struct {
 
 const instructionColumns = `i.id, i.hash, i.task, i.task_id, i.grp, i.shards`
 
+const instructionsOfRun = `SELECT instruction FROM members WHERE cell IN (
+	SELECT cells.id FROM cells JOIN conditions ON conditions.id = cells.condition WHERE run = ?)`
+
 func (in *Instruction) fields(more ...any) []any {
 	return append([]any{&in.ID, &in.Hash, &in.Task, &in.TaskID, &in.Group, &in.Shards}, more...)
 }
@@ -46,14 +49,33 @@ func (s *Store) Instructions(ctx context.Context, run int64) (map[int64]Instruct
 	list, err := collect(ctx, s, func(rows *sql.Rows) (in Instruction, err error) {
 		err = rows.Scan(in.fields()...)
 		return in, err
-	}, `SELECT `+instructionColumns+` FROM instructions i WHERE id IN (
-		SELECT instruction FROM members WHERE cell IN (
-			SELECT cells.id FROM cells JOIN conditions ON conditions.id = cells.condition WHERE run = ?))`, run)
+	}, `SELECT `+instructionColumns+` FROM instructions i WHERE id IN (`+instructionsOfRun+`)`, run)
 	byID := make(map[int64]Instruction, len(list))
 	for _, in := range list {
 		byID[in.ID] = in
 	}
 	return byID, err
+}
+
+// Members returns the ids of a cell's instructions, in order.
+func (s *Store) Members(ctx context.Context, c Cell) ([]int64, error) {
+	return collect(ctx, s, func(rows *sql.Rows) (id int64, err error) {
+		err = rows.Scan(&id)
+		return id, err
+	}, `SELECT instruction FROM members WHERE cell = ? ORDER BY 1`, c.ID)
+}
+
+// EachRecordWith calls visit for each instruction of a run whose record has the word,
+// in any case. The record lasts only until visit returns.
+func (s *Store) EachRecordWith(ctx context.Context, run int64, word string, visit func(id int64, record []byte) error) error {
+	return s.each(ctx, func(rows *sql.Rows) error {
+		var id int64
+		var record sql.RawBytes
+		if err := rows.Scan(&id, &record); err != nil {
+			return err
+		}
+		return visit(id, record)
+	}, `SELECT id, record FROM instructions WHERE id IN (`+instructionsOfRun+`) AND instr(lower(record), lower(?))`, run, word)
 }
 
 // AddInstructions stores those whose Hash is new, gives a known one the Record

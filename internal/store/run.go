@@ -15,6 +15,7 @@ type Run struct {
 	Name    string
 	Created time.Time
 	Updated time.Time // when it was last started
+	Played  time.Time // as [Writer.NotePlayed] last noted it, or else Updated
 	Notes   Notes
 }
 
@@ -74,14 +75,15 @@ func (p Precision) Covers(c Cell) bool {
 // Runs returns every run, the latest first.
 func (s *Store) Runs(ctx context.Context) ([]Run, error) {
 	return collect(ctx, s, func(rows *sql.Rows) (r Run, err error) {
-		var created, updated int64
+		var created, updated, played int64
 		var notes []byte
-		if err := rows.Scan(&r.ID, &r.Name, &created, &updated, &notes); err != nil {
+		if err := rows.Scan(&r.ID, &r.Name, &created, &updated, &played, &notes); err != nil {
 			return r, err
 		}
-		r.Created, r.Updated = time.UnixMilli(created), time.UnixMilli(updated)
+		r.Created, r.Updated, r.Played = time.UnixMilli(created), time.UnixMilli(updated), time.UnixMilli(played)
 		return r, json.Unmarshal(notes, &r.Notes)
-	}, `SELECT id, name, created, updated, notes FROM runs ORDER BY updated DESC, id DESC`)
+	}, `SELECT id, name, created, updated, coalesce(cast(value AS INTEGER), updated), notes
+		FROM runs LEFT JOIN memos ON kind = ? AND key = name ORDER BY updated DESC, id DESC`, playedMemo)
 }
 
 // Run returns the named run, or the latest if name is empty.
@@ -119,6 +121,13 @@ func (w *Writer) StartRun(name string, notes Notes) (Run, error) {
 		return Run{}, err
 	}
 	return w.Run(context.Background(), name)
+}
+
+const playedMemo = "played"
+
+// NotePlayed records when a run last got new conversations.
+func (w *Writer) NotePlayed(run string, when time.Time) error {
+	return w.PutMemo(playedMemo, run, when.UnixMilli())
 }
 
 // Models returns the names of a run's models, sorted.

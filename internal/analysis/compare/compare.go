@@ -11,7 +11,6 @@ import (
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/analysis/stats"
 	"github.com/astray-eval/astray/internal/store"
-	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -19,6 +18,7 @@ import (
 type Options struct {
 	Base, New     string   // each a run, a model, or RUN:MODEL
 	MaxRegression *float64 // in points; nil for no gate
+	Strict        bool     // a gate that cannot tell stops the change
 }
 
 // A Result is a comparison for each pair of models, and the gate's verdict.
@@ -36,7 +36,10 @@ type Comparison struct {
 	Verdict     string        `json:"verdict"`     // in plain words
 	Differences []*Difference `json:"differences"` // for each condition, by task and then over all
 	Changed     []Change      `json:"changed"`     // the instructions that moved most, first
+	Missing     []Missing     `json:"missing"`
 	Warnings    []string      `json:"warnings"`
+
+	series []*series
 }
 
 // A Side is a model in a run.
@@ -48,6 +51,8 @@ type Side struct {
 	// ShortOf is the precision that its run was stopped short of, or 0. One that the
 	// data cannot reach does not count: that run has played all that it is going to.
 	ShortOf float64 `json:"short_of_precision,omitempty"`
+
+	toPrecision bool // its run had a precision, reached or not
 }
 
 func (s Side) String() string { return s.Run + ":" + s.Model }
@@ -74,6 +79,7 @@ type Difference struct {
 	Detectable stats.Number `json:"detectable"`
 
 	units int
+	pairs []pair
 }
 
 // A Change is one instruction's performance on both sides.
@@ -102,8 +108,7 @@ func Run(ctx context.Context, st *store.Store, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	changed, err := overlap(ctx, st, base.Run, next.Run)
-	if err != nil {
+	if err := checkOverlap(ctx, st, base.Run, next.Run); err != nil {
 		return nil, err
 	}
 	before, err := base.Read(ctx, st)
@@ -114,71 +119,67 @@ func Run(ctx context.Context, st *store.Store, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := Models(before.Models, after.Models, o.MaxRegression)
-	if errors.Is(err, errNoModel) {
+	r, err := sideBySide(before.Models, after.Models)
+	if err != nil {
 		return nil, fmt.Errorf("%w as RUN:MODEL, from %s", err, report.Catalogue{base, next})
 	}
-	if err == nil && changed > 0 {
-		r.Warnings = slices.Insert(r.Warnings, 0, fmt.Sprintf("Left out: %s with the same id but different content on the two sides.", number.Plural(changed, "instruction")))
+	var cells []*report.Cell
+	for _, m := range after.Models {
+		cells = append(cells, m.Cells...)
 	}
-	return r, err
+	required, err := MustPass(ctx, st, next.Run.ID, cells)
+	if err != nil {
+		return nil, err
+	}
+	if o.MaxRegression != nil {
+		r.Gate = newGate(r.Comparisons, *o.MaxRegression, o.Strict)
+		r.Gate.add(required...)
+	} else if reasons := Reasons(required, Outcome.Failed); len(reasons) > 0 {
+		r.Warnings = append(r.Warnings, Explain(reasons))
+	}
+	return r, r.usable()
 }
 
-var errNoModel = refusef("the two sides have no model in common; name one of each")
+// Models is [Run] without a gate, for two sides whose reports are at hand.
+func Models(bases, nexts []*report.Model) (*Result, error) {
+	r, err := sideBySide(bases, nexts)
+	if err != nil {
+		return nil, err
+	}
+	return r, r.usable()
+}
 
-// Models is [Run] for two sides whose reports are at hand.
-func Models(bases, nexts []*report.Model, maxRegression *float64) (*Result, error) {
+// sideBySide compares each pair of models. It fails only if there is none.
+func sideBySide(bases, nexts []*report.Model) (*Result, error) {
 	pairs := pairModels(bases, nexts)
 	if len(pairs) == 0 {
-		return nil, errNoModel
+		return nil, refusef("the two sides have no model in common; name one of each")
 	}
-	r := of(pairs, maxRegression)
+	r := &Result{Version: 1, Warnings: []string{}}
+	for _, p := range pairs {
+		r.Comparisons = append(r.Comparisons, newComparison(p[0], p[1]))
+	}
 	for _, m := range slices.Concat(bases, nexts) {
 		if !slices.ContainsFunc(pairs, func(p [2]*report.Model) bool { return p[0] == m || p[1] == m }) {
 			r.Warnings = append(r.Warnings, fmt.Sprintf("Left out: %s, which the other side lacks.", sideOf(m)))
 		}
 	}
-	if err := r.usable(); err != nil {
-		return nil, err
-	}
 	return r, nil
 }
 
-// of compares each pair of models.
-func of(pairs [][2]*report.Model, maxRegression *float64) *Result {
-	r := &Result{Version: 1, Warnings: []string{}}
-	var threshold float64
-	if maxRegression != nil {
-		threshold = *maxRegression
-	}
-	for _, p := range pairs {
-		r.Comparisons = append(r.Comparisons, newComparison(p[0], p[1], threshold))
-	}
-	if maxRegression != nil {
-		r.Gate = newGate(r.Comparisons, threshold)
-	}
-	return r
-}
-
-// usable refuses a result that compares nothing, unless errors are the reason
-// and a gate has failed on them.
+// usable refuses a result that compares nothing, unless a gate has failed all the same.
 func (r *Result) usable() error {
-	has := func(match func(*Difference) bool) bool {
-		return slices.ContainsFunc(r.Comparisons, func(c *Comparison) bool { return slices.ContainsFunc(c.Differences, match) })
-	}
-	switch c := r.Comparisons[0]; {
-	case r.Gate != nil && r.Gate.Outcome == Failed:
+	compared := slices.ContainsFunc(r.Comparisons, func(c *Comparison) bool { return len(c.Differences) > 0 })
+	if compared || r.Gate != nil && r.Gate.Outcome == Failed {
 		return nil
-	case !has(func(*Difference) bool { return true }):
-		return refusef("%s (%s) and %s (%s) have no instruction in common that is scored in the same setting", c.Base, c.Base.Scored(), c.New, c.New.Scored())
-	case r.Gate != nil && !has((*Difference).gated):
-		return refusef("the gate is on sharded performance, and no instruction is scored in sharded on both sides; add it to --setting")
 	}
-	return nil
+	c := r.Comparisons[0]
+	return refusef("%s (%s) and %s (%s) have no instruction in common that is scored in the same setting",
+		c.Base, c.Base.Scored(), c.New, c.New.Scored())
 }
 
 func sideOf(m *report.Model) Side {
-	s := Side{Run: m.Cells[0].Run, Model: m.Name, Counts: report.Total(m.Cells)}
+	s := Side{Run: m.Cells[0].Run, Model: m.Name, Counts: report.Total(m.Cells), toPrecision: len(m.Precision) > 0}
 	for _, p := range m.Precision {
 		if p.State == store.PrecisionOpen {
 			s.ShortOf = p.Points
@@ -187,20 +188,19 @@ func sideOf(m *report.Model) Side {
 	return s
 }
 
-// overlap refuses runs that plan no instruction in common. Otherwise it counts
-// those that cannot be paired because their content has changed.
-func overlap(ctx context.Context, st *store.Store, base, next store.Run) (changed int, err error) {
+// checkOverlap refuses runs that plan no instruction in common.
+func checkOverlap(ctx context.Context, st *store.Store, base, next store.Run) error {
 	var hashes [2]map[[2]string][]string // by task and id
 	var imported bool
 	for i, run := range []store.Run{base, next} {
 		cells, err := st.Cells(ctx, run.ID)
 		if err != nil {
-			return 0, err
+			return err
 		}
 		imported = imported || slices.ContainsFunc(cells, func(c store.Cell) bool { return c.Condition.Imported })
 		instructions, err := st.Instructions(ctx, run.ID)
 		if err != nil {
-			return 0, err
+			return err
 		}
 		hashes[i] = make(map[[2]string][]string)
 		for _, in := range instructions {
@@ -208,7 +208,7 @@ func overlap(ctx context.Context, st *store.Store, base, next store.Run) (change
 			hashes[i][key] = append(hashes[i][key], in.Hash)
 		}
 	}
-	var common int
+	var common, changed int
 	for key, versions := range hashes[0] {
 		switch others := hashes[1][key]; {
 		case len(others) == 0:
@@ -223,7 +223,7 @@ func overlap(ctx context.Context, st *store.Store, base, next store.Run) (change
 		if changed > 0 {
 			why = fmt.Sprintf(" (%d share an id, but not their content)", changed)
 		}
-		return 0, refusef("the runs %s and %s have no instruction in common%s; play both on the same --data and --data-seed", base.Name, next.Name, why)
+		return refusef("the runs %s and %s have no instruction in common%s; play both on the same --data and --data-seed", base.Name, next.Name, why)
 	}
-	return changed, nil
+	return nil
 }

@@ -4,24 +4,35 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/text/number"
 )
 
-// maxUnscored is the percentage of a side's conversations that may lack a score.
-const maxUnscored = 5
+const (
+	maxUnscored = 5  // the percentage of a side's conversations that may be errors or unfinished
+	maxVoid     = 25 // the percentage that may be void, for a score to count as good
+	maxNamed    = 10 // instructions or reasons in one message
+	maxID       = 80 // characters of an instruction's id in a message
+)
 
 // An Outcome is the verdict of a check or a gate.
 type Outcome string
 
-// The outcomes. A gate that cannot tell does not fail, but must say so.
+// The outcomes. A gate that cannot tell must say so, and stops a change only if it is strict.
 const (
 	Passed    Outcome = "passed"
 	Undecided Outcome = "undecided"
 	Failed    Outcome = "failed"
 )
 
+// Failed reports whether o is [Failed].
+func (o Outcome) Failed() bool { return o == Failed }
+
 // A Gate is the worst outcome of its checks.
 type Gate struct {
 	MaxRegression float64 `json:"max_regression"`
+	Strict        bool    `json:"strict"`
 	Outcome       Outcome `json:"outcome"`
 	Checks        []Check `json:"checks"`
 }
@@ -32,85 +43,113 @@ type Check struct {
 	Name    string  `json:"name"`
 	Outcome Outcome `json:"outcome"`
 	Why     string  `json:"why"`
+
+	// These are set in a check of one instruction.
+	Task   string `json:"task,omitempty"`
+	TaskID string `json:"task_id,omitempty"`
 }
 
-func newGate(comparisons []*Comparison, maxRegression float64) *Gate {
-	g := &Gate{MaxRegression: maxRegression, Outcome: Passed}
+// newGate judges the comparisons together, and words their verdicts as it judged them.
+func newGate(comparisons []*Comparison, maxRegression float64, strict bool) *Gate {
+	g := &Gate{MaxRegression: maxRegression, Strict: strict, Outcome: Passed}
+	tests := newTests(comparisons, maxRegression)
 	for _, c := range comparisons {
-		g.add(c, "BASE is scored", unscored(c.Base))
-		g.add(c, "NEW is scored", unscored(c.New))
-		for _, d := range c.Differences {
-			if d.gated() {
-				g.add(c, "performance in "+d.Condition, regression(d, maxRegression))
-				g.add(c, "doubt in "+d.Condition, doubt(d))
-			}
+		checks := []Check{unscored("BASE", c.Base), unscored("NEW", c.New), c.coverage()}
+		for _, s := range c.series {
+			checks = append(checks, tests.checks(s)...)
 		}
-		if !slices.ContainsFunc(c.Differences, (*Difference).gated) {
-			g.add(c, "performance in sharded", Check{Outcome: Undecided, Why: "No instruction is scored in sharded on both sides."})
+		for _, check := range checks {
+			check.Model = c.New.Model
+			g.add(check)
+		}
+		for _, d := range c.Differences {
+			d.Detectable = tests.detectable(d)
+		}
+		if c.mainSeries() != nil {
+			c.Verdict = tests.verdict(c)
 		}
 	}
 	return g
 }
 
-func (g *Gate) add(c *Comparison, name string, check Check) {
-	check.Model, check.Name = c.New.Model, name
-	g.Checks = append(g.Checks, check)
-	if check.Outcome == Failed || g.Outcome == Passed {
-		g.Outcome = check.Outcome
+func (g *Gate) add(checks ...Check) {
+	for _, check := range checks {
+		g.Checks = append(g.Checks, check)
+		if check.Outcome == Failed || g.Outcome == Passed {
+			g.Outcome = check.Outcome
+		}
 	}
 }
+
+// Stops reports whether an outcome keeps a change out.
+func (g *Gate) Stops(o Outcome) bool { return o == Failed || o == Undecided && g.Strict }
 
 // unscored counts unfinished conversations with the errors: a run that was
 // stopped early must not pass on the part that it played.
-func unscored(s Side) Check {
-	if s.ShortOf > 0 {
-		return Check{Outcome: Failed, Why: fmt.Sprintf("%s has %s, and stopped short of --precision %g; "+
-			"the same run command goes on.", s, s.Scored(), s.ShortOf)}
+func unscored(side string, s Side) Check {
+	check := Check{Name: side + " is scored", Outcome: Passed, Why: fmt.Sprintf("%s has %s.", s, s.Scored())}
+	switch missing := s.Errors + s.Unfinished; {
+	case s.ShortOf > 0:
+		check.Outcome, check.Why = Failed, fmt.Sprintf("%s has %s, and stopped short of --precision %g; "+
+			"the same run command goes on.", s, s.Scored(), s.ShortOf)
+	case 100*missing > maxUnscored*s.Planned():
+		check.Outcome, check.Why = Failed, fmt.Sprintf("%s has %s: %.1f%% of its conversations are errors or unfinished, "+
+			"and the limit is %d%%.", s, s.Scored(), 100*float64(missing)/float64(s.Planned()), maxUnscored)
 	}
-	if missing := s.Errors + s.Unfinished; 100*missing > maxUnscored*s.Planned() {
-		return Check{Outcome: Failed, Why: fmt.Sprintf("%s has %s: %.1f%% of its conversations are errors or unfinished, and the limit is %d%%.",
-			s, s.Scored(), 100*float64(missing)/float64(s.Planned()), maxUnscored)}
-	}
-	return Check{Outcome: Passed, Why: fmt.Sprintf("%s has %s.", s, s.Scored())}
+	return check
 }
 
-func regression(d *Difference, limit float64) Check {
+// tooVoid says why the conversations' score cannot count as good, or returns "".
+// An agent that stalls keeps its simulated user from ever ending.
+func tooVoid(condition string, c report.Counts) string {
+	if 100*c.Void <= maxVoid*c.Planned() {
+		return ""
+	}
+	return fmt.Sprintf("In %s, %d of %d conversations are void, which is over %d%%; "+
+		"read them to see whether the model stalls, or the user needs more max_turns or a better --user-model.",
+		condition, c.Void, c.Planned(), maxVoid)
+}
+
+// Summary gives the outcome, and the first reasons for any but a pass.
+func (g *Gate) Summary() string { return g.headline() + " " + Explain(g.reasons()) }
+
+func (g *Gate) headline() string {
 	switch {
-	case !d.Points.Bounded():
-		return Check{Outcome: Undecided, Why: d.finding()}
-	case float64(d.Points.Value) < -limit && d.Points.High < 0:
-		return Check{Outcome: Failed, Why: fmt.Sprintf("%s The limit is %g.", d.finding(), limit)}
+	case g.Outcome == Passed:
+		return fmt.Sprintf("The gate passed: no clear regression of more than %g points.", g.MaxRegression)
+	case g.Outcome == Failed:
+		return "The gate failed."
+	case g.Strict:
+		return "THE GATE COULD NOT TELL, which --strict counts as a failure."
 	}
-	return Check{Outcome: Passed, Why: d.finding() + " " + d.reach()}
+	return "THE GATE COULD NOT TELL, and may have let a regression through."
 }
 
-// doubt fails a rise beyond chance: a change must not pass by making its replies
-// harder to read.
-func doubt(d *Difference) Check {
-	if d.Doubt.Low > 0 {
-		return Check{Outcome: Failed, Why: fmt.Sprintf("The share of conversations in doubt in %s rose by %s points; "+
-			"--judge-model settles unsure verdicts, and a higher --max-tokens replies that were cut off.", d.Condition, d.Doubt.Text(1))}
-	}
-	return Check{Outcome: Passed, Why: fmt.Sprintf("The share of conversations in doubt in %s did not clearly rise.", d.Condition)}
+// reasons returns why the gate stops a change, or could not tell.
+func (g *Gate) reasons() []string {
+	return Reasons(g.Checks, func(o Outcome) bool { return o != Passed && o == g.Outcome || g.Stops(o) })
 }
 
-// Summary gives the outcome, and the reasons for any but a pass.
-func (g *Gate) Summary() string {
-	lead := map[Outcome]string{
-		Passed:    fmt.Sprintf("The gate passed: no clear regression of more than %g points.", g.MaxRegression),
-		Undecided: "THE GATE COULD NOT TELL, and would have let any regression through.",
-		Failed:    "The gate failed.",
-	}
-	several := slices.ContainsFunc(g.Checks, func(c Check) bool { return c.Model != g.Checks[0].Model })
-	sentences := []string{lead[g.Outcome]}
-	for _, c := range g.Checks {
-		if c.Outcome == Passed || c.Outcome != g.Outcome {
-			continue
-		}
+// Reasons returns the Why of each check whose outcome is wanted, after its model if
+// the checks are of several.
+func Reasons(checks []Check, want func(Outcome) bool) (reasons []string) {
+	several := slices.ContainsFunc(checks, func(c Check) bool { return c.Model != checks[0].Model })
+	for _, c := range checks {
 		if several {
-			sentences = append(sentences, c.Model+":")
+			c.Why = c.Model + ": " + c.Why
 		}
-		sentences = append(sentences, c.Why)
+		if want(c.Outcome) {
+			reasons = append(reasons, c.Why)
+		}
 	}
-	return strings.Join(sentences, " ")
+	return reasons
+}
+
+// Explain puts the first reasons on a line each, and counts the rest.
+func Explain(reasons []string) string {
+	text := strings.Join(reasons[:min(len(reasons), maxNamed)], "\n")
+	if rest := len(reasons) - maxNamed; rest > 0 {
+		text += fmt.Sprintf("\nAnd %s.", number.Plural(rest, "more reason"))
+	}
+	return text
 }

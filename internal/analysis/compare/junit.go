@@ -4,6 +4,8 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+
+	"github.com/astray-eval/astray/internal/analysis/report"
 )
 
 type junitSuite struct {
@@ -34,13 +36,17 @@ func WriteJUnit(w io.Writer, r *Result) error {
 	suite := junitSuite{Name: "astray compare"}
 	if r.Gate != nil {
 		for _, check := range r.Gate.Checks {
-			suite.add(check)
+			suite.add(check, r.Gate.Stops(check.Outcome))
 		}
 	}
 	for _, c := range r.Comparisons {
 		for _, d := range c.Differences {
-			if r.Gate == nil || !d.gated() {
-				suite.add(Check{c.New.Model, fmt.Sprintf("%s, %s (not gated)", d.Condition, d.Task), Passed, d.finding()})
+			name, why := fmt.Sprintf("%s, %s (not gated)", d.Condition, d.Task), d.finding()
+			if r.Gate != nil {
+				why = d.movement() + "."
+			}
+			if r.Gate == nil || d.Task != report.AllTasks {
+				suite.add(Check{Model: c.New.Model, Name: name, Outcome: Passed, Why: why}, false)
 			}
 		}
 	}
@@ -57,12 +63,12 @@ func WriteJUnit(w io.Writer, r *Result) error {
 	return err
 }
 
-func (s *junitSuite) add(check Check) {
+func (s *junitSuite) add(check Check, fails bool) {
 	c := junitCase{Class: check.Model, Name: check.Name, Output: check.Why}
-	switch message := (&junitMessage{check.Why, check.Why}); check.Outcome {
-	case Failed:
+	switch message := (&junitMessage{check.Why, check.Why}); {
+	case fails:
 		c.Failure, s.Failures = message, s.Failures+1
-	case Undecided:
+	case check.Outcome == Undecided:
 		c.Skipped, s.Skipped = message, s.Skipped+1
 	}
 	s.Cases, s.Tests = append(s.Cases, c), s.Tests+1

@@ -18,10 +18,38 @@ const (
 	maxChanged = 10
 )
 
-// A pair is a cell of each side, and the instructions that both have scored.
+// A pair is a cell of each side, and the instructions that both have.
 type pair struct {
 	base, next *report.Cell
-	rows       [][]report.Scores
+	rows       [][]report.Scores // scored on both sides
+	played     [][]report.Scores // scored or void on both sides
+}
+
+func newPair(base, next *report.Cell) pair {
+	withVoid := func(c report.Cell) *report.Cell {
+		c.Scores = slices.Concat(c.Scores, c.AllVoid)
+		return &c
+	}
+	p := pair{base: base, next: next, rows: report.Common(base, next)}
+	if p.played = p.rows; len(base.AllVoid)+len(next.AllVoid) > 0 {
+		p.played = report.Common(withVoid(*base), withVoid(*next))
+	}
+	return p
+}
+
+// A series is the pairs of one condition, one for each task.
+type series struct {
+	condition string
+	pairs     []pair
+	overall   *Difference // nil if no instruction is scored on both sides
+}
+
+// counts returns those of NEW.
+func (s *series) counts() (total report.Counts) {
+	for _, p := range s.pairs {
+		total = total.Add(p.next.Counts)
+	}
+	return total
 }
 
 func (p pair) condition() string {
@@ -54,8 +82,8 @@ func pairCells(base, next *report.Model) []pair {
 			if b.Task != n.Task || b.Setting != n.Setting {
 				continue
 			}
-			if rows := report.Common(b, n); len(rows) > 0 {
-				options = append(options, pair{b, n, rows})
+			if p := newPair(b, n); len(p.played) > 0 {
+				options = append(options, p)
 			}
 		}
 	}
@@ -70,26 +98,36 @@ func pairCells(base, next *report.Model) []pair {
 	return pairs
 }
 
-func newComparison(base, next *report.Model, threshold float64) *Comparison {
+func newComparison(base, next *report.Model) *Comparison {
 	c := &Comparison{Base: sideOf(base), New: sideOf(next), Differences: []*Difference{}}
 	pairs := pairCells(base, next)
-	for _, series := range next.Series {
-		own := slices.DeleteFunc(slices.Clone(pairs), func(p pair) bool { return p.next.Label != series.Label })
-		slices.SortFunc(own, func(a, b pair) int { return strings.Compare(a.next.Task, b.next.Task) })
-		for _, p := range own {
-			c.Differences = append(c.Differences, difference(p.next.Task, threshold, p))
+	for _, condition := range next.Series {
+		own := slices.DeleteFunc(slices.Clone(pairs), func(p pair) bool { return p.next.Label != condition.Label })
+		if len(own) == 0 {
+			continue
 		}
-		if len(own) > 0 {
-			c.Differences = append(c.Differences, difference(report.AllTasks, threshold, own...))
+		slices.SortFunc(own, func(a, b pair) int { return strings.Compare(a.next.Task, b.next.Task) })
+		s := &series{condition: own[0].condition(), pairs: own}
+		c.series = append(c.series, s)
+		scored := slices.DeleteFunc(slices.Clone(own), func(p pair) bool { return len(p.rows) == 0 })
+		for _, p := range scored {
+			c.Differences = append(c.Differences, difference(p.next.Task, p))
+		}
+		if len(scored) > 0 {
+			s.overall = difference(report.AllTasks, scored...)
+			c.Differences = append(c.Differences, s.overall)
 		}
 	}
-	c.Changed, c.Warnings, c.Verdict = changes(pairs), caveats(base, next, pairs), c.verdict()
+	c.Changed, c.Missing, c.Verdict = changes(pairs), missing(base, next, pairs), c.verdict()
+	if c.Warnings = caveats(base, next, pairs); len(c.Missing) > 0 {
+		c.Warnings = append(c.Warnings, nameMissing(c.Missing))
+	}
 	return c
 }
 
 // difference is the mean of the pairs' differences.
-func difference(task string, threshold float64, pairs ...pair) *Difference {
-	d := &Difference{Task: task, Setting: pairs[0].next.Setting, Condition: pairs[0].condition()}
+func difference(task string, pairs ...pair) *Difference {
+	d := &Difference{Task: task, Setting: pairs[0].next.Setting, Condition: pairs[0].condition(), pairs: pairs}
 	var bases, nexts, points, doubts, spreads []stats.Estimate
 	for _, p := range pairs {
 		base, next := report.Column(p.rows, 0, report.Scores.Performance), report.Column(p.rows, 1, report.Scores.Performance)
@@ -114,7 +152,7 @@ func difference(task string, threshold float64, pairs ...pair) *Difference {
 	change := stats.Average(points...)
 	d.Base, d.New, d.Unreliability = stats.Average(bases...).Score(), stats.Average(nexts...).Score(), stats.Average(spreads...).Points()
 	d.Doubt = stats.Average(doubts...).Points()
-	d.Points, d.Detectable, d.units = change.Points(), change.Detectable(threshold, power), change.Units()
+	d.Points, d.Detectable, d.units = change.Points(), change.Detectable(0, power), change.Units()
 	return d
 }
 
@@ -174,20 +212,26 @@ func caveats(base, next *report.Model, pairs []pair) []string {
 	return all
 }
 
-// gated reports whether a gate judges the difference.
-func (d *Difference) gated() bool {
-	return d.Task == report.AllTasks && d.Setting == sim.Sharded
+// mainSeries returns the first series in sharded that has a difference, or else the
+// last that has one, or nil.
+func (c *Comparison) mainSeries() (main *series) {
+	for _, s := range c.series {
+		if s.overall == nil {
+			continue
+		}
+		if main = s; s.overall.Setting == sim.Sharded {
+			break
+		}
+	}
+	return main
 }
 
 // Main returns the difference that the verdict is on, or nil if there is none.
 func (c *Comparison) Main() *Difference {
-	if i := slices.IndexFunc(c.Differences, (*Difference).gated); i >= 0 {
-		return c.Differences[i]
+	if s := c.mainSeries(); s != nil {
+		return s.overall
 	}
-	if len(c.Differences) == 0 {
-		return nil
-	}
-	return c.Differences[len(c.Differences)-1]
+	return nil
 }
 
 func (c *Comparison) verdict() string {
@@ -198,9 +242,14 @@ func (c *Comparison) verdict() string {
 	return d.finding() + " " + d.reach()
 }
 
-// finding says in a sentence whether performance changed.
+// movement begins a sentence about the difference.
+func (d *Difference) movement() string {
+	return fmt.Sprintf("Performance in %s went from %s to %s", d.Condition, d.Base.Value.Text(1), d.New.Value.Text(1))
+}
+
+// finding says in a sentence whether performance changed, on instructions like these.
 func (d *Difference) finding() string {
-	lead := fmt.Sprintf("Performance in %s went from %s to %s", d.Condition, d.Base.Value.Text(1), d.New.Value.Text(1))
+	lead := d.movement()
 	switch p := d.Points; {
 	case !p.Bounded():
 		return fmt.Sprintf("%s, but there are too few runs to tell: an interval needs %d instructions or groups of them, and there are only %d.", lead, stats.MinUnits, d.units)

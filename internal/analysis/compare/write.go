@@ -3,6 +3,7 @@ package compare
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/astray-eval/astray/internal/analysis/report"
@@ -30,6 +31,10 @@ func Write(w io.Writer, r *Result, format string) error {
 // Page lays the result out for reading.
 func (r *Result) Page() layout.Page {
 	var p layout.Page
+	var reasons []string
+	if r.Gate != nil {
+		reasons = r.Gate.reasons()
+	}
 	for _, c := range r.Comparisons {
 		p.Addf(layout.Title, "%s → %s", c.Base, c.New)
 		p.Addf(layout.Paragraph, "Base: %s. New: %s.", c.Base.Scored(), c.New.Scored())
@@ -37,16 +42,27 @@ func (r *Result) Page() layout.Page {
 		p.AddTable("", performance)
 		p.AddTable("Unreliability, where less is better", spread)
 		p.AddTable("Instructions that changed most; some of each change is chance", c.changedTable())
-		p.Add(layout.Verdict, c.Verdict)
+		if r.Gate != nil && len(c.Differences) > 0 {
+			p.Add(layout.Note, "The gate judges these instructions, by their runs. An interval is for other instructions like them.")
+		}
+		// What the gate says below is not said twice.
+		if !slices.ContainsFunc(reasons, func(why string) bool { return strings.HasSuffix(why, c.Verdict) }) {
+			p.Add(layout.Verdict, c.Verdict)
+		}
 		for _, w := range c.Warnings {
-			p.Add(layout.Warning, w)
+			if !slices.Contains(reasons, w) {
+				p.Add(layout.Warning, w)
+			}
 		}
 	}
 	for _, w := range r.Warnings {
 		p.Add(layout.Warning, w)
 	}
 	if r.Gate != nil {
-		p.Add(layout.Verdict, r.Gate.Summary())
+		p.Add(layout.Verdict, r.Gate.headline())
+	}
+	for _, why := range reasons {
+		p.Add(layout.Paragraph, why)
 	}
 	return p
 }
