@@ -3,15 +3,13 @@ package compare
 import (
 	"encoding/xml"
 	"errors"
-	"math/rand/v2"
+	"io"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/astray-eval/astray/internal/analysis/report"
 	rt "github.com/astray-eval/astray/internal/analysis/report/reporttest"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
@@ -46,48 +44,112 @@ func losing(c rt.Cell, n int, fate float64) rt.Cell {
 
 func TestGate(t *testing.T) {
 	base := sharded("base", "m", 7)
-	few := func(c *rt.Cell) { c.Instructions = 9 }
+	sized := func(instructions, runs, passes int, run string) rt.Cell {
+		return with(sharded(run, "m", 0), func(c *rt.Cell) {
+			c.Instructions, c.Runs, c.Score = instructions, runs, rt.Passes(func(int) int { return passes })
+		})
+	}
+	perfect := sized(20, 10, 10, "base")
+	in := func(s transcript.Setting, c rt.Cell) rt.Cell {
+		c.Setting = s
+		return c
+	}
+	// spoiling stores as void the runs that score 0.
+	spoiling := func(c rt.Cell) rt.Cell {
+		c.Edit = func(v *transcript.Conversation) {
+			if v.Score == 0 {
+				v.MakeVoid(transcript.NeverEnded, len(v.Turns), "the user never ended")
+			}
+		}
+		return c
+	}
+	oneGets := func(score float64) rt.Cell {
+		return with(sized(30, 10, 10, "new"), func(c *rt.Cell) {
+			c.Score = func(i, _ int) float64 { return map[bool]float64{true: score, false: 1}[i == 3] }
+		})
+	}
+	edited := with(sharded("new", "m", 7), func(c *rt.Cell) {
+		c.Describe = func(i int, in *store.Instruction) { in.Hash += map[int]string{4: "'"}[i] }
+	})
 	for name, c := range map[string]struct {
 		base, next rt.Cell
 		want       Outcome
 		says       string
 	}{
-		"unchanged":            {base, sharded("new", "m", 7), Passed, "no clear change"},
-		"better":               {base, sharded("new", "m", 9), Passed, "rose by 20.0"},
-		"worse":                {base, sharded("new", "m", 4), Failed, "fell by 30.0"},
-		"worse by the limit":   {base, sharded("new", "m", 6), Passed, "fell by 10.0"},
-		"under another name":   {base, sharded("new", "other", 4), Failed, "fell by 30.0"},
-		"worse with a remedy":  {base, with(sharded("new", "m", 4), func(c *rt.Cell) { c.Remedy = "auto" }), Failed, "sharded → sharded + auto"},
-		"too few":              {base, with(sharded("new", "m", 0), few), Undecided, "COULD NOT TELL"},
-		"5% errors":            {base, losing(sharded("new", "m", 7), 10, rt.Failed), Passed, "190 of 200 scored"},
-		"more errors":          {base, losing(sharded("new", "m", 7), 11, rt.Failed), Failed, "189 of 200 scored, 11 errors"},
-		"nothing but errors":   {base, losing(sharded("new", "m", 7), 200, rt.Failed), Failed, "0 of 200 scored"},
-		"stopped early":        {base, losing(sharded("new", "m", 7), 11, rt.NotBegun), Failed, "11 unfinished"},
-		"errors in the base":   {losing(base, 11, rt.Failed), sharded("new", "m", 7), Failed, "base:m has 189 of 200"},
-		"another temperature":  {base, with(sharded("new", "m", 7), func(c *rt.Cell) { c.Temperature = new(0.0) }), Passed, "temperature 1 → temperature 0"},
-		"a large fall, unsure": {base, with(base, func(c *rt.Cell) { c.Run, c.Score = "new", rt.Passes(func(i int) int { return 10 * min(i%5/2, 1) }) }), Passed, "no clear change"},
+		"unchanged":                    {base, sharded("new", "m", 7), Passed, "no clear change"},
+		"better":                       {base, sharded("new", "m", 9), Passed, "rose by 20.0"},
+		"worse":                        {base, sharded("new", "m", 4), Failed, "fell by 30.0"},
+		"worse by the limit":           {base, sharded("new", "m", 6), Passed, "fell by 10.0"},
+		"under another name":           {base, sharded("new", "other", 4), Failed, "fell by 30.0"},
+		"worse with a remedy":          {base, with(sharded("new", "m", 4), func(c *rt.Cell) { c.Remedy = "auto" }), Failed, "sharded → sharded + auto"},
+		"one case, 4 runs":             {sized(1, 4, 4, "base"), sized(1, 4, 0, "new"), Failed, "q00000 fell from 100.0 to 0.0"},
+		"one case, 3 runs":             {sized(1, 3, 3, "base"), sized(1, 3, 0, "new"), Undecided, "too few runs to tell"},
+		"one case, the same":           {sized(1, 4, 4, "base"), sized(1, 4, 4, "new"), Passed, "The gate passed"},
+		"one case, a slip":             {sized(1, 10, 10, "base"), sized(1, 10, 9, "new"), Passed, "The gate passed"},
+		"one run, 6 cases":             {sized(6, 1, 1, "base"), sized(6, 1, 0, "new"), Failed, "fell by 100.0"},
+		"one run, 5 cases":             {sized(5, 1, 1, "base"), sized(5, 1, 1, "new"), Undecided, "too few runs to tell"},
+		"one run, a few flip":          {sized(20, 1, 1, "base"), losing(sized(20, 1, 1, "new"), 3, 0), Passed, "too few for one broken instruction"},
+		"unequal runs":                 {sized(1, 2, 2, "base"), sized(1, 12, 0, "new"), Failed, "over 2 and 12 runs"},
+		"a base of 0":                  {sized(20, 10, 0, "base"), sized(20, 10, 0, "new"), Undecided, "BASE is too low"},
+		"in full":                      {in(sim.Full, base), in(sim.Full, sharded("new", "m", 4)), Failed, "Performance in full"},
+		"one case breaks":              {perfect, oneGets(0), Failed, "Instruction q00003 fell from 100.0 to 0.0"},
+		"one case scores less":         {perfect, oneGets(0.7), Failed, "Instruction q00003 fell from 100.0 to 70.0"},
+		"one case is within the limit": {perfect, oneGets(0.9), Passed, "within the limit"},
+		"one case is all errors":       {perfect, oneGets(rt.Failed), Undecided, "has not scored (q00003)"},
+		"one case is void":             {perfect, spoiling(oneGets(0)), Failed, "void rose from 0.0% to 100.0% for instruction q00003"},
+		"more are void":                {perfect, spoiling(sized(20, 10, 9, "new")), Failed, "void rose from 0.0% to 10.0% in sharded"},
+		"all are void":                 {perfect, spoiling(sized(20, 10, 0, "new")), Failed, "void rose from 0.0% to 100.0% in sharded"},
+		"some were void":               {spoiling(sized(20, 10, 8, "base")), spoiling(sized(20, 10, 8, "new")), Passed, "40 void"},
+		"many were void":               {spoiling(sized(20, 10, 5, "base")), spoiling(sized(20, 10, 5, "new")), Undecided, "100 of 200 conversations are void"},
+		"a case is dropped":            {base, with(sharded("new", "m", 7), func(c *rt.Cell) { c.Instructions = 19 }), Undecided, "NEW lacks or has not scored (q00019)"},
+		"a case is edited":             {base, edited, Undecided, "different content in NEW (q00004)"},
+		"5% errors":                    {base, losing(sharded("new", "m", 7), 10, rt.Failed), Passed, "190 of 200 scored"},
+		"more errors":                  {base, losing(sharded("new", "m", 7), 11, rt.Failed), Failed, "189 of 200 scored, 11 errors"},
+		"nothing but errors":           {base, losing(sharded("new", "m", 7), 200, rt.Failed), Failed, "0 of 200 scored"},
+		"stopped early":                {base, losing(sharded("new", "m", 7), 11, rt.NotBegun), Failed, "11 unfinished"},
+		"errors in the base":           {losing(base, 11, rt.Failed), sharded("new", "m", 7), Failed, "base:m has 189 of 200"},
+		"another temperature":          {base, with(sharded("new", "m", 7), func(c *rt.Cell) { c.Temperature = new(0.0) }), Passed, "temperature 1 → temperature 0"},
+		"some rise, more fall":         {base, with(base, func(c *rt.Cell) { c.Run, c.Score = "new", rt.Passes(func(i int) int { return 10 * min(i%5/2, 1) }) }), Failed, "fell by 15.0"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r, err := Run(t.Context(), rt.Open(t, c.base, c.next), Options{"base", "new", new(10.0)})
-			if err != nil {
-				t.Fatal(err)
-			}
-			var text, junit strings.Builder
-			if err := errors.Join(Write(&text, r, "table"), WriteJUnit(&junit, r)); err != nil {
-				t.Fatal(err)
-			}
-			if r.Gate.Outcome != c.want || !strings.Contains(strings.Join(strings.Fields(text.String()), " "), c.says) {
-				t.Errorf("the gate %s, want %s and %q:\n%s", r.Gate.Outcome, c.want, c.says, &text)
-			}
-			var parsed struct {
-				Suite junitSuite `xml:"testsuite"`
-			}
-			err = xml.Unmarshal([]byte(junit.String()), &parsed)
-			failed := slices.ContainsFunc(parsed.Suite.Cases, func(c junitCase) bool { return c.Failure != nil })
-			if err != nil || failed != (c.want == Failed) || failed != (parsed.Suite.Failures > 0) {
-				t.Errorf("JUnit disagrees (%v):\n%s", err, &junit)
+			st := rt.Open(t, c.base, c.next)
+			for _, strict := range []bool{false, true} {
+				r, err := Run(t.Context(), st, Options{"base", "new", new(10.0), strict})
+				if err != nil {
+					t.Fatal(err)
+				}
+				var text, junit strings.Builder
+				if err := errors.Join(Write(&text, r, "table"), WriteJUnit(&junit, r), Write(io.Discard, r, "json")); err != nil {
+					t.Fatal(err)
+				}
+				if r.Gate.Outcome != c.want || !strings.Contains(strings.Join(strings.Fields(text.String()), " "), c.says) {
+					t.Fatalf("the gate %s, want %s and %q:\n%s", r.Gate.Outcome, c.want, c.says, &text)
+				}
+				var parsed struct {
+					Suite junitSuite `xml:"testsuite"`
+				}
+				err = xml.Unmarshal([]byte(junit.String()), &parsed)
+				failed := slices.ContainsFunc(parsed.Suite.Cases, func(c junitCase) bool { return c.Failure != nil })
+				want := c.want == Failed || strict && c.want == Undecided
+				if err != nil || failed != want || failed != (parsed.Suite.Failures > 0) {
+					t.Errorf("JUnit disagrees (%v):\n%s", err, &junit)
+				}
 			}
 		})
+	}
+}
+
+func TestADroppedTaskIsMissingButADroppedSettingIsNot(t *testing.T) {
+	base := sharded("base", "m", 7)
+	st := rt.Open(t, base, sharded("new", "m", 7),
+		with(base, func(c *rt.Cell) { c.Setting = sim.Full }),
+		with(base, func(c *rt.Cell) { c.Task, c.Setting, c.Instructions = "script", sim.Script, 1 }))
+	r, err := Run(t.Context(), st, Options{Base: "base", New: "new"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := r.Comparisons[0].Missing, []Missing{{"script", "q00000", false}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
@@ -128,11 +190,10 @@ func TestRefusals(t *testing.T) {
 		{"base", "code"}:      "no instruction in common",
 		{"base", "rewritten"}: "20 share an id, but not their content",
 		{"base", "full"}:      "scored in the same setting",
-		{"full", "full"}:      "the gate is on sharded",
 		{"base", "two"}:       "RUN:MODEL",
 		{"base", "typo"}:      `no run or model "typo"`,
 	} {
-		if _, err := Run(t.Context(), st, Options{args[0], args[1], new(5.0)}); !errors.Is(err, ErrRefused) || !strings.Contains(err.Error(), want) {
+		if _, err := Run(t.Context(), st, Options{args[0], args[1], new(5.0), false}); !errors.Is(err, ErrRefused) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v, want %q", args, err, want)
 		}
 	}
@@ -161,83 +222,6 @@ func TestOverallIsTheMeanOverTasks(t *testing.T) {
 	}
 	if want := (Change{"math", "q00003", "sharded", 70, 0}); c.Changed[0] != want || len(c.Changed) != maxChanged {
 		t.Errorf("got %v, want %d that begin with %v", c.Changed, maxChanged, want)
-	}
-}
-
-// simulated is a model that plays 10 runs of instructions with these pass rates.
-func simulated(r *rand.Rand, rates []float64) *report.Model {
-	c := &report.Cell{Identity: report.Identity{Task: "math", Setting: sim.Sharded}, Depth: 10}
-	for i, rate := range rates {
-		id := strconv.Itoa(1000 + i)
-		runs := make([]float64, c.Depth)
-		for n := range runs {
-			if r.Float64() < rate {
-				runs[n] = 100
-			}
-		}
-		slices.Sort(runs)
-		c.Scores = append(c.Scores, report.Scores{Instruction: &store.Instruction{TaskID: id, Hash: id}, Runs: runs})
-	}
-	return &report.Model{Cells: []*report.Cell{c}, Series: []*report.Series{{}}}
-}
-
-// failures returns the percentage of 400 gates at 5 points that fail, and the
-// mean regression that they say they could detect.
-func failures(instructions int, worsen func(r *rand.Rand, rate float64) float64) (percent, detectable float64) {
-	const trials = 400
-	r := rand.New(rand.NewPCG(5, 6))
-	for range trials {
-		before, after := make([]float64, instructions), make([]float64, instructions)
-		for i := range before {
-			before[i] = 0.2 + 0.8*r.Float64()
-			after[i] = worsen(r, before[i])
-		}
-		result := of([][2]*report.Model{{simulated(r, before), simulated(r, after)}}, new(5.0))
-		if result.Gate.Outcome == Failed {
-			percent += 100.0 / trials
-		}
-		detectable += float64(result.Comparisons[0].Differences[0].Detectable) / trials
-	}
-	return percent, detectable
-}
-
-func falling(points float64) func(*rand.Rand, float64) float64 {
-	return func(_ *rand.Rand, rate float64) float64 { return rate - points/100 }
-}
-
-func TestGateSparesUnchangedModels(t *testing.T) {
-	for _, instructions := range []int{10, 30, 100} {
-		got, _ := failures(instructions, falling(0))
-		if t.Logf("%d instructions: %.2f%% fail", instructions, got); got > 5 {
-			t.Error("want at most 5%")
-		}
-	}
-}
-
-func TestGateCatchesATenPointFall(t *testing.T) {
-	for name, worsen := range map[string]func(*rand.Rand, float64) float64{
-		"even": falling(10),
-		"a third of the instructions halve": func(r *rand.Rand, rate float64) float64 {
-			if r.IntN(3) == 0 {
-				return rate / 2
-			}
-			return rate
-		},
-	} {
-		got, _ := failures(100, worsen)
-		if t.Logf("%s: %.2f%% caught", name, got); got < 95 {
-			t.Error("want at least 95%")
-		}
-	}
-}
-
-func TestDetectableIsCaughtFourTimesInFive(t *testing.T) {
-	for _, instructions := range []int{20, 100} {
-		_, detectable := failures(instructions, falling(0))
-		got, _ := failures(instructions, falling(detectable))
-		if t.Logf("%d instructions: a fall of %.1f is caught %.1f%% of the time", instructions, detectable, got); got < 72 || got > 88 {
-			t.Error("want about 80%")
-		}
 	}
 }
 

@@ -12,10 +12,10 @@ import (
 )
 
 // The chances that an unchanged model fails a test over all instructions, and a test
-// of one. Each covers all models, settings and measures, and together they are under 5%.
+// of one. Each covers all models, settings and measures, and they add up to 3.5%.
 const (
-	overallChance = 0.025
-	singleChance  = 0.02
+	overallChance = 0.02
+	singleChance  = 0.015
 )
 
 // A measure is something about a conversation that the gate does not let get worse.
