@@ -46,14 +46,15 @@ jobs:
           path: astray.db
           key: astray-${{ github.event.pull_request.base.sha }}-${{ hashFiles('new/evals/**') }}
 
-      # Exit code 1 means that some conversations are errors: the gate judges that.
+      # Exit code 1 means that some conversations are errors, and 3 that a must_pass
+      # record failed. The gate judges both.
       - name: Play the base
         working-directory: base
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
         run: >
           astray run --store ../astray.db --name base --data ../new/evals/instructions.jsonl
-          --setting sharded --runs 10 --budget 5 || [ $? -eq 1 ]
+          --setting sharded --runs 10 --budget 5 || [[ $? == [13] ]]
 
       # Saved before the change is played, so that no push reuses another's replies.
       - uses: actions/cache/save@v4
@@ -68,11 +69,11 @@ jobs:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
         run: >
           astray run --store ../astray.db --name new --data evals/instructions.jsonl
-          --setting sharded --runs 10 --budget 5 || [ $? -eq 1 ]
+          --setting sharded --runs 10 --budget 5 || [[ $? == [13] ]]
 
       - name: Compare
         run: >
-          astray compare base new --max-regression 5 --junit astray.xml
+          astray compare base new --max-regression 5 --strict --junit astray.xml
           --format markdown >> "$GITHUB_STEP_SUMMARY"
 
       - uses: actions/upload-artifact@v4

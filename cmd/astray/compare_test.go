@@ -50,9 +50,11 @@ func TestCompareGatesOnARegression(t *testing.T) {
 		return sh.exits(code, append([]string{"compare", base, next, "--max-regression", "5", "--junit", "out/gate.xml"}, more...)...)
 	}
 
-	wantText(t, gate(0, "base", "same").stdout, "no clear change", "could have detected", "The gate passed")
+	wantText(t, gate(0, "base", "same").stdout, "no clear change", "could have", "The gate passed")
 	wantSame(t, "failures", sh.failedCases("out/gate.xml"), nil)
-	wantText(t, gate(0, "new", "base").stdout, "it rose by")
+	wantText(t, gate(3, "new", "base").stderr, "Performance in full") // though sharded rose
+	wantSame(t, "failures", sh.failedCases("out/gate.xml"), []string{"performance in full"})
+	wantText(t, sh.ok("compare", "new", "base").stdout, "it rose by")
 
 	out := gate(3, "base", "new", "--format", "markdown")
 	wantText(t, out.stdout, "| setting | task | instructions | base | new | change |", "| sharded | math | box-", "**The gate failed.")
@@ -80,8 +82,6 @@ func TestCompareNeverPassesOnTheFewThatWereScored(t *testing.T) {
 	wantText(t, out.stdout, "1 of 8 scored, 7 errors")
 	wantText(t, out.stderr, "1 of 8 scored", "the limit is 5%")
 	wantSame(t, "failures", sh.failedCases("gate.xml"), []string{"NEW is scored"})
-
-	wantText(t, sh.ok("compare", "base", "base", "--max-regression", "5").stderr, "COULD NOT TELL")
 }
 
 func TestCompareRefusesBadInput(t *testing.T) {

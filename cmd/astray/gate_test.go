@@ -25,7 +25,7 @@ func gateShell(t *testing.T, n int) (*shell, func(model string, more ...string) 
 		fault, k, _ := strings.Cut(c.Model, "-")
 		switch {
 		case !strings.Contains(c.Heard(), "case "+k+"."):
-			return testkit.Answer{Text: "How can I help?"}
+			return testkit.Answer{Text: "I am here to help."}
 		case fault == "crashes":
 			return testkit.Answer{Status: http.StatusBadRequest, Text: "out of order"}
 		}

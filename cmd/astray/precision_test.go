@@ -140,7 +140,7 @@ func TestPrecisionResumesAfterItsBudget(t *testing.T) {
 		wantSame(t, "state", sh.onlyPrecision().State, "unfinished")
 	}
 	// Under 5% of it is unfinished, and still it must not pass.
-	wantText(t, sh.exits(3, "compare", "sums", "sums", "--max-regression", "5").stdout,
+	wantText(t, sh.exits(3, "compare", "sums", "sums", "--max-regression", "5").stderr,
 		"stopped short of --precision 11")
 	sh.ok(args...)
 	wantSame(t, "cells", sh.readReport().Cells, whole.Cells)

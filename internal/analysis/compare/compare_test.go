@@ -91,6 +91,7 @@ func TestGate(t *testing.T) {
 		"one run, a few flip":          {sized(20, 1, 1, "base"), losing(sized(20, 1, 1, "new"), 3, 0), Passed, "too few for one broken instruction"},
 		"unequal runs":                 {sized(1, 2, 2, "base"), sized(1, 12, 0, "new"), Failed, "over 2 and 12 runs"},
 		"a base of 0":                  {sized(20, 10, 0, "base"), sized(20, 10, 0, "new"), Undecided, "BASE is too low"},
+		"up from 0":                    {sized(20, 10, 0, "base"), sized(20, 10, 9, "new"), Passed, "did not fall"},
 		"in full":                      {in(sim.Full, base), in(sim.Full, sharded("new", "m", 4)), Failed, "Performance in full"},
 		"one case breaks":              {perfect, oneGets(0), Failed, "Instruction q00003 fell from 100.0 to 0.0"},
 		"one case scores less":         {perfect, oneGets(0.7), Failed, "Instruction q00003 fell from 100.0 to 70.0"},

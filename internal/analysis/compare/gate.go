@@ -142,7 +142,7 @@ func Reasons(checks []Check, want func(Outcome) bool) (reasons []string) {
 			reasons = append(reasons, c.Why)
 		}
 	}
-	return reasons
+	return slices.Compact(reasons) // both sides may be one run
 }
 
 // Explain puts the first reasons on a line each, and counts the rest.

@@ -184,6 +184,8 @@ func (t *tests) performance(s *series) Check {
 	switch {
 	case t.fails(performance, f.overall, t.overallFailed):
 		outcome, why = Failed, fmt.Sprintf(": it fell by %.1f points, which is beyond chance. The limit is %g.", fall, t.limit)
+	case f.overall.base <= t.limit && f.overall.next > t.limit:
+		return Check{Name: "performance in " + s.condition, Outcome: Passed, Why: d.movement() + ": it did not fall."}
 	case !overall && !single && f.overall.base <= t.limit:
 		outcome, why = Undecided, fmt.Sprintf(": BASE is too low for it to fall by more than %g points.", t.limit)
 	case !overall && !single:
