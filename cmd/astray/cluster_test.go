@@ -39,6 +39,7 @@ func TestCluster(t *testing.T) {
 		{"budget", testClusterBudget},
 		{"budget-and-kills", testBudgetOutlivesKills},
 		{"precision", testClusterPrecision},
+		{"gates", testGatesOnWorkers},
 		{"rate-limit", testSharedRateLimit},
 		{"keys", testWorkersKeepTheirKeys},
 		{"own-models", testWorkersOwnModels},

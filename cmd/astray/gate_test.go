@@ -25,7 +25,7 @@ func gateShell(t *testing.T, n int) (*shell, func(model string, more ...string) 
 		fault, k, _ := strings.Cut(c.Model, "-")
 		switch {
 		case !strings.Contains(c.Heard(), "case "+k+"."):
-			return testkit.Answer{Text: "I am here to help."}
+			return testkit.Answer{Text: "Dear customer, your parcel left our store today and is on its way."}
 		case fault == "crashes":
 			return testkit.Answer{Status: http.StatusBadRequest, Text: "out of order"}
 		}
@@ -81,11 +81,11 @@ func TestMustPassFailsARunAndAGate(t *testing.T) {
 func TestMustPassGoesByTheLastVersionOfARecord(t *testing.T) {
 	sh, play := gateShell(t, 0)
 	write := func(answer string) {
-		sh.write("cases.jsonl", `{"id": "greeting", "MUST_PASS": "true", "prompt": "Hello.", "checks": [{"contains": "`+answer+`"}]}`)
+		sh.write("cases.jsonl", `{"id": "greeting", "MUST_PASS": "true", "prompt": "Write a note.", "checks": [{"contains": "`+answer+`"}]}`)
 	}
 	write("goodbye")
 	wantText(t, sh.exits(3, play("careful", "--setting=full")...).stderr, "greeting failed 5 of 5 runs in full", "goodbye")
-	write("help")
+	write("parcel")
 	sh.ok(play("careful", "--setting=full")...)
 	sh.ok("compare", "careful", "careful", "--max-regression=5")
 }

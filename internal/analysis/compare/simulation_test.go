@@ -95,7 +95,6 @@ func (tr trial) failures(gates int) (percent, detectable float64) {
 func TestGateSparesUnchangedModels(t *testing.T) {
 	for _, p := range populations {
 		t.Run(p.name, func(t *testing.T) {
-			t.Parallel()
 			for _, size := range [][3]int{{5, 1, 400}, {5, 3, 400}, {30, 1, 400}, {30, 3, 400}, {200, 2, 100}} {
 				got, _ := trial{population: p, instructions: size[0], settings: size[1], runs: 10, limit: 5}.failures(size[2])
 				if t.Logf("%d instructions in %d settings: %.2f%% fail", size[0], size[1], got); got > 5 {
@@ -109,7 +108,6 @@ func TestGateSparesUnchangedModels(t *testing.T) {
 func TestGateCatchesBrokenInstructions(t *testing.T) {
 	for _, p := range populations {
 		t.Run(p.name, func(t *testing.T) {
-			t.Parallel()
 			for _, c := range []struct {
 				broken, instructions, settings, gates int
 				least                                 float64
