@@ -121,7 +121,7 @@ func testKilledRun(t *testing.T, l lab) {
 
 	wantText(t, sh.ok(l.on(args...)...).stderr, "Collecting 4 conversations")
 	wantSame(t, "repeated calls", sh.wantLocalResults(server, args), 0)
-	wantSame(t, "a further start", sh.ok(l.on(args...)...).stderr, "")
+	wantText(t, sh.ok(l.on(args...)...).stderr, "Nothing was played")
 }
 
 func testEveryRole(t *testing.T, l lab) {
