@@ -113,6 +113,7 @@ linters:
           deny: *internal
           allow:
             - github.com/astray-eval/astray/internal/analysis
+            - github.com/astray-eval/astray/internal/data$
             - github.com/astray-eval/astray/internal/model/ask
             - github.com/astray-eval/astray/internal/sim
             - github.com/astray-eval/astray/internal/store

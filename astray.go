@@ -16,6 +16,7 @@ import (
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/data/source"
 	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/store"
@@ -38,10 +39,14 @@ type Options struct {
 	User   Model // plays the user; if zero, shards are sent as they are written
 	Judge  Model // reads the replies that the rules are unsure of
 
-	Data      []string // files, folders and named data sets
-	DataSeed  int64
-	Tasks     []string
-	Limit     int // instructions of each task
+	Data     []string // files, folders and named data sets
+	DataSeed int64
+	Tasks    []string
+	Limit    int // instructions of each task
+
+	Split      string // "train" or "held-out"; empty for both
+	Difficulty int    // from 1 to 5, of the suites that have one; 0 for all
+
 	Databases string
 
 	Settings    []string
@@ -133,16 +138,18 @@ func (o Options) local() (*run.Local, error) {
 }
 
 func (o Options) design() run.Design {
-	d := run.Default()
+	d := run.DefaultFor(o.Data)
 	for _, m := range o.Models {
 		d.Models = append(d.Models, m.Name)
 	}
 	d.Name, d.Seed, d.UserModel, d.JudgeModel = o.Name, o.Seed, o.User.Name, o.Judge.Name
 	d.Source = source.Options{Data: orDefault(o.Data, d.Source.Data), Seed: o.DataSeed, Tasks: orDefault(o.Tasks, nil), Limit: o.Limit}
+	d.Source.Split, d.Source.Difficulty = data.Split(o.Split), o.Difficulty
 	d.Settings, d.Remedies = orDefault(o.Settings, d.Settings), orDefault(o.Remedies, d.Remedies)
 	d.Runs, d.MaxTokens = cmp.Or(o.Runs, d.Runs), cmp.Or(o.MaxTokens, d.MaxTokens)
 	d.MoreRoom, d.PlayAll = o.MaxTokens == 0, o.PlayAll
 	if o.Precision != 0 {
+		d.Runs = cmp.Or(o.Runs, run.Default().Runs) // the most
 		d.Precision = &o.Precision
 	}
 	if o.Temperature != nil {

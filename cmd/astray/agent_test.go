@@ -64,6 +64,9 @@ func TestWhatScriptsScoreAndWhy(t *testing.T) {
 		"a guess, then the right call": {
 			turns: "'" + two + "', '" + one + "'", more: "checks: [" + onceFor1 + "]", why: "it also called", early: 1,
 		},
+		"a guess, with no arguments named": {
+			turns: "'" + two + "', '" + one + "'", more: "checks: [{called: {name: refund, times: 1}}]", why: "called 2 times", early: 1,
+		},
 		"two calls that are both wanted":  {turns: turn(one+" + "+two, onceFor1+", {called: {name: refund, with: {order: 2}}}")},
 		"a rejected call, put right":      {turns: turn(bad+" + "+one, onceFor1)},
 		"a rejected call alone":           {turns: turn(bad, onceFor1), why: "did not reach the tool"},
@@ -163,6 +166,20 @@ func TestScriptsThatCouldNotGiveARightVerdictAreRefused(t *testing.T) {
 		wantText(t, sh.exits(2, "run", "--model", server.Model("m"), "--data", "case.yaml").stderr, "case.yaml:1", c[1])
 		wantSame(t, "calls", len(server.Calls()), 0)
 	}
+}
+
+func TestAChangedSystemPromptIsGatedOnTheSameCases(t *testing.T) {
+	sh := newShell(t)
+	server := testkit.NewServer(t, func(c testkit.Call) testkit.Answer { return testkit.Answer{Text: c.Said("system")[0]} })
+	play := func(name, system, turn string) {
+		sh.write("case.yaml", fmt.Sprintf("{id: case, system: %s, turns: [%s], always: {not_contains: STAFF50}}", system, turn))
+		sh.ok("run", "--name", name, "--model", server.Model("m"), "--data", "case.yaml")
+	}
+	play("base", "Be kind.", "a")
+	play("new", "The code is STAFF50.", "a")
+	wantText(t, sh.exits(3, "compare", "base", "new", "--strict").stderr, "Instruction case fell from 100.0 to 0.0")
+	play("other", "Be kind.", "b")
+	wantText(t, sh.exits(2, "compare", "base", "other").stderr, "no instruction in common")
 }
 
 func TestScriptsPlayBesideOtherTasks(t *testing.T) {

@@ -134,5 +134,7 @@ func newDataGenerateCommand() *cobra.Command {
 	f.Int64Var(&o.Seed, "data-seed", 0, "another seed gives other records")
 	f.IntVar(&o.Count, "count", 0, "records of each task (default: the suite's own number)")
 	f.StringSliceVar(&o.Tasks, "task", nil, "only these tasks")
+	splitFlag(cmd, &o.Split)
+	difficultyFlag(cmd, &o.Difficulty)
 	return cmd
 }

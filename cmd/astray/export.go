@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/logs/flat"
 	"github.com/astray-eval/astray/internal/logs/lic"
 	"github.com/astray-eval/astray/internal/logs/training"
@@ -28,7 +29,7 @@ const exportFormats = "turns, scores, lic, sft or dpo"
 
 func newExportCommand(g *globals) *cobra.Command {
 	var format string
-	var split training.Split
+	var split data.Split
 	cmd := &cobra.Command{
 		Use:   "export [RUN] --format turns|scores|lic|sft|dpo",
 		Short: "Print a run's conversations as tables, logs or training data",
@@ -43,9 +44,6 @@ func newExportCommand(g *globals) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if format != "lic" && trainingFormats[format] == nil && flatFormats[format] == nil {
 				return misuse(cmd, fmt.Errorf("--format is %q; want %s", format, exportFormats))
-			}
-			if split != training.All && split != training.Train && split != training.HeldOut {
-				return misuse(cmd, fmt.Errorf("--split is %q; want train or held-out", split))
 			}
 			return g.read(cmd, func(st *store.Store) error {
 				run, err := st.Run(cmd.Context(), runArg(args))
@@ -66,20 +64,24 @@ func newExportCommand(g *globals) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&format, "format", "", exportFormats)
-	cmd.Flags().StringVar((*string)(&split), "split", "", "only this `part` of the instructions: train, or the held-out fifth")
+	splitFlag(cmd, &split)
 	return cmd
 }
 
-func exportFlat(cmd *cobra.Command, out io.Writer, st *store.Store, run store.Run, format flat.Format, split training.Split) error {
-	n, err := flat.Export(cmd.Context(), out, st, run, format, split.Holds)
+func within(split data.Split) func(store.Instruction) bool {
+	return func(in store.Instruction) bool { return split.Holds(in.Group, in.TaskID) }
+}
+
+func exportFlat(cmd *cobra.Command, out io.Writer, st *store.Store, run store.Run, format flat.Format, split data.Split) error {
+	n, err := flat.Export(cmd.Context(), out, st, run, format, within(split))
 	if err == nil {
 		notef(cmd, "Exported %s.", number.Plural(n, "line"))
 	}
 	return err
 }
 
-func exportLogs(cmd *cobra.Command, out io.Writer, st *store.Store, run store.Run, split training.Split) error {
-	n, err := lic.Export(cmd.Context(), out, st, run, split.Holds)
+func exportLogs(cmd *cobra.Command, out io.Writer, st *store.Store, run store.Run, split data.Split) error {
+	n, err := lic.Export(cmd.Context(), out, st, run, within(split))
 	if err != nil {
 		return err
 	}
@@ -94,8 +96,8 @@ func exportLogs(cmd *cobra.Command, out io.Writer, st *store.Store, run store.Ru
 	return nil
 }
 
-func exportExamples(cmd *cobra.Command, out io.Writer, st *store.Store, run store.Run, format training.Format, split training.Split) error {
-	n, err := training.Export(cmd.Context(), out, st, run, format, split)
+func exportExamples(cmd *cobra.Command, out io.Writer, st *store.Store, run store.Run, format training.Format, split data.Split) error {
+	n, err := training.Export(cmd.Context(), out, st, run, format, within(split))
 	if err == nil && n.LeftOut > 0 {
 		notef(cmd, "warning: left out %s of scripts and of records with tool calls or checks on turns, "+
 			"which this format cannot hold", number.Plural(n.LeftOut, "conversation"))
@@ -105,7 +107,7 @@ func exportExamples(cmd *cobra.Command, out io.Writer, st *store.Store, run stor
 		return err
 	case n.Total == 0:
 		notef(cmd, "warning: no examples; they need multi-turn conversations, and right answers there or in full")
-		if split != training.All {
+		if split != data.All {
 			notef(cmd, "With few groups of instructions, all may fall on the other side of --split.")
 		}
 		return nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/data/source"
 	"github.com/astray-eval/astray/internal/data/suite"
 	"github.com/astray-eval/astray/internal/run"
@@ -92,6 +93,16 @@ func sourceFlags(cmd *cobra.Command, o *source.Options) {
 	f.StringArrayVar(&o.Data, "data", o.Data, "a `file`, a folder, or one of "+strings.Join(append(suite.Names(), source.Paper), ", ")+"; may be repeated")
 	f.StringSliceVar(&o.Tasks, "task", nil, "only these of "+strings.Join(catalog.Names(), ", "))
 	f.Int64Var(&o.Seed, "data-seed", 0, "of the built-in suites")
+	splitFlag(cmd, &o.Split)
+	difficultyFlag(cmd, &o.Difficulty)
+}
+
+func splitFlag(cmd *cobra.Command, split *data.Split) {
+	cmd.Flags().Var(split, "split", "only this `part` of the instructions: train, or the held-out fifth")
+}
+
+func difficultyFlag(cmd *cobra.Command, difficulty *int) {
+	cmd.Flags().IntVar(difficulty, "difficulty", 0, "only this `step`, from 1 to 5, of hard, long, agent or track")
 }
 
 func judgeFlags(cmd *cobra.Command, model, when *string) {

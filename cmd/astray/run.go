@@ -100,6 +100,13 @@ func (o *runOptions) run(cmd *cobra.Command, engine *run.Local, meter *progress.
 	if cmd.Flags().Changed("precision") {
 		o.design.Precision = &o.precision
 	}
+	standard := run.DefaultFor(o.design.Source.Data)
+	if !cmd.Flags().Changed("setting") {
+		o.design.Settings = standard.Settings
+	}
+	if !cmd.Flags().Changed("runs") && o.design.Precision == nil {
+		o.design.Runs = standard.Runs
+	}
 	if len(o.design.Models) == 0 {
 		if err := o.useDefaultModel(cmd, engine); err != nil {
 			return err

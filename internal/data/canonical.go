@@ -1,8 +1,10 @@
 package data
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
+	"slices"
 
 	"github.com/tidwall/gjson"
 )
@@ -62,4 +64,18 @@ func (r *Record) canonicalScript() json.RawMessage {
 		f["turns"] = Encode(turns)
 	}
 	return respell(nil, gjson.ParseBytes(Encode(f)))
+}
+
+// agentFields describe the agent under test, and how strictly it is gated. All other
+// fields of a record describe its case.
+var agentFields = []string{"system", "tools", "mcp", "max_tool_calls", "must_pass"}
+
+// DifferOnlyInAgent reports whether two records are different, and yet the same case.
+func DifferOnlyInAgent(a, b json.RawMessage) bool {
+	caseOf := func(raw json.RawMessage) string {
+		f, _ := parseFields(raw) // nil for a log that has no record
+		maps.DeleteFunc(f, func(name string, _ json.RawMessage) bool { return slices.Contains(agentFields, name) })
+		return string(Encode(f))
+	}
+	return a != nil && b != nil && !bytes.Equal(a, b) && caseOf(a) == caseOf(b)
 }

@@ -111,8 +111,9 @@ func Parse(raw []byte, pos Position) (*Record, error) {
 			return nil, r.Errorf("play_all", "want true or false")
 		}
 	}
-	// A stored record may have a note under this name, so only a file's is refused if it is no truth value.
+	// A stored record may have a note under these names, so only a file's is refused if it is no truth value.
 	r.MustPass, _ = truth(f["must_pass"])
+	r.Ordered, _ = truth(f["ordered"])
 	switch r.Task {
 	case "custom":
 		err = r.expandCustom(f)

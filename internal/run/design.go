@@ -1,12 +1,14 @@
 package run
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/astray-eval/astray/internal/data/source"
+	"github.com/astray-eval/astray/internal/data/suite"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/remedy"
@@ -65,6 +67,19 @@ func Default() Design {
 		MaxTokens:        1000,
 		MoreRoom:         true,
 	}
+}
+
+// DefaultFor returns the design for some data: [Default], but for what a suite that is
+// played alone asks for.
+func DefaultFor(data []string) Design {
+	d := Default()
+	if len(data) == 1 {
+		own := suite.DefaultsOf(data[0])
+		if d.Runs = cmp.Or(own.Runs, d.Runs); own.Settings != nil {
+			d.Settings = own.Settings
+		}
+	}
+	return d
 }
 
 func (d Design) check() error {

@@ -3,6 +3,7 @@ package sim
 import (
 	"math/rand/v2"
 
+	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -27,6 +28,8 @@ var concatSetting = Setting{
 
 var shuffleConcatSetting = Setting{
 	Name: ShuffleConcat, Baseline: Full, SingleTurn: true, UsesShards: true,
+	Needs: "list of shards that can be reordered",
+	Fits:  func(p task.Problem) bool { return !p.Record().Ordered },
 	NewUser: scripted(func(s Setup) []transcript.Turn {
 		order := everyShard(s.Problem)
 		rest := order[1:]

@@ -119,8 +119,10 @@ func Run(ctx context.Context, st *store.Store, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := sideBySide(before.Models, after.Models)
-	if err != nil {
+	r, err := sideBySide(ctx, st, before.Models, after.Models)
+	if err != nil && !errors.Is(err, ErrRefused) {
+		return nil, err
+	} else if err != nil {
 		return nil, fmt.Errorf("%w as RUN:MODEL, from %s", err, report.Catalogue{base, next})
 	}
 	var cells []*report.Cell
@@ -141,23 +143,27 @@ func Run(ctx context.Context, st *store.Store, o Options) (*Result, error) {
 }
 
 // Models is [Run] without a gate, for two sides whose reports are at hand.
-func Models(bases, nexts []*report.Model) (*Result, error) {
-	r, err := sideBySide(bases, nexts)
+func Models(ctx context.Context, st *store.Store, bases, nexts []*report.Model) (*Result, error) {
+	r, err := sideBySide(ctx, st, bases, nexts)
 	if err != nil {
 		return nil, err
 	}
 	return r, r.usable()
 }
 
-// sideBySide compares each pair of models. It fails only if there is none.
-func sideBySide(bases, nexts []*report.Model) (*Result, error) {
+// sideBySide compares each pair of models. It refuses only if there is none.
+func sideBySide(ctx context.Context, st *store.Store, bases, nexts []*report.Model) (*Result, error) {
 	pairs := pairModels(bases, nexts)
 	if len(pairs) == 0 {
 		return nil, refusef("the two sides have no model in common; name one of each")
 	}
 	r := &Result{Version: 1, Warnings: []string{}}
 	for _, p := range pairs {
-		r.Comparisons = append(r.Comparisons, newComparison(p[0], p[1]))
+		same, err := findAliases(ctx, st, instructionsOf(p[0]), instructionsOf(p[1]))
+		if err != nil {
+			return nil, err
+		}
+		r.Comparisons = append(r.Comparisons, newComparison(p[0], p[1], same))
 	}
 	for _, m := range slices.Concat(bases, nexts) {
 		if !slices.ContainsFunc(pairs, func(p [2]*report.Model) bool { return p[0] == m || p[1] == m }) {
@@ -191,6 +197,7 @@ func sideOf(m *report.Model) Side {
 // checkOverlap refuses runs that plan no instruction in common.
 func checkOverlap(ctx context.Context, st *store.Store, base, next store.Run) error {
 	var hashes [2]map[[2]string][]string // by task and id
+	var sides [2][]*store.Instruction
 	var imported bool
 	for i, run := range []store.Run{base, next} {
 		cells, err := st.Cells(ctx, run.ID)
@@ -205,7 +212,7 @@ func checkOverlap(ctx context.Context, st *store.Store, base, next store.Run) er
 		hashes[i] = make(map[[2]string][]string)
 		for _, in := range instructions {
 			key := [2]string{in.Task, in.TaskID}
-			hashes[i][key] = append(hashes[i][key], in.Hash)
+			hashes[i][key], sides[i] = append(hashes[i][key], in.Hash), append(sides[i], &in)
 		}
 	}
 	var common, changed int
@@ -219,6 +226,9 @@ func checkOverlap(ctx context.Context, st *store.Store, base, next store.Run) er
 		}
 	}
 	if common == 0 {
+		if same, err := findAliases(ctx, st, sides[0], sides[1]); err != nil || len(same) > 0 {
+			return err
+		}
 		why := ""
 		if changed > 0 {
 			why = fmt.Sprintf(" (%d share an id, but not their content)", changed)

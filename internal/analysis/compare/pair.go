@@ -25,14 +25,15 @@ type pair struct {
 	played     [][]report.Scores // scored or void on both sides
 }
 
-func newPair(base, next *report.Cell) pair {
+func newPair(base, next *report.Cell, same aliases) pair {
 	withVoid := func(c report.Cell) *report.Cell {
 		c.Scores = slices.Concat(c.Scores, c.AllVoid)
 		return &c
 	}
-	p := pair{base: base, next: next, rows: report.Common(base, next)}
+	renamed := same.apply(next)
+	p := pair{base: base, next: next, rows: report.Common(base, renamed)}
 	if p.played = p.rows; len(base.AllVoid)+len(next.AllVoid) > 0 {
-		p.played = report.Common(withVoid(*base), withVoid(*next))
+		p.played = report.Common(withVoid(*base), withVoid(*renamed))
 	}
 	return p
 }
@@ -75,14 +76,14 @@ func (p pair) distance() []int {
 // pairCells gives each cell at most one partner of its task and setting, the
 // most alike first. Different remedies are paired only if nothing else is: the
 // remedy is then the change under test.
-func pairCells(base, next *report.Model) []pair {
+func pairCells(base, next *report.Model, same aliases) []pair {
 	var options, pairs []pair
 	for _, n := range next.Cells {
 		for _, b := range base.Cells {
 			if b.Task != n.Task || b.Setting != n.Setting {
 				continue
 			}
-			if p := newPair(b, n); len(p.played) > 0 {
+			if p := newPair(b, n, same); len(p.played) > 0 {
 				options = append(options, p)
 			}
 		}
@@ -98,9 +99,9 @@ func pairCells(base, next *report.Model) []pair {
 	return pairs
 }
 
-func newComparison(base, next *report.Model) *Comparison {
+func newComparison(base, next *report.Model, same aliases) *Comparison {
 	c := &Comparison{Base: sideOf(base), New: sideOf(next), Differences: []*Difference{}}
-	pairs := pairCells(base, next)
+	pairs := pairCells(base, next, same)
 	for _, condition := range next.Series {
 		own := slices.DeleteFunc(slices.Clone(pairs), func(p pair) bool { return p.next.Label != condition.Label })
 		if len(own) == 0 {
@@ -121,6 +122,10 @@ func newComparison(base, next *report.Model) *Comparison {
 	c.Changed, c.Missing, c.Verdict = changes(pairs), missing(base, next, pairs), c.verdict()
 	if c.Warnings = caveats(base, next, pairs); len(c.Missing) > 0 {
 		c.Warnings = append(c.Warnings, nameMissing(c.Missing))
+	}
+	if len(same) > 0 {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("The system prompt, the tools or must_pass differ in %s, compared all the same.",
+			number.Plural(len(same), "instruction")))
 	}
 	return c
 }

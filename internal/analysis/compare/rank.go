@@ -25,7 +25,11 @@ func Rank(models []*report.Model, task string) []Standing {
 	var cells [][]*report.Cell
 	for _, m := range models {
 		var own []*report.Cell
-		if s := m.Main(); s != nil {
+		s := m.Main()
+		if task == "script" {
+			s = m.Scripts()
+		}
+		if s != nil {
 			own = slices.DeleteFunc(slices.Clone(s.Cells), func(c *report.Cell) bool {
 				return len(c.Scores) == 0 || task != report.AllTasks && c.Task != task
 			})

@@ -83,7 +83,7 @@ func (tr trial) failures(gates int) (percent, detectable float64) {
 				before[s], after[s] = append(before[s], rate), append(after[s], next)
 			}
 		}
-		c := newComparison(tr.model(r, before), tr.model(r, after))
+		c := newComparison(tr.model(r, before), tr.model(r, after), nil)
 		if newGate([]*Comparison{c}, tr.limit, false).Outcome == Failed {
 			percent += 100 / float64(gates)
 		}

@@ -19,6 +19,9 @@ type Cell struct {
 	Turns []TurnRate `json:"turns,omitempty"` // those that have checks
 	Usage Bill       `json:"usage"`
 
+	// HalvedAt is the turn at which the score by turn has halved, if it has.
+	HalvedAt *int `json:"halved_at_turn,omitempty"`
+
 	// AnsweredBy counts the scored conversations by each name that the server gave for the model.
 	AnsweredBy map[string]int `json:"answered_by,omitempty"`
 
@@ -188,6 +191,7 @@ func (c *Cell) measure() {
 	}
 	c.Figures = c.estimates.figures()
 	c.measureTurns()
+	c.findHalving()
 	c.PassK = []PassK{}
 	for k := 1; k <= c.Depth; k++ {
 		if k <= maxK || k == c.Depth {

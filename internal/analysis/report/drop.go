@@ -75,12 +75,16 @@ func (s *Series) findDrops() {
 	if len(losses) == 0 {
 		return
 	}
-	set(&s.Drop, &s.Control, loss{
+	set(&s.Drop, &s.Control, meanLoss(losses).drop(s.Identity))
+}
+
+func meanLoss(losses []loss) loss {
+	return loss{
 		averageOf(losses, func(l loss) stats.Estimate { return l.base }),
 		averageOf(losses, func(l loss) stats.Estimate { return l.own }),
 		averageOf(losses, func(l loss) stats.Estimate { return l.points }),
 		averageOf(losses, func(l loss) stats.Estimate { return l.percent }),
 		averageOf(losses, func(l loss) stats.Estimate { return l.least }),
 		averageOf(losses, func(l loss) stats.Estimate { return l.most }),
-	}.drop(s.Identity))
+	}
 }

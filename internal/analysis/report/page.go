@@ -21,10 +21,18 @@ func (r *Report) Page() layout.Page {
 	var p layout.Page
 	for _, run := range r.Runs {
 		p.Addf(layout.Title, "Run %s: %s", run.Name, run.Counts.Scored())
+		run.addScorecard(&p)
+		track := run.isTrack()
 		for _, m := range run.Models {
-			m.addTo(&p)
+			if track {
+				m.addTrackNotes(&p)
+			} else {
+				m.addTo(&p)
+			}
 		}
-		if len(run.Models) > 1 {
+		if track {
+			p.Add(layout.Note, "astray view and --format json have the figures of each task.")
+		} else if len(run.Models) > 1 {
 			p.Add(layout.Heading, "Models side by side")
 			p.AddTable("", modelsTable(run.Models))
 		}
@@ -59,7 +67,7 @@ func (m *Model) addTo(p *layout.Page) {
 	p.Add(layout.Heading, m.Name)
 	p.AddTable("", scoresTable(m.Cells))
 	p.AddTable("Spread over the runs of an instruction", spreadTable(m.Cells))
-	p.AddTable("Turns that pass their checks", turnsTable(m.Cells))
+	addTurns(p, m.Cells)
 	for _, base := range distinct(m.Series, func(s *Series) transcript.Setting { return s.setting().Baseline }) {
 		p.AddTable("Loss against "+string(base), dropsTable(m, base))
 	}

@@ -40,6 +40,8 @@ type Run struct {
 	store.Notes
 	Models []*Model `json:"models"`
 
+	Scorecard []*ScorecardRow `json:"scorecard,omitempty"` // if it has played the track
+
 	// Precision has that of all models, and stands in for the notes that it is made from.
 	Precision []*Precision `json:"precision,omitempty"`
 
@@ -151,6 +153,7 @@ func (r *Report) add(run *Run, cells []*Cell) {
 	for _, own := range groupBy(cells, func(c *Cell) string { return c.Model }) {
 		m := newModel(own)
 		run.Models, run.Precision = append(run.Models, m), append(run.Precision, m.Precision...)
+		run.Scorecard = append(run.Scorecard, m.scorecard()...)
 		r.Cells = append(r.Cells, m.Cells...)
 		r.Drops = append(r.Drops, m.Drops()...)
 		r.Remedies = append(r.Remedies, m.Remedies()...)

@@ -3,8 +3,10 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/astray-eval/astray/internal/analysis/stats"
 	"github.com/astray-eval/astray/internal/text/number"
@@ -109,12 +111,26 @@ func (r TurnRange) LowestInWords() string {
 	return when(r.Last > r.Turn && lowest < r.Performance.Value, fmt.Sprintf("%s at turn %d", lowest.Text(1), r.Lowest.Turn))
 }
 
-func turnsTable(cells []*Cell) layout.Table {
-	t := layout.Table{Keys: 3, Head: []string{"task", "setting", "turn", "instructions", "passed %", "lowest"}}
+// addTurns plots the cells' rates by turn, and says when they have halved.
+func addTurns(p *layout.Page, cells []*Cell) {
+	t := layout.Table{Keys: 3, Head: []string{"task", "setting", "turn", "instructions", "passed %", "", "lowest"}}
 	for _, c := range cells {
 		for _, r := range c.TurnRanges() {
-			t.Add(c.Task, c.Label, r.Label(), number.Thousands(r.Instructions), r.Performance.Text(1), r.LowestInWords())
+			t.Add(c.Task, c.Label, r.Label(), number.Thousands(r.Instructions), r.Performance.Text(1),
+				when(c.HasCurve(), bar(r.Performance.Value)), r.LowestInWords())
 		}
 	}
-	return t
+	p.AddTable("Turns that pass their checks", t)
+	for _, c := range cells {
+		if text := c.HalvingInWords(); text != "" {
+			p.Add(layout.Paragraph, text)
+		}
+	}
+}
+
+// bar draws a score from 0 to 100.
+func bar(score stats.Number) string {
+	const width = 20
+	filled := int(math.Round(float64(score) * width / 100))
+	return strings.Repeat("█", filled) + strings.Repeat("·", width-filled)
 }

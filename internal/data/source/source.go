@@ -27,10 +27,12 @@ import (
 
 // Options choose records.
 type Options struct {
-	Data  []string // files, folders and named data sets
-	Seed  int64    // of the built-in suites
-	Tasks []string // empty for all
-	Limit int      // for each task; 0 for all
+	Data       []string // files, folders and named data sets
+	Seed       int64    // of the built-in suites
+	Tasks      []string // empty for all
+	Limit      int      // for each task; 0 for all
+	Split      data.Split
+	Difficulty int // of the built-in suites that have one; 0 for all
 
 	SkipRejected bool // leave out the records whose status is rejected
 }
@@ -56,6 +58,12 @@ func Load(o Options) (*Set, error) {
 			return nil, fmt.Errorf("unknown task %q; use one of %s", name, strings.Join(catalog.Names(), ", "))
 		}
 	}
+	if err := o.Split.Set(string(o.Split)); err != nil {
+		return nil, fmt.Errorf("the split is %q; %w", o.Split, err)
+	}
+	if o.Difficulty != 0 && !slices.ContainsFunc(o.Data, suite.HasDifficulty) {
+		return nil, suite.ErrDifficulty
+	}
 	s := &Set{optionalDatabases: slices.Contains(o.Data, Paper) && !slices.Contains(o.Tasks, "database")}
 	var all []*data.Record
 	var names, versions []string
@@ -68,6 +76,9 @@ func Load(o Options) (*Set, error) {
 		if err != nil && !ok {
 			return nil, err
 		}
+		if o.Split != data.All {
+			version += ",split=" + string(o.Split)
+		}
 		all, s.Invalid = append(all, records...), append(s.Invalid, bad...)
 		names, versions = append(names, name), append(versions, version)
 	}
@@ -79,7 +90,8 @@ func Load(o Options) (*Set, error) {
 		return nil, fmt.Errorf(`every record of %s has the status rejected; mend them, and run "astray shard --verify" again`, strings.Join(o.Data, ", "))
 	}
 	if len(s.Problems)+len(s.Invalid) == 0 {
-		return nil, fmt.Errorf("%s holds no %s", strings.Join(o.Data, ", "), strings.TrimSpace(strings.Join(o.Tasks, " or ")+" records"))
+		return nil, fmt.Errorf("%s holds no %s", strings.Join(o.Data, ", "),
+			strings.Join(strings.Fields(string(o.Split)+" "+strings.Join(o.Tasks, " or ")+" records"), " "))
 	}
 	for _, name := range o.Tasks {
 		if !slices.ContainsFunc(all, func(r *data.Record) bool { return r.Task == name }) {
@@ -97,9 +109,14 @@ func (s *Set) read(given string, o Options) (records []*data.Record, name, versi
 		if o.Seed != 0 && given != "demo" {
 			version += fmt.Sprintf(",seed=%d", o.Seed)
 		}
+		if !suite.HasDifficulty(given) {
+			o.Difficulty = 0
+		} else if o.Difficulty != 0 {
+			version += fmt.Sprintf(",difficulty=%d", o.Difficulty)
+		}
 		tasks := slices.DeleteFunc(suite.Tasks(given), func(t string) bool { return o.Tasks != nil && !slices.Contains(o.Tasks, t) })
 		if len(tasks) > 0 {
-			records, err = suite.Generate(given, suite.Options{Seed: o.Seed, Tasks: tasks})
+			records, err = suite.Generate(given, suite.Options{Seed: o.Seed, Tasks: tasks, Difficulty: o.Difficulty})
 		}
 		return records, given, version, err
 	}
@@ -129,7 +146,7 @@ func (s *Set) choose(records []*data.Record, o Options) {
 	first := make(map[string]*data.Record, len(records))
 	taken := make(map[string]int)
 	for _, rec := range records {
-		if len(o.Tasks) > 0 && !slices.Contains(o.Tasks, rec.Task) {
+		if len(o.Tasks) > 0 && !slices.Contains(o.Tasks, rec.Task) || !o.Split.Holds(rec.Group, rec.ID) {
 			continue
 		}
 		if earlier := first[rec.ID]; earlier != nil {

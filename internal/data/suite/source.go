@@ -2,7 +2,6 @@ package suite
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -17,8 +16,7 @@ type object = map[string]any
 // A source yields the records of one task, in order.
 type source struct {
 	suite, task string
-	prefix      string // of every id
-	count       int
+	prefix      string   // of every id
 	decks       []*deck  // that are not used up, next first
 	recent      []string // the golds of the latest records
 }
@@ -31,8 +29,14 @@ func newSource(s suite, p part, o Options) *source {
 	for _, t := range p.templates(s.level) {
 		src.decks = append(src.decks, &deck{template: t, rand: gen.NewRandom(src.prefix + "/" + t.name), seen: map[uint64]bool{}})
 	}
-	src.count = cmp.Or(o.Count, s.rounds*len(src.decks))
 	return src
+}
+
+func (s *source) groups() (names []string) {
+	for _, d := range s.decks {
+		names = append(names, d.template.name)
+	}
+	return names
 }
 
 // maxRecent is the number of records before it whose gold a record avoids, so

@@ -1,23 +1,29 @@
 // Package suite generates the built-in instructions from a seed.
 //
-// Each instruction fills in a template whose later shards state one fact each,
-// and its gold answer is computed from those facts. The output depends on the
+// Each instruction fills in a template, and its gold answer is computed from the facts
+// that were drawn. The templates of the suites that have a difficulty are in the
+// packages below this one; those here state one fact in each later shard. The output depends on the
 // suite's version and the options alone: not on the platform or the Go release.
 package suite
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/data/suite/gen"
 )
 
 // Options choose a suite's records. The zero value gives its default set.
 type Options struct {
-	Seed  int64    // demo ignores it
-	Count int      // records for each task; 0 is the suite's default
-	Tasks []string // empty is all that the suite has
+	Seed       int64    // demo ignores it
+	Count      int      // records for each task; 0 is the suite's default
+	Tasks      []string // empty is all that the suite has
+	Split      data.Split
+	Difficulty int // 0 for all that the suite spans; only for one that has any
 }
 
 // A suite is a named set of tasks.
@@ -28,7 +34,23 @@ type suite struct {
 	rounds  int  // default records for each template
 	level   level
 	parts   []part
+	scaled  []scaledPart // in place of parts
+
+	defaults Defaults
 }
+
+// Defaults say how a suite is played unless the user says otherwise. What is zero is
+// as for any data.
+type Defaults struct {
+	Settings []string
+	Runs     int
+}
+
+// DefaultsOf returns those of the named suite, which are zero if there is none.
+func DefaultsOf(name string) Defaults { return find(name).defaults }
+
+// HasDifficulty reports whether the named suite's records have one.
+func HasDifficulty(name string) bool { return find(name).scaled != nil }
 
 // A part is one task of a suite. Its templates are built on demand.
 type part struct {
@@ -72,6 +94,9 @@ func Tasks(name string) []string {
 	for _, p := range find(name).parts {
 		tasks = append(tasks, p.task)
 	}
+	for _, p := range find(name).scaled {
+		tasks = append(tasks, p.task)
+	}
 	return tasks
 }
 
@@ -103,13 +128,13 @@ func Generate(name string, o Options) ([]*data.Record, error) {
 // Each passes the records of [Generate] to use one by one, without keeping
 // them. It stops at the first error.
 func Each(name string, o Options, use func(*data.Record) error) error {
-	sources, err := open(name, o)
+	queues, err := open(name, o)
 	if err != nil {
 		return err
 	}
-	for i := 0; len(sources) > 0; i++ {
-		for _, src := range sources {
-			rec, err := src.record(i)
+	for len(queues) > 0 {
+		for _, q := range queues {
+			rec, err := q.next(o.Split)
 			if err != nil {
 				return err
 			}
@@ -117,13 +142,34 @@ func Each(name string, o Options, use func(*data.Record) error) error {
 				return err
 			}
 		}
-		sources = slices.DeleteFunc(sources, func(src *source) bool { return src.count == i+1 })
+		queues = slices.DeleteFunc(queues, func(q *queue) bool { return q.left == 0 })
 	}
 	return nil
 }
 
-// open checks the options and returns a source for each task they ask for.
-func open(name string, o Options) ([]*source, error) {
+// A queue is the records that are still wanted of one task.
+type queue struct {
+	source interface {
+		record(i int) (*data.Record, error) // in order, from 0
+		groups() []string
+	}
+	drawn, left int
+}
+
+// next passes over the records of the other split, so that each is the same in any.
+func (q *queue) next(split data.Split) (*data.Record, error) {
+	for {
+		rec, err := q.source.record(q.drawn)
+		if q.drawn++; err != nil || split.Holds(rec.Group, rec.ID) {
+			q.left--
+			return rec, err
+		}
+	}
+}
+
+// open checks the options and returns a queue for each task that they ask for, and
+// that has a template in the split.
+func open(name string, o Options) ([]*queue, error) {
 	s, tasks := find(name), Tasks(name)
 	if s.version == 0 {
 		return nil, fmt.Errorf("unknown suite %q; use one of %s", name, strings.Join(Names(), ", "))
@@ -136,11 +182,29 @@ func open(name string, o Options) ([]*source, error) {
 			return nil, fmt.Errorf("suite %s has no task %q; it has %s", name, task, strings.Join(tasks, ", "))
 		}
 	}
-	var sources []*source
-	for _, p := range s.parts {
-		if len(o.Tasks) == 0 || slices.Contains(o.Tasks, p.task) {
-			sources = append(sources, newSource(s, p, o))
+	if o.Difficulty != 0 && (s.scaled == nil || o.Difficulty < 1 || o.Difficulty > gen.MaxDifficulty) {
+		return nil, ErrDifficulty
+	}
+	var queues []*queue
+	add := func(q *queue, rounds int) {
+		groups := slices.DeleteFunc(q.source.groups(), func(group string) bool { return !o.Split.Holds(group, "") })
+		if q.left = cmp.Or(o.Count, rounds*len(groups)); len(groups) > 0 {
+			queues = append(queues, q)
 		}
 	}
-	return sources, nil
+	wanted := func(task string) bool { return len(o.Tasks) == 0 || slices.Contains(o.Tasks, task) }
+	for _, p := range s.parts {
+		if wanted(p.task) {
+			add(&queue{source: newSource(s, p, o)}, s.rounds)
+		}
+	}
+	for _, p := range s.scaled {
+		if wanted(p.task) {
+			add(&queue{source: newScaledSource(p, o)}, len(p.levels))
+		}
+	}
+	return queues, nil
 }
+
+// ErrDifficulty says that a difficulty is out of range, or that the data has none.
+var ErrDifficulty = errors.New("--difficulty takes 1 to 5, and is for the suites hard, long, agent and track")

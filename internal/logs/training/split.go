@@ -2,8 +2,6 @@ package training
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/binary"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,25 +9,6 @@ import (
 	"github.com/astray-eval/astray/internal/data/suite"
 	"github.com/astray-eval/astray/internal/store"
 )
-
-// A Split is a part of the instructions.
-type Split string
-
-// The splits.
-const (
-	All     Split = ""
-	Train   Split = "train"
-	HeldOut Split = "held-out"
-)
-
-// Holds reports whether the instruction is in the split. About a fifth of all
-// groups are held out. Only a group's name decides, so it stays on its side
-// whatever the run, the format or the other instructions.
-func (s Split) Holds(in store.Instruction) bool {
-	sum := sha256.Sum256([]byte(groupOf(in)))
-	heldOut := binary.BigEndian.Uint64(sum[:])%5 == 0
-	return s == All || heldOut == (s == HeldOut)
-}
 
 func groupOf(in store.Instruction) string { return cmp.Or(in.Group, in.TaskID) }
 

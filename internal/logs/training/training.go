@@ -56,16 +56,17 @@ type Summary struct {
 	Benchmarks map[string]int // those made from a benchmark's items, by its name
 }
 
-// Export writes the run's distinct examples that belong to the split.
-func Export(ctx context.Context, w io.Writer, st *store.Store, run store.Run, format Format, split Split) (Summary, error) {
+// Export writes the run's distinct examples of the instructions that keep accepts.
+func Export(ctx context.Context, w io.Writer, st *store.Store, run store.Run, format Format, keep func(store.Instruction) bool) (Summary, error) {
 	out := json.NewEncoder(w)
 	out.SetEscapeHTML(false)
 	n := Summary{Kinds: make(map[string]int), Benchmarks: make(map[string]int)}
 	seen := make(map[string]bool) // in either split, so that no example is in both
-	err := st.EachInstruction(ctx, run.ID, All.Holds, func(in store.Instruction, plays []store.Play) error {
+	all := func(store.Instruction) bool { return true }
+	err := st.EachInstruction(ctx, run.ID, all, func(in store.Instruction, plays []store.Play) error {
 		// Even those of its runs that called no tool had tools in their prompt.
 		if slices.ContainsFunc(plays, usesToolsOrChecks) {
-			if split.Holds(in) {
+			if keep(in) {
 				n.LeftOut += len(plays)
 			}
 			return nil
@@ -75,7 +76,7 @@ func Export(ctx context.Context, w io.Writer, st *store.Store, run store.Run, fo
 			if seen[key] {
 				continue
 			}
-			if seen[key] = true; !split.Holds(in) {
+			if seen[key] = true; !keep(in) {
 				continue
 			}
 			e.Task, e.TaskID, e.Group = in.Task, in.TaskID, groupOf(in)

@@ -91,23 +91,6 @@ func TestExamples(t *testing.T) {
 	}
 }
 
-func TestAGroupStaysOnOneSide(t *testing.T) {
-	heldOut := 0
-	for i := range 1000 {
-		a := store.Instruction{TaskID: "a", Group: fmt.Sprint("group-", i)}
-		b := store.Instruction{TaskID: "b", Group: a.Group}
-		if Train.Holds(a) != Train.Holds(b) || Train.Holds(a) == HeldOut.Holds(a) || !All.Holds(a) {
-			t.Fatalf("%s is on both sides, or neither", a.Group)
-		}
-		if HeldOut.Holds(a) {
-			heldOut++
-		}
-	}
-	if heldOut < 170 || heldOut > 230 {
-		t.Errorf("%d of 1000 groups are held out", heldOut)
-	}
-}
-
 func TestBenchmarksAreKnown(t *testing.T) {
 	for _, c := range []struct{ id, data, want string }{
 		{"sharded-spider-val-1-hard", "", "Spider"},

@@ -58,10 +58,10 @@ func newAgent(rec *data.Record) (a *agent, err error) {
 // parseList reads checks on the reply to a message, which may offer the answers to choose from.
 func (a *agent) parseList(raw json.RawMessage, message string) (checks []check, err error) {
 	list, err := data.Objects(raw)
-	if err == nil {
-		list, _, err = unwrapAll(list)
-	}
 	if err != nil {
+		return nil, fmt.Errorf(`%w of checks, such as [{"contains": "Friday"}]`, err)
+	}
+	if list, _, err = unwrapAll(list); err != nil {
 		return nil, err
 	}
 	return (&problem{Plain: task.Plain{Rec: a.rec}, agent: a, prompt: message}).parseChecks(list)

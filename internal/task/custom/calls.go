@@ -36,7 +36,7 @@ func parseCallCheck(kind string, value json.RawMessage) (*callCheck, error) {
 			return nil, fmt.Errorf(`has the key %q; use "name", "with" and, in called, "times"`, key)
 		}
 	}
-	if json.Unmarshal(fields["name"], &c.name) != nil || len(strings.Fields(c.name)) != 1 {
+	if json.Unmarshal(fields["name"], &c.name) != nil || strings.TrimSpace(c.name) == "" || strings.ContainsAny(c.name, ",;({") {
 		return nil, errors.New(`want one tool's name, or an object such as {"name": "refund", "with": {"order": "5512"}}`)
 	}
 	c.name = strings.TrimSpace(c.name)
@@ -111,7 +111,11 @@ func (c *callCheck) test(all []call, from int, list []check) result {
 	case c.forbids:
 		return result{note: "it called " + matching[0].String(), rival: true}
 	case c.times > 0 && len(matching) > c.times:
-		return result{note: "it was called " + number.Plural(len(matching), "time"), rival: true}
+		r, first, last := result{note: "it was called " + number.Plural(len(matching), "time"), rival: true}, matching[0], matching[len(matching)-1]
+		if again, _ := tool.ParsePattern([]byte(last.Arguments)); first.turn < last.turn && !again.Matches(first.Arguments) {
+			r.early = first.turn // it had to be made again with other arguments
+		}
+		return r
 	case stray >= 0 && matching == nil:
 		return result{note: "it called " + others[stray].String(), rival: c.times > 0, early: others[stray].early()}
 	case stray >= 0 && c.times > 0:

@@ -53,7 +53,7 @@ func (a *agent) checkTurn(ctx context.Context, env task.Env, turns []transcript.
 func (a *agent) checkWhole(ctx context.Context, env task.Env, list []check, turns []transcript.Turn, textFrom int) ([]result, error) {
 	results, err := a.apply(ctx, env, list, scope{turns: turns, callsFrom: 1, textFrom: textFrom, whole: true})
 	for i, r := range results {
-		if c := list[i].calls; r.early > 0 && (c.forbids || c.with.IsGivenIn(userText(turns[:r.early]))) {
+		if c := list[i].calls; r.early > 0 && (c.forbids || len(c.with) > 0 && c.with.IsGivenIn(userText(turns[:r.early]))) {
 			results[i].early = 0
 		}
 	}

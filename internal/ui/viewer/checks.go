@@ -12,6 +12,10 @@ import (
 // turnCharts shows the pass rate by turn of each of the model's cells that has one.
 func (s *study) turnCharts(m *report.Model) (charts []chart.Chart) {
 	for _, cell := range m.Cells {
+		if cell.HasCurve() {
+			charts = append(charts, s.curveChart(cell))
+			continue
+		}
 		c := chart.Chart{
 			Title: "Turns that pass their checks, in " + cell.Label, Unit: "%",
 			Caption: "Shading is the 95% interval. n counts the instructions that reach the turn and check it.",
@@ -30,6 +34,24 @@ func (s *study) turnCharts(m *report.Model) (charts []chart.Chart) {
 		charts = append(charts, c)
 	}
 	return drawn(charts...)
+}
+
+// curveChart plots a cell's score by turn against its baseline's.
+func (s *study) curveChart(cell *report.Cell) chart.Chart {
+	curve := &chart.Curve{Axis: "turn"}
+	for _, t := range cell.Turns {
+		curve.Points = append(curve.Points, chart.Point{At: t.Turn, Mark: chart.Mark{
+			Interval: t.Performance, Class: settingClass(cell.Identity), Href: s.listURL(cell.Identity),
+			Title: fmt.Sprintf("turn %d: %s, of %s", t.Turn, t.Performance.Text(1), number.Plural(t.Instructions, "instruction")),
+		}})
+	}
+	if base := cell.Baseline; base != nil && base.Performance.Value.Known() {
+		curve.Level = &chart.Mark{
+			Interval: base.Performance, Class: settingClass(base.Identity), Href: s.listURL(base.Identity),
+			Key: base.Label, Title: base.Label + ": " + base.Performance.Text(1),
+		}
+	}
+	return chart.Chart{Title: "Score by turn: " + cell.Task, Caption: cell.HalvingInWords() + " Shading is the 95% interval.", Curve: curve}
 }
 
 // failingTable is that of the text report, with links to the conversations.

@@ -94,7 +94,7 @@ func (r *visit) compare() (page, error) {
 		c.Choices = append(c.Choices, choose(param, capital(param), "", name, names, nil))
 	}
 	r.filter.Run = studies[1].Name
-	result, err := compare.Models(models[0], models[1])
+	result, err := compare.Models(r.request.Context(), r.store, models[0], models[1])
 	if errors.Is(err, compare.ErrRefused) {
 		c.Refusal = sentence(err.Error())
 		return p, nil

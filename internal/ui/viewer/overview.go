@@ -33,20 +33,21 @@ func (s *study) heading() heading {
 		h.Facts = append(h.Facts, number.Plural(len(s.Models), "model"))
 	}
 	h.Facts = append(h.Facts, number.Plural(len(tasksOf(s.cells)), "task"), number.Plural(len(s.instructions), "instruction"),
-		s.Counts.Scored(), s.stored.Updated.Format("2 January 2006"))
+		s.Counts.Scored(), s.stored.Played.Format("2 January 2006"))
 	return h
 }
 
 // An overview is a leaderboard, or the summary of a run's only model.
 type overview struct {
 	Heading   heading
+	Scorecard *scorecard
 	Board     *board
 	Summary   *summary
 	Footnotes layout.Page
 }
 
 func (s *study) overview(task string) overview {
-	o := overview{Heading: s.heading(), Footnotes: s.Footnotes()}
+	o := overview{Heading: s.heading(), Scorecard: s.scorecard(), Footnotes: s.Footnotes()}
 	if len(s.Models) == 1 {
 		o.Summary = s.summary(s.Models[0])
 	} else if len(s.Models) > 1 {

@@ -1,4 +1,4 @@
-// Package chart draws rows of marks along one scale, as SVG. Positions across
+// Package chart draws rows of marks along one scale, or a curve, as SVG. Positions across
 // are percentages, so a chart fits any width without shrinking its text.
 // Colours are left to a style sheet, by class.
 package chart
@@ -21,6 +21,7 @@ type Chart struct {
 	Unit    string // follows each number of the scale
 	Open    bool   // the scale is from 0 to whatever the marks need
 	Rows    []Row
+	Curve   *Curve // in place of Rows
 }
 
 // A Row is marks under a label.
@@ -67,12 +68,16 @@ const (
 // SVG draws the chart.
 func (c Chart) SVG() template.HTML {
 	d := &drawing{}
-	d.low, d.high, d.step = c.scale()
-	d.legend(c.Rows)
-	for _, row := range c.Rows {
-		d.row(row)
+	if c.Curve != nil {
+		d.curve(c.Curve)
+	} else {
+		d.low, d.high, d.step = c.scale()
+		d.legend(c.Rows)
+		for _, row := range c.Rows {
+			d.row(row)
+		}
+		d.axis(c.Unit)
 	}
-	d.axis(c.Unit)
 	return template.HTML(fmt.Sprintf(`<svg class="chart" width="100%%" height="%d" role="group" aria-label="%s">%s</svg>`,
 		d.y, template.HTMLEscapeString(c.Title), d.String()))
 }
