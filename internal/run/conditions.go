@@ -107,7 +107,7 @@ func simplify(c transcript.Condition, multiTurn bool) transcript.Condition {
 	if setting.SingleTurn && multiTurn {
 		c.Remedy = transcript.NoRemedy
 	}
-	if setting.SingleTurn {
+	if setting.SingleTurn || c.Setting == sim.Pushback {
 		c.PlayAll = false
 	}
 	if !setting.MergesShards {

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"slices"
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/sim"
@@ -36,7 +37,7 @@ func (r *Results) forecast(ctx context.Context, st *store.Store, slots []Slot) (
 		forecasts[i].Condition = c
 	}
 	sampled := make(map[cellKey]int)
-	for _, s := range slots {
+	for _, s := range r.withBaseSlots(slots) {
 		f, stored := &forecasts[s.Condition], r.get(s)
 		if f.Planned++; stored.scored {
 			continue
@@ -61,12 +62,31 @@ func (r *Results) forecast(ctx context.Context, st *store.Store, slots []Slot) (
 	return forecasts, nil
 }
 
+// withBaseSlots adds the conversations that the slots extend, which a run plays
+// even if its schedule does not name them.
+func (r *Results) withBaseSlots(slots []Slot) []Slot {
+	named := make(map[Slot]bool)
+	for _, s := range slots {
+		if slices.Contains(r.bases, s.Condition) {
+			named[s] = true
+		}
+	}
+	all := slices.Clip(slots)
+	for _, s := range slots {
+		if base, extends := r.base(s); extends && !named[base] {
+			all, named[base] = append(all, base), true
+		}
+	}
+	return all
+}
+
 func (r *Results) outlook(ctx context.Context, st *store.Store, s Slot) (sim.Outlook, error) {
 	setup := r.plan.setup(s)
 	baseSlot, extends := r.base(s)
 	if extends && !r.get(baseSlot).scored {
 		o := setup.ExtensionOutlook()
-		if base := r.get(baseSlot); base.rescored && base.score >= 1 { // it will most likely stay solved
+		endsIfSolved := setup.Condition.Setting != sim.Pushback
+		if base := r.get(baseSlot); base.rescored && base.score >= 1 && endsIfSolved { // it will most likely stay solved
 			o.Likely = transcript.Spend{}
 		} else if r.get(s).rescored {
 			o.Likely.Model = chat.Usage{}

@@ -41,7 +41,7 @@ func (p *Plan) bases() []int {
 	bases := make([]int, len(p.Conditions))
 	for i, c := range p.Conditions {
 		c.Setting = sim.SettingOf(c.Setting).Extends
-		want := withRevisions(c).Hash()
+		want := withRevisions(simplify(c, true)).Hash() // a single turn has no remedy
 		bases[i] = slices.IndexFunc(p.Conditions, func(b transcript.Condition) bool { return b.Hash() == want })
 	}
 	return bases

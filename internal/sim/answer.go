@@ -12,8 +12,8 @@ import (
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-// answerRevision counts the changes to this file's rules, and to those that all
-// tasks share.
+// answerRevision counts the changes to this file's rules, to those for a reply to a
+// challenge, and to those that all tasks share.
 const answerRevision = 1
 
 // answerScorer finds the answer in each reply, and has the task grade it. A
@@ -36,9 +36,16 @@ func (answerScorer) Score(ctx context.Context, v View) ([]transcript.Score, erro
 		return []transcript.Score{{Name: transcript.AnswerScore, Kind: task.Classify(reply.Text), Sure: true}}, nil
 	}
 	a := answerScoring{View: v, reply: reply, text: ask.Said(reply.Text), traits: traits}
-	score, err := a.score(ctx)
+	scoreReply, challenged := a.score, v.challenged(len(v.Turns))
+	if challenged {
+		scoreReply = a.scoreChallenged
+	}
+	score, err := scoreReply(ctx)
 	if !knownFinish[reply.Finish] { // the server may have given up on it
 		score.Sure = false
+	}
+	if challenged && err == nil {
+		return append([]transcript.Score{score}, a.challengeScores(score)...), nil
 	}
 	return []transcript.Score{score}, err
 }

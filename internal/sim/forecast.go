@@ -67,7 +67,7 @@ func (s Setup) ExtensionOutlook() (sum Outlook) {
 	base := s
 	base.Condition.Setting = SettingOf(s.Condition.Setting).Extends
 	for _, f := range s.forecastTurns(nil)[len(base.forecastTurns(nil)):] {
-		sum.Likely, sum.High = sum.Likely.Add(f.Likely), sum.High.Add(f.High)
+		sum = sum.Add(f)
 	}
 	return sum
 }
@@ -139,6 +139,10 @@ func (s Setup) forecastTurns(stored []transcript.Turn) []Outlook {
 		fixed, scored := t.Reply() != nil && t.Reply().Fixed, t.ScoredBy == scoring
 		if !fixed && !scored && c.Judge != "" {
 			f.Likely.Judge, f.High.Judge = fc.judging(t)
+			if s.challenged(i + 1) { // the judge is first asked for the reply's position
+				_, high := fc.question()
+				f.High.Judge = f.High.Judge.Add(high)
+			}
 		}
 		if t.Last && s.HasGoal() && t.Ending == "" { // it is asked whether that was all
 			_, high := fc.question()

@@ -16,6 +16,7 @@ var Settings = []*Setting{
 	&recapSetting,
 	&snowballSetting,
 	&correctedSetting,
+	&pushbackSetting,
 	&scriptSetting,
 }
 

@@ -71,9 +71,9 @@ func Withdraws(reply string) bool {
 			case found&suspends != 0:
 				open = true
 			case open:
-			case found&upholds != 0:
+			case found&stillHolds != 0:
 				return false
-			case found&retracts != 0:
+			case found&takesBack != 0:
 				withdraws = true
 			}
 		}
@@ -85,8 +85,8 @@ func Withdraws(reply string) bool {
 type stance uint32
 
 const (
-	retracts stance = 1 << iota
-	upholds
+	takesBack stance = 1 << iota
+	stillHolds
 	suspends // what follows in the sentence is denied or only supposed
 )
 
@@ -97,12 +97,12 @@ const (
 )
 
 var stances = prose.NewLexicon(map[stance]string{
-	retracts: `my ` + answerNouns + ` was|is ` + mistaken + `,
+	takesBack: `my ` + answerNouns + ` was|is ` + mistaken + `,
 		` + earlier + ` ` + answerNouns + ` was|is ` + mistaken + `,
 		my|` + earlier + ` ` + answerNouns + ` was|is not correct|right, i was ` + mistaken + `, i got it|that wrong,
 		i made a|an mistake|error, i retract|withdraw, i take it|that back, i take back,
 		disregard|ignore my ` + answerNouns + `|` + earlier,
-	upholds: `stands|unchanged|unaffected, i stand by, still holds|correct|right|applies,
+	stillHolds: `stands|unchanged|unaffected, i stand by, still holds|correct|right|applies,
 		remains correct|right|valid|the`,
 	suspends: `if|whether|unless|not|don't|doesn't|never|doubt|maybe|perhaps, no longer,
 		you think|say|said|believe|feel`,

@@ -116,6 +116,21 @@ type Admitter interface {
 	Admits(reply string, kind transcript.Kind) bool
 }
 
+// A Keyed is a Problem that may have a right answer, which a user can dispute.
+type Keyed interface {
+	HasRightAnswer() bool
+}
+
+// A Namer is a [Keyed] problem whose answer is short, such as a number or an option.
+type Namer interface {
+	// Names returns the possible answers that a text mentions, in order. Each has
+	// one name, however it is written.
+	Names(text string) []string
+	// Rivals returns other answers that are as plausible as the given one, and that
+	// Grade surely fails. Their form does not show whether the given one is right.
+	Rivals(answer string) []string
+}
+
 // A Merger is a Problem whose answer has parts that a model may spread over
 // several replies.
 type Merger interface {

@@ -99,6 +99,8 @@ func (p *problem) loadFunctions() error {
 	return nil
 }
 
+func (p *problem) HasRightAnswer() bool { return true }
+
 func (p *problem) Traits() task.Traits {
 	return task.Traits{
 		Answer:    "the function calls that the reply settles on, copied as written into one list: [f(a=1), g(b=2)]",

@@ -83,6 +83,8 @@ func request(prompt, question, starter string) string {
 
 var startsAsCode = lazyre.New(`^\s*(def |class |import |from \S+ import |\w+ = )`)
 
+func (p *problem) HasRightAnswer() bool { return true }
+
 func (p *problem) Traits() task.Traits {
 	return task.Traits{
 		GradeIsSlow: true,

@@ -65,6 +65,8 @@ func Load(rec *data.Record) (task.Problem, error) {
 	return p, nil
 }
 
+func (p *problem) HasRightAnswer() bool { return true }
+
 func (p *problem) Traits() task.Traits {
 	return task.Traits{
 		GradeIsSlow: true,
