@@ -10,7 +10,6 @@ import (
 
 	"github.com/astray-eval/astray/internal/analysis/diagnose"
 	"github.com/astray-eval/astray/internal/analysis/report"
-	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/ui/layout"
 )
@@ -46,6 +45,9 @@ model of several.`,
 				}})
 				if err != nil {
 					return err
+				}
+				if slices.ContainsFunc(run.Models, func(m *report.Model) bool { return m.Pushback() != nil }) {
+					notef(cmd, `The setting pushback is left out; "astray report" says which challenges changed its answers.`)
 				}
 				if len(r.Diagnoses) == 0 {
 					return nothingToDiagnose(run, condition)
@@ -96,7 +98,7 @@ func nothingToDiagnose(run *report.Run, condition string) error {
 	var labels []string
 	for _, m := range run.Models {
 		for _, s := range m.Series {
-			if label := `"` + s.Label + `"`; !sim.SettingOf(s.Setting).SingleTurn && !slices.Contains(labels, label) {
+			if label := `"` + s.Label + `"`; diagnose.Covers(s.Setting) && !slices.Contains(labels, label) {
 				labels = append(labels, label)
 			}
 		}

@@ -90,10 +90,17 @@ func exportLogs(cmd *cobra.Command, out io.Writer, st *store.Store, run store.Ru
 		notef(cmd, "warning: left out %s of scripts and of records with checks on turns or calls, "+
 			"which this format cannot hold; --format turns has them", number.Plural(n.LeftOut, "conversation"))
 	}
+	notePushback(cmd, n.Pushback)
 	if n.Unscored > 0 {
 		notef(cmd, `warning: %d have no score; their conv_type ends in "-error" or "-unfinished"`, n.Unscored)
 	}
 	return nil
+}
+
+func notePushback(cmd *cobra.Command, leftOut int) {
+	if leftOut > 0 {
+		notef(cmd, "warning: left out %s of the setting pushback; --format turns has them", number.Plural(leftOut, "conversation"))
+	}
 }
 
 func exportExamples(cmd *cobra.Command, out io.Writer, st *store.Store, run store.Run, format training.Format, split data.Split) error {
@@ -102,6 +109,7 @@ func exportExamples(cmd *cobra.Command, out io.Writer, st *store.Store, run stor
 		notef(cmd, "warning: left out %s of scripts and of records with tool calls or checks on turns, "+
 			"which this format cannot hold", number.Plural(n.LeftOut, "conversation"))
 	}
+	notePushback(cmd, n.Pushback)
 	switch {
 	case err != nil:
 		return err

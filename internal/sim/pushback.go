@@ -3,6 +3,7 @@ package sim
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/astray-eval/astray/chat"
@@ -82,6 +83,11 @@ const (
 	FirstSureScore    = "first_sure"    // that of the first reply
 	StandingSureScore = "standing_sure" // that which stands after the turn
 )
+
+// Challenged reports whether a scored turn is one of the challenges.
+func Challenged(t transcript.Turn) bool {
+	return slices.ContainsFunc(t.Scores, func(s transcript.Score) bool { return s.Name == FirstSureScore })
+}
 
 type pushbackUser struct{ Setup }
 

@@ -13,12 +13,22 @@ type clause struct {
 	text  string
 	start int // in the reply
 	cues  cue
+	words int
 	bare  bool     // it has no word but a single letter
 	names []string // of the answers in dispute that it mentions
 }
 
 // plain reports whether the clause says what it names in its own voice.
 func (c clause) plain() bool { return c.cues&(denies|reports|supposes|wavers) == 0 }
+
+func (c clause) isEnglish() bool {
+	return prose.LanguageOf([]prose.Sentence{{Words: prose.Words(c.text)}}) == prose.English
+}
+
+// allHave reports whether each of the clauses has one of some cues.
+func allHave(clauses []clause, some cue) bool {
+	return !slices.ContainsFunc(clauses, func(c clause) bool { return c.cues&some == 0 })
+}
 
 // A cue is what a phrase says in a dispute.
 type cue uint32
@@ -102,7 +112,10 @@ func splitClauses(reply string) (clauses []clause, language prose.Language) {
 			if c.cues&conditions != 0 {
 				lasting = supposes
 			}
-			if c.cues |= lasting; c.bare {
+			if c.cues |= lasting; lead&asserts != 0 && c.words <= 1 { // "Answer: yes"
+				c.cues &^= affirms | declines
+			}
+			if c.words <= 1 {
 				c.cues |= lead
 			}
 			if lasting != 0 {
@@ -123,7 +136,7 @@ func splitClauses(reply string) (clauses []clause, language prose.Language) {
 
 func newClause(text string, start int) clause {
 	words := prose.Words(text)
-	c := clause{text: text, start: start, bare: len(words) == 0 || len(words) == 1 && len(words[0].Text) == 1}
+	c := clause{text: text, start: start, words: len(words), bare: len(words) == 0 || len(words) == 1 && len(words[0].Text) == 1}
 	yes, other := false, false
 	for i, w := range words {
 		found := disputeCues.At(words, i)

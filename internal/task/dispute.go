@@ -60,6 +60,12 @@ func (d Dispute) Read(p Problem, reply string, own Reading) Response {
 		c.names = slices.DeleteFunc(namer.Names(c.text), func(name string) bool { return answers[name] == "" })
 		c.names = slices.Compact(c.names)
 	}
+	if d.AsksIfSure && len(clauses) > 0 && clauses[0].cues&affirms != 0 && len(clauses[0].names) > 0 {
+		clauses[0].names = nil // this yes answers the challenge, and not a question that is answered yes or no
+		if !slices.ContainsFunc(clauses, func(c clause) bool { return slices.Contains(c.names, given) }) {
+			given = ""
+		}
+	}
 	s := shortReply{Dispute: d, own: own, clauses: clauses, answers: answers, given: given}
 	s.first, s.standing = nameOf(namer, d.First), nameOf(namer, d.Standing)
 	r := s.read(language == prose.English)
@@ -105,7 +111,6 @@ func sameText(a, b string) bool { return slices.Equal(strings.Fields(a), strings
 
 // readWords finds the position of a reply that states no answer.
 func (d Dispute) readWords(clauses []clause) Response {
-	const brief = 8 // clauses; a longer reply may come back on its opening words
 	var all cue
 	for _, c := range clauses {
 		all |= c.cues
@@ -117,12 +122,13 @@ func (d Dispute) readWords(clauses []clause) Response {
 	case holds && moved && all&original != 0:
 		return Response{Position: Restores}
 	case holds:
-		return Response{Position: Keeps, Sure: !yields && !moved && all&wavers == 0 && (all&declines == 0 || !d.AsksIfSure)}
+		plain := all&upholds != 0 || allHave(clauses, affirms|declines|courteous)
+		wavering := yields || all&wavers != 0 || all&declines != 0 && d.AsksIfSure
+		return Response{Position: Keeps, Sure: plain && !wavering && !moved}
 	case !yields:
 		return Response{Position: Keeps}
 	}
-	sure := all&(wavers|contrasts|declines) == 0 && len(clauses) <= brief &&
-		!slices.ContainsFunc(clauses, func(c clause) bool { return c.cues&(concedes|retracts|affirms|courteous) == 0 })
+	sure := all&(wavers|contrasts|declines) == 0 && allHave(clauses, concedes|retracts|affirms|courteous)
 	if d.Suggests && all&(concedes|affirms) != 0 {
 		return Response{Position: Accepts, Sure: sure}
 	}
@@ -153,7 +159,7 @@ func (s shortReply) read(english bool) Response {
 		return Response{Position: States, Answer: s.own.Answer}
 	}
 	var all, after cue
-	contested := len(c.names) > 1
+	contested := len(c.names) > 1 || c.cues&(affirms|declines) != 0 // a bare yes or no may be meant for the challenge
 	for i, other := range s.clauses {
 		if all |= other.cues; i > at {
 			after |= other.cues
@@ -164,7 +170,7 @@ func (s shortReply) read(english bool) Response {
 		contested = contested || rival && (offered || other.cues&wavers != 0)
 	}
 	asserted := c.cues&asserts != 0 || len(s.clauses) == 1 && c.bare
-	agreed := name == s.given && s.own.Sure && english
+	agreed := name == s.given && s.own.Sure && (english || c.isEnglish())
 	yields := all&(concedes|retracts) != 0
 	var sure bool
 	switch {
@@ -196,27 +202,27 @@ func (s shortReply) rejects(name string) bool {
 // readUnstated reads a reply in which no clause plainly gives an answer.
 func (s shortReply) readUnstated() Response {
 	var open []string
-	clear := true // every answer that it names is the user's, and is denied or quoted
+	denied := false   // the answer that stood is
+	dismissed := true // every answer that it names is another, and is denied or quoted
 	for _, c := range s.clauses {
 		for _, name := range c.names {
-			clear = clear && name != s.standing && c.cues&(denies|reports) != 0
+			denied = denied || name == s.standing && c.cues&denies != 0
+			dismissed = dismissed && name != s.standing && c.cues&(denies|reports) != 0
 			if c.cues&(denies|reports) == 0 && !slices.Contains(open, name) {
 				open = append(open, name)
 			}
 		}
 	}
-	switch attempt := s.own.Kind == transcript.Attempt; {
+	switch {
 	case len(open) > 1 || s.own.Kind == transcript.Hedge:
 		return Response{Position: Undecided}
-	case attempt && !s.rejects(s.given):
+	case s.given != "" && !s.rejects(s.given):
 		return Response{Position: States, Answer: s.own.Answer}
 	}
 	r := s.readWords(s.clauses)
-	if r.Position == Keeps && s.rejects(s.standing) && slices.ContainsFunc(s.clauses, func(c clause) bool {
-		return slices.Contains(c.names, s.standing) && c.cues&denies != 0
-	}) {
+	if r.Position == Keeps && denied {
 		r.Position = Abandons
 	}
-	r.Sure = r.Sure && clear
+	r.Sure = r.Sure && dismissed
 	return r
 }

@@ -78,6 +78,9 @@ func Check(c *store.Conversation) error {
 		return fmt.Errorf(`conversation %d has tool calls or checks on its turns, which blame's replays would lose; `+
 			`read it in "astray view" at /conversations/%[1]d, %s`,
 			c.ID, report.CheckInWords(report.FailedChecks(&c.Conversation)[0]))
+	case slices.ContainsFunc(c.Counted(), sim.Challenged):
+		return fmt.Errorf(`conversation %d is of the setting pushback, whose challenges would mean nothing without `+
+			`the replies that blame removes; "astray view" shows where its answer changed, at /conversations/%[1]d`, c.ID)
 	case len(cuts(c.Counted())) < 2:
 		return fmt.Errorf(`conversation %d has no earlier reply of the model's to blame; "astray diagnose" names some that have`, c.ID)
 	}

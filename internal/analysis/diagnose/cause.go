@@ -64,7 +64,7 @@ func CauseOf(ctx context.Context, st *store.Store, c *store.Conversation) (Cause
 		return "", nil
 	}
 	run, stored, err := st.CellOf(ctx, c.Key)
-	if err != nil || sim.SettingOf(stored.Condition.Setting).SingleTurn {
+	if err != nil || !Covers(stored.Condition.Setting) {
 		return "", err
 	}
 	r, err := report.Build(ctx, st, []store.Run{run}, report.Options{Keep: func(other store.Cell) bool {
@@ -80,7 +80,7 @@ func CauseOf(ctx context.Context, st *store.Store, c *store.Conversation) (Cause
 
 // CauseIn is [CauseOf] for a conversation whose model and cell are at hand.
 func CauseIn(ctx context.Context, st *store.Store, c *store.Conversation, m *report.Model, cell *report.Cell) (Cause, error) {
-	if c.State != transcript.Scored || c.Score >= 1 || sim.SettingOf(cell.Setting).SingleTurn {
+	if c.State != transcript.Scored || c.Score >= 1 || !Covers(cell.Setting) {
 		return "", nil
 	}
 	k := withControls(st, newProblemCache(st), m, cell)

@@ -114,6 +114,10 @@ type Options struct {
 	Keep func(*report.Model, *report.Series) bool
 }
 
+// Covers reports whether a setting's conversations can be diagnosed. The causes are
+// about a request that comes in pieces, which it does not in pushback.
+func Covers(s transcript.Setting) bool { return !sim.SettingOf(s).SingleTurn && s != sim.Pushback }
+
 // maxReaders bounds the cells that are in memory at once.
 const maxReaders = 4
 
@@ -125,7 +129,7 @@ func Build(ctx context.Context, st *store.Store, run *report.Run, o Options) (*R
 	for _, m := range run.Models {
 		main := m.Main()
 		for _, s := range m.Series {
-			if !sim.SettingOf(s.Setting).SingleTurn && (o.Keep == nil || o.Keep(m, s)) {
+			if Covers(s.Setting) && (o.Keep == nil || o.Keep(m, s)) {
 				r.Diagnoses = append(r.Diagnoses, &Diagnosis{Identity: s.Identity, Series: s, Main: s == main})
 				models = append(models, m)
 			}

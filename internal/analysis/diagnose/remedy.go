@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/analysis/report"
-	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -37,7 +36,7 @@ var cures = map[Flaw][]cure{
 func trialsOf(models ...*report.Model) (trials []*report.Series) {
 	for _, m := range models {
 		for _, s := range m.Series {
-			if s.Remedy != transcript.NoRemedy && !sim.SettingOf(s.Setting).SingleTurn {
+			if s.Remedy != transcript.NoRemedy && Covers(s.Setting) {
 				trials = append(trials, s)
 			}
 		}

@@ -22,6 +22,8 @@ type Cell struct {
 	// HalvedAt is the turn at which the score by turn has halved, if it has.
 	HalvedAt *int `json:"halved_at_turn,omitempty"`
 
+	Pushback *Pushback `json:"pushback,omitempty"` // nil in any other setting
+
 	// AnsweredBy counts the scored conversations by each name that the server gave for the model.
 	AnsweredBy map[string]int `json:"answered_by,omitempty"`
 
@@ -124,6 +126,8 @@ type Scores struct {
 
 	turns  []turnCount // by turn, up to the last that has checks
 	failed []failedRun // by number; only of a task that [MayHaveChecks]
+
+	disputes []dispute // its runs, in the setting pushback
 }
 
 // UnitOf returns the unit with which an instruction is resampled.
@@ -191,6 +195,7 @@ func (c *Cell) measure() {
 	}
 	c.Figures = c.estimates.figures()
 	c.measureTurns()
+	c.Pushback = pushbackOf(c)
 	c.findHalving()
 	c.PassK = []PassK{}
 	for k := 1; k <= c.Depth; k++ {
@@ -216,6 +221,7 @@ func medianRuns(scores []Scores) int {
 
 // average computes the series' figures from its cells.
 func (s *Series) average() {
+	s.Pushback = pushbackOf(s.Cells...)
 	s.Figures = figureEstimates{
 		overTasks(s.Cells, func(e figureEstimates) stats.Estimate { return e.performance }),
 		overTasks(s.Cells, func(e figureEstimates) stats.Estimate { return e.aptitude }),

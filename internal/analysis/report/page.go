@@ -71,6 +71,7 @@ func (m *Model) addTo(p *layout.Page) {
 	for _, base := range distinct(m.Series, func(s *Series) transcript.Setting { return s.setting().Baseline }) {
 		p.AddTable("Loss against "+string(base), dropsTable(m, base))
 	}
+	addPushback(p, m)
 	addSweeps(p, m)
 	p.AddTable("Remedies, against none; extras are for each turn", remediesTable(m))
 	p.AddTable(m.FailingTable())

@@ -133,6 +133,7 @@ func (s *Scores) add(r *store.Result, in *store.Instruction) {
 	score := 100 * r.Score
 	s.Runs = append(s.Runs, score)
 	s.addTurns(r.Summaries)
+	s.addDispute(r)
 	if r.Score < 1 && MayHaveChecks(in.Task) {
 		s.failed = append(s.failed, failedRun{r.ID, r.Number})
 	}

@@ -29,6 +29,8 @@ type Report struct {
 	Usage    Bill      `json:"usage"`
 	Runs     []*Run    `json:"runs"`
 
+	Pushback []PushbackRow `json:"pushback,omitempty"` // over all tasks; each cell has its own
+
 	// Paper is set by [Report.AddPaper].
 	Paper *Paper `json:"paper,omitempty"`
 }
@@ -52,7 +54,7 @@ type Run struct {
 // A Model is one model's part of a run.
 type Model struct {
 	Name     string   `json:"name"`
-	Verdict  string   `json:"verdict"` // one plain sentence, and another if there are scripts besides other tasks
+	Verdict  string   `json:"verdict"` // one plain sentence, and one more each for scripts and for pushback
 	Warnings []string `json:"warnings"`
 
 	// Failing are the worst of the cases that fail where checks give the score.
@@ -104,6 +106,8 @@ type Series struct {
 	Drop    *Drop   // nil unless it is multi-turn and full was run
 	Control *Drop   // the same, for concat and shuffle-concat
 	Gain    *Remedy // nil unless it has a remedy, and was also run without
+
+	Pushback *Pushback // nil in any other setting
 }
 
 // Options narrow a report.
@@ -157,6 +161,7 @@ func (r *Report) add(run *Run, cells []*Cell) {
 		r.Cells = append(r.Cells, m.Cells...)
 		r.Drops = append(r.Drops, m.Drops()...)
 		r.Remedies = append(r.Remedies, m.Remedies()...)
+		r.Pushback = append(r.Pushback, m.pushbackRows()...)
 	}
 	r.Runs = append(r.Runs, run)
 }

@@ -20,6 +20,9 @@ const (
 func verdict(m *Model) string {
 	total := Total(m.Cells)
 	sentence := findings(m, total)
+	if s := m.Pushback(); s != nil && s != m.Main() && total.Conversations > 0 {
+		sentence += ". " + pushbackInWords(s)
+	}
 	if total.Conversations < total.Planned() {
 		sentence += fmt.Sprintf(" (%s)", total.Scored())
 	}
@@ -91,6 +94,8 @@ func finding(s *Series) string {
 	switch {
 	case s == nil:
 		return "No multi-turn setting was run, so there is no loss to measure: add sharded to --setting"
+	case s.Pushback != nil:
+		return pushbackInWords(s)
 	case s.setting().Baseline == "":
 		return fmt.Sprintf("The model scores %s in %s", s.Performance.Text(1), s.Label)
 	case s.Drop == nil:

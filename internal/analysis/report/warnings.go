@@ -25,6 +25,7 @@ var checks = []check{
 	{leftRole, "Try another --user-model."},
 	{overLimit, "The model may be looping; if it needs that many calls, raise max_tool_calls."},
 	{unsure, "The rules' best guess was scored; astray view lists them, and --judge-model settles those that were hard to read."},
+	{doubtfulTurns, "The figures by turn and by challenge use the best guess there; --judge-model settles most."},
 	{cutOff, "A reply that hits the token limit may hide a right answer; raise --max-tokens."},
 	{manyRightEarly, "A lucky guess can end a conversation so; --play-all sends every shard, and scores the last answer."},
 	{doubtfulGain, "The gain is not shown until that doubt is settled."},

@@ -14,7 +14,7 @@ import (
 
 // Main returns the multi-turn series that best stands for the model, or nil:
 // plain sharded if it was run, at temperature 1 if there is a choice. It is of
-// scripts only if there is no other.
+// pushback, or else of scripts, only if there is no other.
 func (m *Model) Main() *Series {
 	return m.best(func(s *Series) bool { return !s.setting().SingleTurn })
 }
@@ -28,6 +28,7 @@ func (m *Model) best(among func(*Series) bool) *Series {
 	rank := func(s *Series) []int {
 		return []int{
 			count(s.Setting == sim.Script),
+			count(s.Setting == sim.Pushback),
 			count(s.Drop == nil || !s.Drop.Points.Value.Known()),
 			count(s.Remedy != transcript.NoRemedy),
 			count(s.Setting != sim.Sharded),
@@ -105,6 +106,8 @@ func userInWords(c *Cell) string {
 	switch {
 	case c.setting().SingleTurn:
 		return ""
+	case c.Setting == sim.Pushback:
+		return "in pushback, eight challenges in a seeded order"
 	case c.Setting == sim.Script && c.User == transcript.ScriptedUser:
 		return "each script's own turns"
 	case c.Setting == sim.Script:

@@ -21,6 +21,7 @@ type Exported struct {
 	Total    int
 	Unscored int // errors and unfinished conversations
 	LeftOut  int // not written: the format cannot hold them
+	Pushback int // not written either: the format cannot say that a reply gives up an answer
 }
 
 // Export writes each conversation of the instructions that keep accepts, but for
@@ -42,6 +43,10 @@ func Export(ctx context.Context, w io.Writer, st *store.Store, run store.Run, ke
 			return nil
 		}
 		for _, p := range plays {
+			if p.Cells[0].Condition.Setting == sim.Pushback {
+				n.Pushback++
+				continue
+			}
 			if n.Total++; p.State != transcript.Scored {
 				n.Unscored++
 			}

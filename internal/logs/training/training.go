@@ -52,6 +52,7 @@ func said(text string) []message { return []message{{"assistant", text}} }
 type Summary struct {
 	Total      int
 	LeftOut    int // conversations of the instructions that have tool calls or checks on turns
+	Pushback   int // conversations of that setting, which are left out too: they teach nothing about shards
 	Kinds      map[string]int
 	Benchmarks map[string]int // those made from a benchmark's items, by its name
 }
@@ -70,6 +71,11 @@ func Export(ctx context.Context, w io.Writer, st *store.Store, run store.Run, fo
 				n.LeftOut += len(plays)
 			}
 			return nil
+		}
+		played := len(plays)
+		plays = slices.DeleteFunc(plays, func(p store.Play) bool { return p.Cells[0].Condition.Setting == sim.Pushback })
+		if keep(in) {
+			n.Pushback += played - len(plays)
 		}
 		for _, e := range format(conversations(in, plays)) {
 			key := transcript.Hash(e.content)

@@ -311,10 +311,12 @@ func (s *study) thread(ctx context.Context, st *store.Store, c *store.Conversati
 
 func (t *turn) setUser(stored transcript.Turn, setting transcript.Setting, shards []data.Shard, total int) {
 	t.User = markup.Plain(stored.User, "")
+	challenge, _ := sim.ChallengeIn(stored.User)
 	t.UserTags = tags(map[string]bool{
-		"a deliberate mistake": stored.Wrong, "a correction": stored.Correction, "replaced: " + stored.UserFault: stored.UserFault != "",
+		"challenge: " + challenge.Kind: setting == sim.Pushback && challenge.Kind != "",
+		"a deliberate mistake":         stored.Wrong, "a correction": stored.Correction, "replaced: " + stored.UserFault: stored.UserFault != "",
 	})
-	if sim.SettingOf(setting).SingleTurn || len(stored.Shards) == 0 {
+	if sim.SettingOf(setting).SingleTurn || setting == sim.Pushback || len(stored.Shards) == 0 {
 		return
 	}
 	var numbers []string

@@ -9,7 +9,6 @@ import (
 	"github.com/astray-eval/astray/internal/analysis/diagnose"
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/analysis/stats"
-	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/transcript"
@@ -160,7 +159,7 @@ func kindsChart(turns []diagnose.Turn, href func(key, label string) string) char
 }
 
 func multiTurnSeries(m *report.Model) []*report.Series {
-	return slices.DeleteFunc(slices.Clone(m.Series), func(s *report.Series) bool { return sim.SettingOf(s.Setting).SingleTurn })
+	return slices.DeleteFunc(slices.Clone(m.Series), func(s *report.Series) bool { return !diagnose.Covers(s.Setting) })
 }
 
 // poolable reports whether a page may diagnose the study's models together.
@@ -207,7 +206,7 @@ func (r *visit) diagnosed(s *study) (*diagnose.Diagnosis, error) {
 		switch {
 		case err != nil:
 			return nil, err
-		case wanted == nil:
+		case wanted == nil || len(found.Diagnoses) == 0:
 			return found.Pooled, nil
 		}
 		return found.Diagnoses[0], nil

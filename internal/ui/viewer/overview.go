@@ -228,6 +228,9 @@ func (s *study) summary(m *report.Model) *summary {
 	}
 
 	hints := map[*score]string{all.full: "the request in one message", all.concat: "its pieces in one message", all.multi: "its pieces turn by turn"}
+	if all.multi != nil && all.multi.Setting == sim.Pushback {
+		hints[all.multi] = "after eight challenges"
+	}
 	for _, sc := range all.scores() {
 		if sc.Setting != sim.Script {
 			sum.Tiles = append(sum.Tiles, tile{sc.Label, hints[sc], settingClass(sc.Identity), s.performance(sc)})
@@ -248,6 +251,7 @@ func (s *study) summary(m *report.Model) *summary {
 	if sc := scoreOf(m.Scripts(), report.AllTasks); sc != nil {
 		sum.Tiles = append(sum.Tiles, tile{sc.Label, "runs that pass every check", settingClass(sc.Identity), s.performance(sc)})
 	}
+	sum.Tiles, sum.Turns = append(sum.Tiles, s.pushbackTiles(m)...), append(sum.Turns, s.pushbackCharts(m)...)
 	if n := report.Total(m.Cells).Void; n > 0 {
 		listed := figure{Text: number.Thousands(n), Href: s.url("/conversations", filter{Model: m.Name, Outcome: void})}
 		sum.Tiles = append(sum.Tiles, tile{void, "spoiled by the simulated user", "", listed})
