@@ -20,11 +20,14 @@ var (
 	scriptKeys      = []string{"turns", "goal", "persona", "max_turns"}
 	recordKeys      = slices.Concat(commonKeys, instructionKeys, agentKeys, scriptKeys, []string{"check", "checks", "system"})
 
-	// keysOfTask are the keys that are read, for the tasks that have more than otherTaskKeys.
+	// keysOfTask are the keys that are read, for the tasks that have others than otherTaskKeys.
 	keysOfTask = map[string][]string{
 		"script": slices.Concat(commonKeys, agentKeys, scriptKeys, []string{"checks", "system"}),
 		"custom": slices.Concat(otherTaskKeys, agentKeys, []string{"check", "checks", "system"}),
 		"math":   slices.Concat(otherTaskKeys, []string{"system"}),
+		"world":  slices.Concat(otherTaskKeys, []string{"system"}),
+
+		"checkpoints": slices.Concat(commonKeys, []string{"shards", "play_all", "system", "match", "options"}),
 	}
 	otherTaskKeys = slices.Concat(commonKeys, instructionKeys)
 
@@ -193,7 +196,9 @@ func (r *Record) whyIgnored(name string, all []member) string {
 	}
 	switch key := Key(name); {
 	case name == "system":
-		return fmt.Sprintf("only the tasks custom, math and script read it, and not %q", r.Task)
+		return fmt.Sprintf("the task %q has its own system prompt", r.Task)
+	case r.Task == "checkpoints" && slices.Contains(instructionKeys, name):
+		return `this task reads only "shards", each with its own "answer" if it asks a question`
 	case !r.hasChecks():
 		return cmp.Or(advice(key, otherTaskMistakes, instructionMistakes, commonMistakes),
 			misspelling(key, append([]string{"check", "checks", "system"}, known...), all))
@@ -211,12 +216,15 @@ func (r *Record) whyIgnored(name string, all []member) string {
 }
 
 func (r *Record) whyIgnoredInShard(name string, all []member) string {
-	if slices.Contains(shardKeys, name) || name == "checks" && r.hasChecks() {
+	if slices.Contains(shardKeys, name) || name == "checks" && r.hasChecks() ||
+		name == "answer" && r.Task == "checkpoints" {
 		return ""
 	}
 	key := Key(name)
 	why := advice(key, partMistakes, shardMistakes)
 	switch {
+	case r.Task == "checkpoints" && (why == inChecks || isNear(key, "answer", true)):
+		return `a checkpoint's gold is read only from "answer"`
 	case !r.hasChecks() && (why == inChecks || isNear(key, "checks", false)):
 		return onlyChecks
 	case isNear(key, "checks", false):

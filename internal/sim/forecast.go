@@ -31,6 +31,9 @@ const (
 	usualHelper = 80
 )
 
+// Tokens in a usual reply to a turn that is only to be acknowledged in a few words.
+const usualAcknowledgement = 40
+
 // A user with a goal usually needs so many turns.
 const usualGoalTurns = 5
 
@@ -125,7 +128,8 @@ func (s Setup) forecastTurns(stored []transcript.Turn) []Outlook {
 				fc.add(call.Arguments + call.Result)
 			}
 		} else {
-			f.Likely.Model, f.High.Model = fc.reply(i == 0)
+			length := fc.usualLength(t)
+			f.Likely.Model, f.High.Model = fc.reply(i == 0, length)
 			if tools.Offered {
 				f = f.Add(fc.toolSteps(tools))
 			}
@@ -134,7 +138,7 @@ func (s Setup) forecastTurns(stored []transcript.Turn) []Outlook {
 			} else if certain { // a remedy may leave out any of the history
 				f.Low.Model = calls(1, 1, 1)
 			}
-			fc.usual, fc.most = fc.usual+min(usualReply, c.MaxTokens), fc.most+c.MaxTokens
+			fc.usual, fc.most = fc.usual+length, fc.most+c.MaxTokens
 		}
 		fixed, scored := t.Reply() != nil && t.Reply().Fixed, t.ScoredBy == scoring
 		if !fixed && !scored && c.Judge != "" {
@@ -191,11 +195,20 @@ func (fc forecaster) judging(t transcript.Turn) (likely, high chat.Usage) {
 	return likely, high
 }
 
-// reply forecasts a reply of the model under test, with its remedy,
-// which may add text. Restate also adds a call after the first turn.
-func (fc forecaster) reply(first bool) (likely, high chat.Usage) {
+// usualLength returns the tokens of a usual reply to a turn.
+func (fc forecaster) usualLength(t transcript.Turn) int {
+	length := usualReply
+	if q, ok := fc.Problem.(questioner); ok {
+		length = max(usualAcknowledgement, usualReply*q.Questions(t.Shards))
+	}
+	return min(length, fc.Condition.MaxTokens)
+}
+
+// reply forecasts a reply of the model under test, likely of the given length, with
+// its remedy, which may add text. Restate also adds a call after the first turn.
+func (fc forecaster) reply(first bool, length int) (likely, high chat.Usage) {
 	c, h, extra, limit := fc.Condition, fc.history, fc.extra, fc.limit
-	likely, high = calls(1, h.usual, min(usualReply, c.MaxTokens)), calls(1, h.most, c.MaxTokens)
+	likely, high = calls(1, h.usual, length), calls(1, h.most, c.MaxTokens)
 	if c.Remedy == transcript.NoRemedy {
 		return likely, high
 	}
@@ -213,7 +226,7 @@ func (fc *forecaster) toolSteps(tools task.ToolTraits) (f Outlook) {
 	f.Likely.Model = calls(1, fc.usual, usualHelper)
 	for range tools.MaxCalls {
 		fc.most += fc.Condition.MaxTokens + turnOverhead + max(tools.ResultBytes, rejectionBytes)/fewestBytesPerToken
-		_, high := fc.reply(false)
+		_, high := fc.reply(false, 0)
 		f.High.Model = f.High.Model.Add(high)
 	}
 	return f

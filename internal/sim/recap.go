@@ -15,6 +15,7 @@ const Recap transcript.Setting = "recap"
 var recapSetting = Setting{
 	Name: Recap, Baseline: Full, Improves: Sharded, Extends: Sharded,
 	UsesShards: true, MergesShards: true, ModelUser: true,
+	Needs: "single request to repeat", Fits: asksOneThing,
 	NewUser: func(s Setup, m chat.Model) User { return recapUser{newShardedUser(s, m), s.Problem} },
 }
 

@@ -58,9 +58,18 @@ func isQuestion(message string) bool {
 	return strings.HasSuffix(strings.TrimSpace(message), "?") || strings.HasSuffix(strings.TrimSpace(message), "？")
 }
 
-// hasAny reports whether the turns reveal any of the shards.
-func hasAny(turns []transcript.Turn, shards []int) bool {
-	return slices.ContainsFunc(shards, func(i int) bool { return slices.Contains(revealed(turns), i) })
+// lastNeeded returns the index of the last turn that is sent even after a right answer.
+func (s Setup) lastNeeded(turns []transcript.Turn) int {
+	if s.PlaysAll() {
+		return len(turns) - 1
+	}
+	needed := s.mustReach()
+	for i, t := range slices.Backward(turns) {
+		if slices.ContainsFunc(t.Shards, func(shard int) bool { return slices.Contains(needed, shard) }) {
+			return i
+		}
+	}
+	return 0
 }
 
 // groups returns the shards, by index, that each turn reveals.
@@ -94,10 +103,10 @@ func turnsOf(p task.Problem, groups [][]int) []transcript.Turn {
 // and fills in the record's fixed replies.
 func (s Setup) finishScript(turns []transcript.Turn) []transcript.Turn {
 	p, last := s.Problem, len(turns)-1
-	needed := s.mustReach()
+	needed := s.lastNeeded(turns)
 	turns[last].Last = true
 	for i := range last {
-		turns[i].MustContinue = turns[i].MustContinue || s.PlaysAll() || hasAny(turns[i+1:], needed)
+		turns[i].MustContinue = turns[i].MustContinue || i < needed
 		if next := turns[i+1].Shards; len(next) > 0 {
 			if fixed := p.Record().Shards[next[0]].Assistant; fixed != "" {
 				turns[i].Steps = transcript.Replied(transcript.Reply{Text: fixed, Fixed: true})

@@ -14,6 +14,7 @@ const Snowball transcript.Setting = "snowball"
 
 var snowballSetting = Setting{
 	Name: Snowball, Baseline: Full, Improves: Sharded, UsesShards: true, MergesShards: true, ModelUser: true,
+	Needs: "single request to repeat", Fits: asksOneThing,
 	NewUser: func(s Setup, m chat.Model) User { return snowballUser{newShardedUser(s, m)} },
 }
 

@@ -73,6 +73,20 @@ func HasFixedReplies(p task.Problem) bool {
 	return slices.ContainsFunc(p.Record().Shards, func(s data.Shard) bool { return s.Assistant != "" })
 }
 
+// A questioner is a Problem that asks questions along the way, and only wants its
+// other turns acknowledged.
+type questioner interface {
+	// Questions returns how many the shards ask.
+	Questions(shards []int) int
+}
+
+// asksOneThing is the Fits of a setting that repeats or challenges a request, which
+// a questioner does not have.
+func asksOneThing(p task.Problem) bool {
+	_, several := p.(questioner)
+	return !several
+}
+
 // everyShard returns the index of each of the problem's shards.
 func everyShard(p task.Problem) []int {
 	all := make([]int, len(p.Record().Shards))

@@ -9,6 +9,7 @@ import (
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/actions"
+	"github.com/astray-eval/astray/internal/task/checkpoints"
 	"github.com/astray-eval/astray/internal/task/code"
 	"github.com/astray-eval/astray/internal/task/code/sandbox"
 	"github.com/astray-eval/astray/internal/task/custom"
@@ -34,6 +35,7 @@ type entry struct {
 
 var tasks = map[string]entry{
 	"actions":     {load: actions.Load},
+	"checkpoints": {load: checkpoints.Load},
 	"code":        {load: code.Load, program: "Python", version: sandbox.Version, installed: true},
 	"custom":      {load: custom.Load},
 	"data2text":   {load: data2text.Load, everyTurn: true},
