@@ -47,12 +47,13 @@ func findEach(reply string, first, count int) []found {
 			all[i].answers = append(all[i].answers, l.text)
 		}
 	}
+	inOrder := len(plain) == count && (len(parts) == 0 || len(findOne(parts[first+count-1]).answers) == count)
 	for i := range all {
 		switch part := cmp.Or(parts[first+i], items[first+i]); {
 		case all[i].answers != nil:
 		case count == 1:
 			all[i] = found{plain, cmp.Or(part, reply)}
-		case len(plain) == count:
+		case inOrder:
 			all[i].answers = plain[i : i+1]
 		case items[first+i] != "" && findOne(part).answers == nil && len(items) == count:
 			all[i].prose = items[first+i] // a closing list, after working under headings
@@ -107,8 +108,8 @@ func textAfter(matches [][]int, i int, reply string) string {
 func answerIn(text string) string {
 	const markup = " \t\r\n*_`|"
 	first, rest, _ := strings.Cut(text, "\n")
-	if first = strings.Trim(first, markup); first != "" {
-		return first
+	if strings.Trim(first, markup) != "" {
+		return strings.TrimSpace(strings.TrimLeft(first, "*_")) // which close a label in bold
 	}
 	var lines []string
 	for line := range strings.Lines(rest) {

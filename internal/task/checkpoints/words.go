@@ -10,7 +10,7 @@ import (
 var (
 	word      = lazyre.New(`[\pL\pM]+`)
 	separator = lazyre.New(`[,;\n]`)
-	thousands = lazyre.New(`\b(\d{1,3}),(\d{3})\b`)
+	thousands = lazyre.New(`\b(\d{1,3}),(\d{3})`)
 	aside     = lazyre.New(`\([^()]*\)|\s[–—]\s.*|(?i:,? (?:because|since) .*)`)
 	hedge     = lazyre.New(`(?i)\b(?:or|not|maybe|perhaps|possibly|either|unsure|cannot|no longer|wait|actually)\b|n['’]t\b`)
 	texMarkup = lazyre.New(`\\(?:boxed|text|textbf|mathbf|mathrm)\b|\\[()\[\], ]|[{}]`)
