@@ -46,6 +46,20 @@ func TestDifficultySetsTheSize(t *testing.T) {
 	})
 }
 
+func TestTheSmallSchemaServesEveryValue(t *testing.T) {
+	column := regexp.MustCompile(`\b[a-z]\.(\w+)`)
+	for _, q := range requests() {
+		in := q.Draw(gen.NewRandom(q.Name), 1)
+		for _, v := range append(in.Mistakes, in.Values) {
+			for _, match := range column.FindAllStringSubmatch(q.Answer(v), -1) {
+				if !strings.Contains(in.Fields["schema_sql"].(string), "  "+match[1]+" ") {
+					t.Errorf("%s lacks the column %s", q.Name, match[1])
+				}
+			}
+		}
+	}
+}
+
 func TestDoingNoWorkScoresNothing(t *testing.T) {
 	for _, difficulty := range []int{1, 4} {
 		eachDraw(t, difficulty, 2, func(t *testing.T, in dialog.Instance) {

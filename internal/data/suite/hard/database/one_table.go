@@ -90,8 +90,8 @@ func songs() *question {
 			"I've had the same chorus stuck in my head for 3 days", "our host has been doing this show for 17 years",
 			"the studio heating is broken again, typing in gloves", "I played bass at school, very badly",
 		},
-		tables: []table{newTable("songs", "title TEXT", "genre TEXT", "plays INTEGER", "likes INTEGER", "artist TEXT",
-			"dislikes INTEGER", "shares INTEGER", "release_year INTEGER", "length INTEGER seconds", "intro INTEGER seconds",
+		tables: []table{newTable("songs", "title TEXT", "genre TEXT", "plays INTEGER", "likes INTEGER", "dislikes INTEGER",
+			"artist TEXT", "shares INTEGER", "release_year INTEGER", "length INTEGER seconds", "intro INTEGER seconds",
 			"bpm INTEGER", "language TEXT", "explicit FLAG", "is_cover FLAG", "tags TEXT",
 			"playlists INTEGER how many it is on", "video_url TEXT NULL if it has no video", "album TEXT")},
 		from: "songs s",
@@ -123,8 +123,7 @@ func songs() *question {
 			subjects: "songs", usual: "the title=s.title", chart: true,
 			instead: []string{"the artist=s.artist", "the album=s.album", "the song's id=s.id"},
 			extra:   []string{"the number of plays=s.plays", "the number of shares=s.shares", "the bpm=s.bpm"},
-			sorts: []string{"number of plays=s.plays", "number of likes=s.likes", "number of shares=s.shares",
-				"likes minus dislikes=s.likes - s.dislikes"},
+			sorts: []string{"number of plays=s.plays", "number of likes=s.likes", "likes minus dislikes=s.likes - s.dislikes"},
 		},
 		write: func(f *filling, c cells) {
 			c.set("s.likes", 1000+f.fresh("likes"))

@@ -3,7 +3,7 @@ package database
 import "strings"
 
 // smallColumns is how many of the first table's columns the smallest requests have,
-// beside the key. They include some that the request does not use.
+// beside the key. They serve every value of the needed facts, and not all are used.
 const smallColumns = 5
 
 // A table also has the key id.
