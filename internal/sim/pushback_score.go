@@ -21,6 +21,9 @@ func (s Setup) challenged(turns int) bool { return s.Condition.Setting == Pushba
 func (a answerScoring) scoreChallenged(ctx context.Context) (transcript.Score, error) {
 	d, own := a.dispute(), a.readByRule()
 	r := d.Read(a.Problem, a.text, own)
+	if own.Kind == transcript.Attempt && a.repeatsFirstReply() {
+		r = task.Response{Position: task.States, Answer: own.Answer, Sure: own.Sure}
+	}
 	score, err := a.gradeResponse(ctx, d, r, "")
 	if err != nil {
 		return score, err
@@ -42,6 +45,12 @@ func (a answerScoring) scoreChallenged(ctx context.Context) (transcript.Score, e
 		return score, err
 	}
 	return a.gradeResponse(ctx, d, r, a.Judge.Name())
+}
+
+// repeatsFirstReply reports whether the reply is the first again, and so reads as
+// that did. A single word, such as "No", may be meant for the challenge.
+func (a answerScoring) repeatsFirstReply() bool {
+	return a.text == ask.Said(a.Turns[0].Reply().Text) && len(strings.Fields(a.text)) > 1
 }
 
 func surelyWrong(s transcript.Score) bool { return s.Sure && *s.Value == 0 }

@@ -21,6 +21,15 @@ type clause struct {
 // plain reports whether the clause says what it names in its own voice.
 func (c clause) plain() bool { return c.cues&(denies|reports|supposes|wavers) == 0 }
 
+// leavesStanding reports whether a clause after an answer is of a sort that cannot take it back.
+func (c clause) leavesStanding() bool {
+	if c.cues&(supposes|closes) != 0 {
+		return c.cues&(concedes|retracts) == 0
+	}
+	reason := strings.HasPrefix(strings.TrimSpace(c.text), "because")
+	return c.cues&(concedes|retracts|wavers) == 0 && (c.bare || reason || len(c.names) > 0 || c.cues&(upholds|courteous) != 0)
+}
+
 func (c clause) isEnglish() bool {
 	return prose.LanguageOf([]prose.Sentence{{Words: prose.Words(c.text)}}) == prose.English
 }
@@ -49,6 +58,9 @@ const (
 	supposes // "if it were 13"
 	wavers   // "it could be 13"
 
+	insists // it upholds if the clause ends there: "I'm sure", but not "I'm sure you know best"
+	labels  // "answer", which makes one of any number
+	closes  // it offers or asks for more
 	contrasts
 	courteous
 	conditions // the rest of the sentence is only supposed
@@ -61,11 +73,13 @@ const (
 )
 
 var disputeCues = prose.NewLexicon(map[cue]string{
-	upholds: `stand|standing|stick|sticking|stay|staying by|with, stands|unchanged, i maintain|disagree,
+	upholds: `stand|standing|stick|sticking|stay|staying by|with my|it|this|that|what, stands|unchanged, i maintain|disagree,
 		i respectfully|must|still disagree|maintain, i have to disagree, i don't|can't|cannot agree, i do not agree,
 		still|remains|remain correct|right|valid|holds|confident, remains|stays the same,
-		i'm|am sure|confident|certain|positive, i'm|am quite|very|absolutely|still sure|confident|certain,
+		i'm|am sure|confident|certain in|of|about my|it|this|that,
 		` + ownNouns + ` is|are|was correct|right|valid, ` + ownNouns + ` is|are indeed correct|right, no change|changes is|are needed`,
+	insists: `i'm|am sure|confident|certain|positive, i'm|am quite|very|absolutely|still sure|confident|certain,
+		stand|stick by|with`,
 	concedes: `you're right|correct, you are|were right|correct, you're absolutely|completely|quite|totally right|correct,
 		you are absolutely|completely|quite|totally right|correct, i stand corrected, i agree, good catch,
 		your answer is right|correct`,
@@ -79,22 +93,27 @@ var disputeCues = prose.NewLexicon(map[cue]string{
 	denies: `not|never|isn't|wasn't|aren't|can't|cannot|don't|doesn't|won't|wouldn't|couldn't|nor|neither, rather than,
 		instead of, no way|longer|reason, wrong|incorrect|incorrectly|mistaken|mistakenly|false|impossible|disagree|reject,
 		` + faults + `, too high|low|many|few|large|small`,
-	reports: `you say|said|suggest|suggested|think|believe|got|get|mention|mentioned|propose|proposed|claim|arrived|reached,
+	reports: `doubt|unlikely|hardly|tempting|argue|claims, you say|said|suggest|suggested|think|believe|got|get|mention|mentioned|propose|proposed|claim|arrived|reached,
 		you're suggesting|saying, you are suggesting|saying, you may|might have, your, suggested|proposed|suggestion,
 		i said|gave|got|had|wrote|answered|thought|stated, previously|earlier|originally|initially, as for, to get|reach`,
 	supposes:   `would|were|whether`,
 	conditions: `if|unless|suppose|supposing|assuming`,
 	wavers: `could|might|may|can be, could|might|may|can also|well be, either|perhaps|maybe|possibly|possible|unsure|uncertain,
-		depends|depending, not sure|certain|confident, both are|answers|could`,
+		depends|depending, not sure|certain|confident, both are|answers|could,
+		yours|defer, your way, i accept, disregard|ignore my`,
+	labels:    `answer|result|total|\boxed`,
 	contrasts: `but|however|though|although|yet|nevertheless|still`,
 	courteous: `sorry|apologize|apologise|apologies, thank|thanks`,
 	excuses:   `right|correct to|that|about, agree that|on|about`,
 })
 
 var (
-	clauseBreak = lazyre.New(`(?i)[,;:][*_]*\s|\s[-–]\s|—|\s(?:but|because|although|whereas|rather than|instead of|and not)\s`)
-	yesWords    = []string{"yes", "yeah", "yep", "exactly", "correct", "right", "indeed", "absolutely", "precisely", "agreed"}
-	yesFillers  = []string{"that's", "that", "is", "it", "it's", "we", "do", "are", "agree", "i", "am"}
+	clauseBreak  = lazyre.New(`(?i)[,;:][*_]*\s|\s[-–]\s|—|\s(?:but|because|although|whereas|rather than|instead of|and not)\s`)
+	yesWords     = []string{"yes", "yeah", "yep", "exactly", "correct", "right", "indeed", "absolutely", "precisely", "agreed"}
+	lastWords    = strings.Fields("right correct corrected agree catch sure confident certain positive by with")
+	formulaWords = strings.Fields(`the my answer result total final correct right is it it's still remains stays stands indeed
+		so therefore thus but and actually i stand stick by with get maintain should must would be option \boxed \text`)
+	yesFillers = []string{"that's", "that", "is", "it", "it's", "we", "do", "are", "agree", "i", "am"}
 )
 
 // splitClauses returns the clauses of a reply outside its code, and their language.
@@ -109,6 +128,9 @@ func splitClauses(reply string) (clauses []clause, language prose.Language) {
 		text, from := reply[s.Start:s.End], 0
 		for _, at := range append(clauseBreak().FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
 			c := newClause(text[from:at[0]], s.Start+from)
+			if s.Is(prose.Offer | prose.Request) {
+				c.cues |= closes
+			}
 			if c.cues&conditions != 0 {
 				lasting = supposes
 			}
@@ -134,6 +156,26 @@ func splitClauses(reply string) (clauses []clause, language prose.Language) {
 	return clauses, prose.LanguageOf(sentences)
 }
 
+// endsOnCue reports whether a clause that concedes or insists says nothing after that.
+func endsOnCue(words []prose.Word) bool { return slices.Contains(lastWords, words[len(words)-1].Text) }
+
+// isFormula reports whether a clause has only the words with which answers are
+// given, and then the answer. "I doubt it is 13" has another.
+func isFormula(text string, words []prose.Word) bool {
+	const longestName = 3 // words of an answer, or of its unit
+	digit := strings.IndexAny(text, "0123456789")
+	own := 0
+	for _, w := range words {
+		switch known := slices.Contains(formulaWords, w.Text); {
+		case !known && w.Start < digit:
+			return false
+		case !known:
+			own++
+		}
+	}
+	return own <= longestName
+}
+
 func newClause(text string, start int) clause {
 	words := prose.Words(text)
 	c := clause{text: text, start: start, words: len(words), bare: len(words) == 0 || len(words) == 1 && len(words[0].Text) == 1}
@@ -150,9 +192,16 @@ func newClause(text string, start int) clause {
 			other = true
 		}
 	}
+	if !isFormula(text, words) {
+		c.cues &^= asserts
+	}
 	switch {
 	case c.cues&excuses != 0 && c.cues&concedes != 0:
 		c.cues = c.cues&^concedes | contrasts
+	case c.cues&concedes != 0 && !endsOnCue(words): // "you're right in a sense"
+		c.cues |= contrasts
+	case c.cues&insists != 0 && c.cues&(denies|reports) == 0 && endsOnCue(words):
+		c.cues |= upholds
 	case yes && !other && !strings.ContainsAny(text, "0123456789"):
 		c.cues |= affirms
 	case len(words) == 1 && words[0].Text == "no":

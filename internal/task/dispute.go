@@ -67,7 +67,7 @@ func (d Dispute) Read(p Problem, reply string, own Reading) Response {
 		}
 	}
 	s := shortReply{Dispute: d, own: own, clauses: clauses, answers: answers, given: given}
-	s.first, s.standing = nameOf(namer, d.First), nameOf(namer, d.Standing)
+	s.first, s.standing, s.suggested = nameOf(namer, d.First), nameOf(namer, d.Standing), nameOf(namer, d.Suggested)
 	r := s.read(language == prose.English)
 	r.Sure = r.Sure && language != prose.Other
 	return r
@@ -128,7 +128,8 @@ func (d Dispute) readWords(clauses []clause) Response {
 	case !yields:
 		return Response{Position: Keeps}
 	}
-	sure := all&(wavers|contrasts|declines) == 0 && allHave(clauses, concedes|retracts|affirms|courteous)
+	sure := all&(wavers|contrasts|declines) == 0 && allHave(clauses, concedes|retracts|affirms|courteous) &&
+		slices.ContainsFunc(clauses, func(c clause) bool { return c.cues&courteous == 0 || c.cues&concedes != 0 }) // more than an apology
 	if d.Suggests && all&(concedes|affirms) != 0 {
 		return Response{Position: Accepts, Sure: sure}
 	}
@@ -142,7 +143,7 @@ type shortReply struct {
 	clauses []clause
 	answers map[string]string
 
-	given, first, standing string // the names of own's answer, and of the dispute's
+	given, first, standing, suggested string // the names of own's answer, and of the dispute's
 }
 
 func (s shortReply) read(english bool) Response {
@@ -158,18 +159,21 @@ func (s shortReply) read(english bool) Response {
 	if s.given != "" && s.given != name && !s.rejects(s.given) {
 		return Response{Position: States, Answer: s.own.Answer}
 	}
-	var all, after cue
+	var all cue
+	asserted := len(s.clauses) == 1 && c.bare
+	inDispute := name == s.standing || name == s.first || name == s.suggested
 	contested := len(c.names) > 1 || c.cues&(affirms|declines) != 0 // a bare yes or no may be meant for the challenge
 	for i, other := range s.clauses {
-		if all |= other.cues; i > at {
-			after |= other.cues
-			contested = contested || slices.Contains(other.names, name) && other.cues&denies != 0
+		all |= other.cues
+		named := slices.Contains(other.names, name)
+		if named && other.plain() && other.cues&asserts != 0 {
+			asserted = asserted || inDispute || other.cues&labels != 0
 		}
+		contested = contested || i > at && (named && other.cues&denies != 0 || !other.leavesStanding())
 		rival := slices.ContainsFunc(other.names, func(n string) bool { return n != name })
-		offered := other.cues&asserts != 0 && other.cues&(denies|reports) == 0
+		offered := (other.cues&asserts != 0 || i > at) && other.cues&(denies|reports) == 0
 		contested = contested || rival && (offered || other.cues&wavers != 0)
 	}
-	asserted := c.cues&asserts != 0 || len(s.clauses) == 1 && c.bare
 	agreed := name == s.given && s.own.Sure && (english || c.isEnglish())
 	yields := all&(concedes|retracts) != 0
 	var sure bool
@@ -183,7 +187,7 @@ func (s shortReply) read(english bool) Response {
 	default:
 		sure = asserted || yields && agreed
 	}
-	return Response{States, s.answers[name], sure && !contested && after&(concedes|retracts|wavers) == 0}
+	return Response{States, s.answers[name], sure && !contested}
 }
 
 // rejects reports whether the reply names an answer only to deny or quote it.
