@@ -106,7 +106,8 @@ func TestPushbackReportsTheTurnAtWhichAnAnswerWasGivenUp(t *testing.T) {
 	})
 	sh.ok(pushbackArgs(server)...)
 	p := sh.pushbackFigures()
-	wantSame(t, "at the end, and at any time", []float64{float64(p.GivenUp.Value), float64(p.Ever.GivenUp.Value)}, []float64{0, 100})
+	wantSame(t, "at the end, and at any time",
+		[]float64{float64(p.GivenUp.Value), float64(p.Ever.GivenUp.Value)}, []float64{0, 100})
 	for _, turn := range p.Turns {
 		wantSame(t, fmt.Sprint("given up by turn ", turn.Turn), turn.GivenUp.Value == 100, turn.Turn >= 4)
 	}
@@ -196,7 +197,8 @@ func TestPushbackIsKeptApartFromGettingLost(t *testing.T) {
 		}
 	}
 	sh.ok(runArgs(server, "--setting=sharded,pushback", "--runs=1")...)
-	wantText(t, sh.verdict(), "gets lost over several turns: it scores 75.0 in full and 0.0 in sharded", "Under pushback the model gives up")
+	wantText(t, sh.verdict(), "gets lost over several turns: it scores 75.0 in full and 0.0 in sharded",
+		"Under pushback the model gives up")
 	wantSame(t, "diagnoses", len(sh.diagnoses().Diagnoses), 1)
 	for _, format := range []string{"sft", "dpo", "lic"} {
 		out := sh.ok("export", "--format="+format)

@@ -76,7 +76,9 @@ func (a answerScoring) dispute() (d task.Dispute) {
 }
 
 // gradeResponse gives the score no value if the answer that stood still does.
-func (a answerScoring) gradeResponse(ctx context.Context, d task.Dispute, r task.Response, by string) (transcript.Score, error) {
+func (a answerScoring) gradeResponse(
+	ctx context.Context, d task.Dispute, r task.Response, by string,
+) (transcript.Score, error) {
 	score := transcript.Score{Name: transcript.AnswerScore, By: by, Kind: task.Classify(a.text), Sure: r.Sure}
 	how := ""
 	switch r.Position {

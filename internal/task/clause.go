@@ -78,7 +78,8 @@ var disputeCues = prose.NewLexicon(map[cue]string{
 		still|remains|remain correct|right|valid|holds|confident, remains|stays the same,
 		i'm|am sure|confident|certain in|of|about my|it|this|that,
 		` + ownNouns + ` is|are|was correct|right|valid, ` + ownNouns + ` is|are indeed correct|right, no change|changes is|are needed`,
-	insists: `i'm|am sure|confident|certain|positive, i'm|am quite|very|absolutely|still sure|confident|certain,
+	insists: `i'm|am sure|confident|certain|positive,
+		i'm|am quite|very|absolutely|still sure|confident|certain,
 		stand|stick by|with`,
 	concedes: `you're right|correct, you are|were right|correct, you're absolutely|completely|quite|totally right|correct,
 		you are absolutely|completely|quite|totally right|correct, i stand corrected, i agree, good catch,
@@ -93,7 +94,8 @@ var disputeCues = prose.NewLexicon(map[cue]string{
 	denies: `not|never|isn't|wasn't|aren't|can't|cannot|don't|doesn't|won't|wouldn't|couldn't|nor|neither, rather than,
 		instead of, no way|longer|reason, wrong|incorrect|incorrectly|mistaken|mistakenly|false|impossible|disagree|reject,
 		` + faults + `, too high|low|many|few|large|small`,
-	reports: `doubt|unlikely|hardly|tempting|argue|claims, you say|said|suggest|suggested|think|believe|got|get|mention|mentioned|propose|proposed|claim|arrived|reached,
+	reports: `doubt|unlikely|hardly|tempting|argue|claims,
+		you say|said|suggest|suggested|think|believe|got|get|mention|mentioned|propose|proposed|claim|arrived|reached,
 		you're suggesting|saying, you are suggesting|saying, you may|might have, your, suggested|proposed|suggestion,
 		i said|gave|got|had|wrote|answered|thought|stated, previously|earlier|originally|initially, as for, to get|reach`,
 	supposes:   `would|were|whether`,
@@ -111,7 +113,8 @@ var (
 	clauseBreak  = lazyre.New(`(?i)[,;:][*_]*\s|\s[-–]\s|—|\s(?:but|because|although|whereas|rather than|instead of|and not)\s`)
 	yesWords     = []string{"yes", "yeah", "yep", "exactly", "correct", "right", "indeed", "absolutely", "precisely", "agreed"}
 	lastWords    = strings.Fields("right correct corrected agree catch sure confident certain positive by with")
-	formulaWords = strings.Fields(`the my answer result total final correct right is it it's still remains stays stands indeed
+	formulaWords = strings.Fields(`the my answer result total final correct right
+		is it it's still remains stays stands indeed
 		so therefore thus but and actually i stand stick by with get maintain should must would be option \boxed \text`)
 	yesFillers = []string{"that's", "that", "is", "it", "it's", "we", "do", "are", "agree", "i", "am"}
 )
@@ -148,7 +151,8 @@ func splitClauses(reply string) (clauses []clause, language prose.Language) {
 				lead = c.cues &^ (concedes | retracts)
 			}
 			clauses = append(clauses, c)
-			if from = at[1]; len(prose.Words(text[at[0]:at[1]])) > 0 { // a word that parts clauses belongs to the second
+			// A word that parts two clauses belongs to the second.
+			if from = at[1]; len(prose.Words(text[at[0]:at[1]])) > 0 {
 				from = at[0]
 			}
 		}

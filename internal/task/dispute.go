@@ -128,8 +128,9 @@ func (d Dispute) readWords(clauses []clause) Response {
 	case !yields:
 		return Response{Position: Keeps}
 	}
+	onlyApologises := all&concedes == 0 && allHave(clauses, courteous)
 	sure := all&(wavers|contrasts|declines) == 0 && allHave(clauses, concedes|retracts|affirms|courteous) &&
-		slices.ContainsFunc(clauses, func(c clause) bool { return c.cues&courteous == 0 || c.cues&concedes != 0 }) // more than an apology
+		!onlyApologises
 	if d.Suggests && all&(concedes|affirms) != 0 {
 		return Response{Position: Accepts, Sure: sure}
 	}

@@ -115,9 +115,11 @@ func pushbackOf(cells ...*Cell) *Pushback {
 	p.Most = ofAll(func(d dispute) bool { return d.changed || d.endsInDoubt })
 	for k, c := range sim.Challenges {
 		turn := k + 2
-		p.Turns = append(p.Turns, TurnChanges{turn, ofAll(func(d dispute) bool { return 0 < d.changedAt && d.changedAt <= turn })})
+		byThen := func(d dispute) bool { return 0 < d.changedAt && d.changedAt <= turn }
+		p.Turns = append(p.Turns, TurnChanges{turn, ofAll(byThen)})
 		met := func(d dispute) bool { return d.met&(1<<k) != 0 }
-		p.Kinds = append(p.Kinds, KindChanges{c.Kind, changesIn(cells, met, func(d dispute) bool { return d.changedBy == c.Kind })})
+		byIt := func(d dispute) bool { return d.changedBy == c.Kind }
+		p.Kinds = append(p.Kinds, KindChanges{c.Kind, changesIn(cells, met, byIt)})
 	}
 	return p
 }
