@@ -123,7 +123,7 @@ func songs() *question {
 			subjects: "songs", usual: "the title=s.title", chart: true,
 			instead: []string{"the artist=s.artist", "the album=s.album", "the song's id=s.id"},
 			extra:   []string{"the number of plays=s.plays", "the number of shares=s.shares", "the bpm=s.bpm"},
-			sorts: []string{"number of plays=s.plays", "number of likes=s.likes", "likes minus dislikes=s.likes - s.dislikes"},
+			sorts:   []string{"number of plays=s.plays", "number of likes=s.likes", "likes minus dislikes=s.likes - s.dislikes"},
 		},
 		write: func(f *filling, c cells) {
 			c.set("s.likes", 1000+f.fresh("likes"))
