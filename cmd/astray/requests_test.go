@@ -37,7 +37,7 @@ func TestRequestsChangeOnlyWithARevision(t *testing.T) {
 	}
 	delete(pins, "setting-script") // it plays the task script, and no other
 	pins["task-script"] = []string{"--data=agents.yaml", "--task=script", user, judge}
-	pins["task-checkpoints"] = []string{"--data=checkpoints.jsonl", "--setting=full,sharded", "--shards=2,5", user, judge}
+	pins["task-checkpoints"] = []string{"--data=checkpoints.jsonl", "--task=checkpoints", "--setting=full,sharded", "--shards=2,5", user, judge}
 	for name, flags := range pins {
 		t.Run(name, func(t *testing.T) {
 			if name == "task-code" {

@@ -57,7 +57,8 @@ func TestRepliesAreReadAlikeInBothSettings(t *testing.T) {
 			"Answer: 4\nNo, I forgot one.\nAnswer: 17": "+?", "Answer: 17\nAnswer: 4": "-?",
 			"Answer: 18": "-", "It was 17.\nAnswer: 18": "-", "Answer: -17": "-", "Answer: 17.5": "-", "Answer: 170": "-",
 			"Answer: 15, 16, 17": "-", "Noted.": "-", "": "-", "Answer: I don't know": "-",
-			"Answer: 17 or 18": "-?", "Answer: not 17": "-?", "Rent 40, food 17, fun 9.": "-?", "It is 17.\nAnswer: see above": "-?",
+			"Answer: 17 or 18": "-?", "Answer: not 17": "-?", "Rent 40, food 17, fun 9.": "-?",
+			"It is 17.\nAnswer: see above":       "-?",
 			"Answer: 15\nAnswer: 16\nAnswer: 17": "-?", "Answer: one hundred and two": "-?",
 		}},
 		{"", "Rent and food?", "1200; 135", map[string]string{
@@ -70,6 +71,9 @@ func TestRepliesAreReadAlikeInBothSettings(t *testing.T) {
 			"Answer: Ana, Ben, Cy, Di": "-", "Answer: Ana; Di": "-", "Answer: Ana - Ana; Ben - Cy": "-?",
 			"Answer: Ana is still Ana; Ben is now Cy": "-?",
 		}},
+		{"", "Who is in each queue?", "Ana, Ben; Cy", map[string]string{
+			"Answer: Ana and Ben; Cy": "+", "Answer: Ana; Ben; Cy": "+", "Answer: Ana; Ben, Cy": "-",
+		}},
 		{"", "Who has the saw?", "Di", map[string]string{
 			"Di has it. Let me know if that is not all!": "+", "Answer: Di (from Ben)": "+", "Answer: Dina": "-",
 			"Ana\nBen\nCy\nDi": "-?", "Di doesn't have it.": "-?", "Di — no wait, Ben": "-?",
@@ -81,7 +85,8 @@ func TestRepliesAreReadAlikeInBothSettings(t *testing.T) {
 			"Answer: it reads hey come in #work; 1200 cm": "-?",
 		}},
 		{"exact", "Name it.", "Red-Fox", map[string]string{
-			"Answer: **Red-Fox**": "+", "Red‑Fox": "+", "Answer: red-fox": "-", "Answer: Red Fox": "-", "Answer: Red-Fox-Red": "-",
+			"Answer: **Red-Fox**": "+", "Red‑Fox": "+", "Answer: red-fox": "-", "Answer: Red Fox": "-",
+			"Answer: Red-Fox-Red": "-",
 		}},
 	} {
 		for reply, want := range c.replies {

@@ -129,6 +129,7 @@ func share(checks []transcript.Check) *transcript.Score {
 	}
 	why := fmt.Sprintf("%d of %d checkpoints passed%s", passed, len(checks), firstFailure)
 	return &transcript.Score{
-		Name: transcript.ChecksScore, Value: new(float64(passed) / float64(len(checks))), Sure: sure, Why: why, Checks: checks,
+		Name: transcript.ChecksScore, Value: new(float64(passed) / float64(len(checks))), Sure: sure, Why: why,
+		Checks: checks,
 	}
 }

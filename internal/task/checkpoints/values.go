@@ -14,6 +14,7 @@ import (
 // words do not count, so "Ben has it" is the answer "Ben".
 type valueMatcher struct {
 	gold     []string
+	lists    []string        // the gold as it is written, cut at each semicolon
 	options  map[string]bool // nil if the values are numbers
 	question string
 }
@@ -27,7 +28,8 @@ var (
 )
 
 func newValueMatcher(gold, question string, options map[string]bool) (matcher, error) {
-	m := valueMatcher{question: question}
+	gold = thousands().ReplaceAllString(gold, "$1$2")
+	m := valueMatcher{question: question, lists: strings.Split(gold, ";")}
 	for _, w := range word().FindAllString(strings.ToLower(gold), -1) {
 		if m.options = options; !options[w] {
 			return nil, fmt.Errorf(`%q is not among the record's "options"; add it there, or set "match" to "text"`, w)
@@ -36,7 +38,7 @@ func newValueMatcher(gold, question string, options map[string]bool) (matcher, e
 	if m.options != nil && numeral().MatchString(gold) {
 		return nil, errors.New(`it has both numbers and words; set "match" to "text"`)
 	}
-	if m.gold = m.values(thousands().ReplaceAllString(gold, "$1$2")); m.gold == nil {
+	if m.gold = m.values(gold); m.gold == nil {
 		return nil, errors.New("want a number or a word")
 	}
 	return m, nil
@@ -83,6 +85,10 @@ func (m valueMatcher) endsInGold(text string) bool {
 // isGold reports whether the text's values are the gold, apart from any that repeat the question.
 func (m valueMatcher) isGold(text string) bool {
 	values := m.values(text)
+	if lists := strings.Split(text, ";"); len(lists) == len(m.lists) && slices.Equal(values, m.gold) {
+		// "Ana, Ben; Cy" is not "Ana; Ben, Cy".
+		return slices.EqualFunc(lists, m.lists, func(a, b string) bool { return len(m.values(a)) == len(m.values(b)) })
+	}
 	if len(values) > len(m.gold) {
 		asked := m.values(m.question)
 		values = slices.DeleteFunc(values, func(v string) bool { return slices.Contains(asked, v) })

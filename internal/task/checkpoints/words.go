@@ -30,7 +30,8 @@ func wordSet(text string) map[string]bool {
 func readings(answer string) []string {
 	answer = texMarkup().ReplaceAllString(answer, "")
 	joined := thousands().ReplaceAllString(answer, "$1$2")
-	return slices.Compact([]string{answer, joined, aside().ReplaceAllString(answer, ""), aside().ReplaceAllString(joined, "")})
+	return slices.Compact([]string{answer, joined, aside().ReplaceAllString(answer, ""),
+		aside().ReplaceAllString(joined, "")})
 }
 
 // holdsAll reports whether all has each of the wanted, as often.

@@ -83,7 +83,8 @@ func stock(d dice) scenario[shelves] {
 			},
 			func(s shelves) event[shelves] {
 				i := d.one()
-				return when(s.reserved[i] > 0, d.say("all reservations for {1} are cancelled|release all the reserved {1}", names[i]),
+				return when(s.reserved[i] > 0,
+					d.say("all reservations for {1} are cancelled|release all the reserved {1}", names[i]),
 					func(s *shelves) { s.reserved[i] = 0 })
 			},
 			func(s shelves) event[shelves] {
@@ -116,7 +117,8 @@ func tanks(d dice) scenario[row] {
 		events: []func(row) event[row]{
 			func(row) event[row] {
 				i, n := d.one(), d.amount()
-				return always(d.say("I ran {2} litres from the hose into the {1} tank|{2} litres of rain went into {1}", names[i], n),
+				return always(
+					d.say("I ran {2} litres from the hose into the {1} tank|{2} litres of rain went into {1}", names[i], n),
 					func(s *row) { s[i] = min(s[i]+n, capacity[i]) })
 			},
 			func(s row) event[row] {
@@ -131,7 +133,8 @@ func tanks(d dice) scenario[row] {
 			},
 			func(row) event[row] {
 				a, b := d.two()
-				return always(d.say("I pumped from {1} into {2}, stopping as soon as {2} was full or {1} was empty", names[a], names[b]),
+				return always(
+					d.say("I pumped from {1} into {2}, stopping as soon as {2} was full or {1} was empty", names[a], names[b]),
 					func(s *row) { n := min(s[a], capacity[b]-s[b]); s[a], s[b] = s[a]-n, s[b]+n })
 			},
 			func(row) event[row] {
@@ -409,7 +412,8 @@ func vote(d dice) scenario[ballots] {
 			func(s ballots) event[ballots] {
 				a, b := d.two()
 				n := d.amount()
-				return when(s.shares[a] > n, d.say("{1} sold {3} shares to {2}|{2} bought {3} shares from {1}", voters[a], voters[b], n),
+				return when(s.shares[a] > n,
+					d.say("{1} sold {3} shares to {2}|{2} bought {3} shares from {1}", voters[a], voters[b], n),
 					func(s *ballots) { s.shares[a] -= n; s.shares[b] += n })
 			},
 			func(s ballots) event[ballots] {
@@ -451,7 +455,8 @@ func timesheet(d dice) scenario[hours] {
 		events: []func(hours) event[hours]{
 			func(hours) event[hours] {
 				n := d.amount()
-				return always(d.say("log {1} more minutes on what I'm working on|did another {1} minutes on the current project", n),
+				return always(
+					d.say("log {1} more minutes on what I'm working on|did another {1} minutes on the current project", n),
 					func(s *hours) { s.minutes[s.on] += n })
 			},
 			func(s hours) event[hours] {
@@ -461,7 +466,8 @@ func timesheet(d dice) scenario[hours] {
 			},
 			func(s hours) event[hours] {
 				i, n := d.one(), d.amount()
-				return when(i != s.on, d.say("I did {2} more minutes on the current project, and then switched to {1}", names[i], n),
+				return when(i != s.on,
+					d.say("I did {2} more minutes on the current project, and then switched to {1}", names[i], n),
 					func(s *hours) { s.minutes[s.on] += n; s.switchTo(i) })
 			},
 			func(s hours) event[hours] {
@@ -472,7 +478,8 @@ func timesheet(d dice) scenario[hours] {
 			},
 			func(s hours) event[hours] {
 				n := d.amount()
-				return when(s.before != s.on, d.say("I switched back to the project I was on just before this one, and did {1} minutes", n),
+				return when(s.before != s.on,
+					d.say("I switched back to the project I was on just before this one, and did {1} minutes", n),
 					func(s *hours) { s.switchTo(s.before); s.minutes[s.on] += n })
 			},
 		},

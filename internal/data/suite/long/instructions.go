@@ -252,8 +252,9 @@ func menus(d dice) scenario[rows] {
 			},
 			func(rows) event[rows] {
 				a, b := d.two()
-				return always(d.say("{1} now wants exactly the bowl that {2} gets today, and will stick with it whatever {2} does later",
-					names[a], names[b]), func(s *rows) { s[a] = s[b] })
+				return always(
+					d.say("{1} now wants exactly the bowl that {2} gets today, and will stick with it whatever {2} does later",
+						names[a], names[b]), func(s *rows) { s[a] = s[b] })
 			},
 			func(rows) event[rows] {
 				f := food()
@@ -359,7 +360,8 @@ func tallies(d dice) scenario[counts] {
 			},
 			func(counts) event[counts] {
 				i := d.one()
-				return always(d.say("keep the exact {1} tally, but from now on report it rounded down to a multiple of ten", names[i]),
+				return always(
+					d.say("keep the exact {1} tally, but from now on report it rounded down to a multiple of ten", names[i]),
 					func(s *counts) { s.rounded[i] = true })
 			},
 			func(counts) event[counts] {
@@ -380,7 +382,8 @@ func tallies(d dice) scenario[counts] {
 			}
 			return joined(strconv.Itoa(n), s.tag[i])
 		}),
-		ask: "Give me the report for {1}, without any bird's name.|Report on {1}, leaving out bird names.", match: "text", options: marks,
+		ask:   "Give me the report for {1}, without any bird's name.|Report on {1}, leaving out bird names.",
+		match: "text", options: marks,
 	}
 }
 

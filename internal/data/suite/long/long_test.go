@@ -192,7 +192,8 @@ func TestIdleRepliesScoreNextToNothing(t *testing.T) {
 				}
 			}
 		}
-		best := slices.MaxFunc(slices.Sorted(maps.Keys(passed)), func(a, b string) int { return cmp.Compare(passed[a], passed[b]) })
+		best := slices.MaxFunc(slices.Sorted(maps.Keys(passed)),
+			func(a, b string) int { return cmp.Compare(passed[a], passed[b]) })
 		t.Logf("difficulty %d: the best is %q, with %.1f", difficulty, best, 100*passed[best]/count)
 		if 100*passed[best]/count > 5 {
 			t.Error("want 5 at most")

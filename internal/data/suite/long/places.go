@@ -44,7 +44,8 @@ func loans(d dice) scenario[row] {
 			},
 			func(row) event[row] {
 				a, b := d.twoOf(len(friends))
-				return always(d.say("{1} gave all the gear they had to {2}|{2} collected everything that {1} had", friends[a], friends[b]),
+				return always(
+					d.say("{1} gave all the gear they had to {2}|{2} collected everything that {1} had", friends[a], friends[b]),
 					func(s *row) { replace(s, a, b) })
 			},
 		},
@@ -88,8 +89,9 @@ func seating(d dice) scenario[row] {
 			},
 			func(s row) event[row] {
 				old, g := s[d.one()], d.Below(len(guests))
-				return when(seatOf(&s, g) < 0, d.say("{1} cancelled, and {2} takes that seat|{2} is coming in place of {1}, same seat",
-					guests[old], guests[g]), func(s *row) { replace(s, old, g) })
+				return when(seatOf(&s, g) < 0,
+					d.say("{1} cancelled, and {2} takes that seat|{2} is coming in place of {1}, same seat",
+						guests[old], guests[g]), func(s *row) { replace(s, old, g) })
 			},
 			func(row) event[row] {
 				o := d.order(d.things)
@@ -132,7 +134,8 @@ func route(d dice) scenario[trams] {
 			},
 			func(trams) event[trams] {
 				i, n := d.one(), d.Between(2, 4)
-				return always(d.say("the {1} tram turned round and then went {2} stops|{1} turned round, then did {2} stops", names[i], n),
+				return always(
+					d.say("the {1} tram turned round and then went {2} stops|{1} turned round, then did {2} stops", names[i], n),
 					func(s *trams) { s.way[i] = -s.way[i]; move(s, i, n) })
 			},
 			func(trams) event[trams] {
@@ -176,7 +179,8 @@ func teams(d dice) scenario[row] {
 		events: []func(row) event[row]{
 			func(row) event[row] {
 				i, o := d.one(), office()
-				return always(d.say("{1} is now posted to {2}|I'm posting {1} to {2}|new posting for {1}: {2}", staff[i], offices[o]),
+				return always(
+					d.say("{1} is now posted to {2}|I'm posting {1} to {2}|new posting for {1}: {2}", staff[i], offices[o]),
 					func(s *row) { s[i] = o })
 			},
 			func(s row) event[row] {
@@ -225,7 +229,8 @@ func renames(d dice) scenario[row] {
 			func(s row) event[row] {
 				old := s[d.one()]
 				name, ok := unused(s)
-				return when(ok, d.say("{1} is now called {2}|we renamed {1} to {2}|{2} is the new name of {1}", all[old], all[name]),
+				return when(ok,
+					d.say("{1} is now called {2}|we renamed {1} to {2}|{2} is the new name of {1}", all[old], all[name]),
 					func(s *row) { replace(s, old, name) })
 			},
 			func(s row) event[row] {
@@ -244,7 +249,8 @@ func renames(d dice) scenario[row] {
 				a, b := d.two()
 				x, y := s[a], s[b]
 				name, ok := unused(s)
-				return when(ok, d.say("{1} becomes {3}, and its old name goes to the room that was {2} until now", all[x], all[y], all[name]),
+				return when(ok,
+					d.say("{1} becomes {3}, and its old name goes to the room that was {2} until now", all[x], all[y], all[name]),
 					func(s *row) { replace(s, x, name); replace(s, y, x) })
 			},
 		},
