@@ -38,13 +38,14 @@ func TestRequestsChangeOnlyWithARevision(t *testing.T) {
 	delete(pins, "setting-script") // it plays the task script, and no other
 	pins["task-script"] = []string{"--data=agents.yaml", "--task=script", user, judge}
 	pins["task-checkpoints"] = []string{"--data=checkpoints.jsonl", "--task=checkpoints", "--setting=full,sharded", "--shards=2,5", user, judge}
+	pins["task-world"] = []string{"--data=worlds.jsonl", "--task=world", "--setting=full,sharded"}
 	for name, flags := range pins {
 		t.Run(name, func(t *testing.T) {
 			if name == "task-code" {
 				testkit.Program(t, "python3", "python")
 			}
 			sh := newShell(t)
-			sh.copyIn("every-task.jsonl", "chats.jsonl", "agents.yaml", "checkpoints.jsonl")
+			sh.copyIn("every-task.jsonl", "chats.jsonl", "agents.yaml", "checkpoints.jsonl", "worlds.jsonl")
 			server := sh.serveAtFixedURL(pinnedScript)
 			sh.ok(append([]string{"run", "--model=openai/m@" + fixedURL, "--data=every-task.jsonl", "--runs=1"}, flags...)...)
 

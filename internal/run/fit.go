@@ -74,6 +74,9 @@ func checkAgent(s sim.Setup, info model.Info, own bool) error {
 	switch tools := s.Problem.Traits().Tools; {
 	case s.HasGoal() && s.Condition.User == transcript.ScriptedUser:
 		return errors.New("it has a goal, so a model must play the user; name one with --user-model")
+	case tools.World && (info.App || info.OwnTools):
+		return fmt.Errorf("it is graded by the state of its own tools, and the app %s runs others; "+
+			"test the app's model, or leave out the task world", info.Spec)
 	case info.App && !info.OwnTools && (tools.Offered || tools.Checked):
 		return fmt.Errorf("it is about tools, and an app runs its own; give %s the path of its calls, as tool_calls in astray.yaml", info.Spec)
 	case !info.App && !own && tools.Checked && !tools.Offered:

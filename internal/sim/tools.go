@@ -16,7 +16,7 @@ func (e *Episode) offersTools() bool { return e.toolTraits.Offered && !e.opts.Ow
 // openTools opens them at their first use, so that to score stored turns starts no server.
 func (e *Episode) openTools(ctx context.Context) (err error) {
 	if e.tools == nil && e.offersTools() {
-		e.tools, err = e.setup.Problem.(task.ToolUser).OpenTools(ctx, e.opts.Env)
+		e.tools, err = e.setup.Problem.(task.ToolUser).OpenTools(ctx, e.opts.Env, e.c.Turns)
 	}
 	return err
 }

@@ -12,6 +12,7 @@ type ToolTraits struct {
 	Offered bool // it is a [ToolUser] that has some
 	Server  bool // some come from a program, which keeps state for one conversation
 	Checked bool // a check looks at the calls
+	World   bool // it is graded by the state that they are left in, so no others can stand in
 
 	MaxCalls int // in a turn; 0 if no tool is offered or checked
 
@@ -22,7 +23,9 @@ type ToolTraits struct {
 // A ToolUser is a Problem that may offer the model tools.
 type ToolUser interface {
 	// OpenTools returns the tools of one conversation, which the caller must close.
-	OpenTools(ctx context.Context, env Env) (Tools, error)
+	// They are as the calls that ran in its turns so far have left them, given that
+	// none of those had side effects.
+	OpenTools(ctx context.Context, env Env, turns []transcript.Turn) (Tools, error)
 	// Rejects reports whether a call could reach no tool, as far as the record tells.
 	Rejects(call chat.ToolCall) bool
 }
@@ -33,7 +36,8 @@ type Tools interface {
 	// Rejection returns the error that the model is shown for a call to an unknown
 	// tool, or with arguments that break its schema. It is "" for any other call.
 	Rejection(call chat.ToolCall) string
-	// HasSideEffects reports whether a call of the named tool may change anything.
+	// HasSideEffects reports whether a call of the named tool may change anything
+	// that OpenTools cannot restore.
 	HasSideEffects(name string) bool
 	// Call returns the result of a call that has no rejection, be it one of failure.
 	// An error means that the conversation cannot go on.

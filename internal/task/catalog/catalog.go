@@ -18,6 +18,7 @@ import (
 	"github.com/astray-eval/astray/internal/task/math"
 	"github.com/astray-eval/astray/internal/task/summary"
 	"github.com/astray-eval/astray/internal/task/translation"
+	"github.com/astray-eval/astray/internal/task/world"
 )
 
 // An entry is what is known of a task without any of its records.
@@ -44,6 +45,7 @@ var tasks = map[string]entry{
 	"script":      {load: custom.LoadScript},
 	"summary":     {load: summary.Load, everyTurn: true},
 	"translation": {load: translation.Load, everyTurn: true},
+	"world":       {load: world.Load},
 }
 
 // Names returns the name of every task, sorted.

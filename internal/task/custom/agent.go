@@ -14,6 +14,7 @@ import (
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/tool"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // Limits on the tool calls of one turn.
@@ -117,7 +118,7 @@ func (a *agent) System() string { return a.system }
 
 func (a *agent) Rejects(call chat.ToolCall) bool { return a.tools.Rejects(call) }
 
-func (a *agent) OpenTools(ctx context.Context, env task.Env) (task.Tools, error) {
+func (a *agent) OpenTools(ctx context.Context, env task.Env, _ []transcript.Turn) (task.Tools, error) {
 	session, err := a.tools.Open(ctx, env)
 	if err != nil {
 		return nil, err

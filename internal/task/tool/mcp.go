@@ -85,11 +85,11 @@ func (s *server) call(ctx context.Context, name string, arguments json.RawMessag
 	var text string
 	switch refusal, refused := errors.AsType[*jsonrpc.Error](err); {
 	case refused && !errors.Is(err, mcp.ErrConnectionClosed):
-		text = errorResult(refusal.Message)
+		text = ErrorResult(refusal.Message)
 	case err != nil:
 		return "", s.fail(err, callTimeout)
 	case result.IsError:
-		text = errorResult(textOf(result))
+		text = ErrorResult(textOf(result))
 	default:
 		text = textOf(result)
 	}

@@ -106,11 +106,32 @@ func (s *Set) List(ctx context.Context, env task.Env) (List, error) {
 // Rejects reports whether a call could reach no tool, as far as the record tells.
 func (s *Set) Rejects(call chat.ToolCall) bool {
 	known := List(s.fixed)
-	return (known.find(call.Name) != nil || s.Server == nil && !s.Empty()) && known.rejection(call) != ""
+	return (known.find(call.Name) != nil || s.Server == nil && !s.Empty()) && known.Rejection(call) != ""
 }
 
 // A List is the tools that a model is offered.
 type List []*tool
+
+// NewList returns the list of tools whose calls the caller answers itself.
+func NewList(specs []chat.ToolSpec) (l List, err error) {
+	for _, spec := range specs {
+		t := &tool{spec: spec}
+		if t.schema, err = compile(spec.Parameters); err != nil {
+			return nil, fmt.Errorf("tool %s: %w", spec.Name, err)
+		}
+		l = append(l, t)
+	}
+	return l, nil
+}
+
+// Specs returns what the model is told of the tools.
+func (l List) Specs() []chat.ToolSpec {
+	specs := make([]chat.ToolSpec, len(l))
+	for i, t := range l {
+		specs[i] = t.spec
+	}
+	return specs
+}
 
 func (l List) find(name string) *tool {
 	if i := slices.IndexFunc(l, func(t *tool) bool { return t.spec.Name == name }); i >= 0 {
@@ -136,19 +157,20 @@ func (l List) CouldCall(name string, with Pattern) error {
 	return t.schema.hasKeys(with)
 }
 
-func (l List) rejection(call chat.ToolCall) string {
+// Rejection is as [task.Tools.Rejection].
+func (l List) Rejection(call chat.ToolCall) string {
 	t := l.find(call.Name)
 	if t == nil {
-		return errorResult(fmt.Sprintf("there is no tool %q; the tools are %s", safetext.Line(call.Name, 100), l.names()))
+		return ErrorResult(fmt.Sprintf("there is no tool %q; the tools are %s", safetext.Line(call.Name, 100), l.names()))
 	}
 	if err := t.schema.validate(call.Arguments); err != nil {
-		return errorResult(err.Error())
+		return ErrorResult(err.Error())
 	}
 	return ""
 }
 
-// errorResult words a failure as the model is shown it.
-func errorResult(why string) string { return string(data.Encode(map[string]string{"error": why})) }
+// ErrorResult words a failure as the model is shown it.
+func ErrorResult(why string) string { return string(data.Encode(map[string]string{"error": why})) }
 
 // A Session is the [task.Tools] of one conversation.
 type Session struct {
@@ -156,15 +178,9 @@ type Session struct {
 	server *server // nil if there is none
 }
 
-func (s *Session) Specs() []chat.ToolSpec {
-	specs := make([]chat.ToolSpec, len(s.tools))
-	for i, t := range s.tools {
-		specs[i] = t.spec
-	}
-	return specs
-}
+func (s *Session) Specs() []chat.ToolSpec { return s.tools.Specs() }
 
-func (s *Session) Rejection(call chat.ToolCall) string { return s.tools.rejection(call) }
+func (s *Session) Rejection(call chat.ToolCall) string { return s.tools.Rejection(call) }
 
 func (s *Session) HasSideEffects(name string) bool {
 	t := s.tools.find(name)
@@ -181,7 +197,7 @@ func (s *Session) Call(ctx context.Context, call chat.ToolCall) (string, error) 
 			return c.result, nil
 		}
 	}
-	return errorResult("nothing was found for these arguments"), nil
+	return ErrorResult("nothing was found for these arguments"), nil
 }
 
 func (s *Session) Close() {

@@ -1,0 +1,167 @@
+package world
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/text/safetext"
+	"github.com/astray-eval/astray/internal/transcript"
+)
+
+// The names of the two checks.
+const (
+	stateCheck = "final_state"
+	limitCheck = "max_tool_calls"
+)
+
+// A tally describes a state: how often each statement holds, or how many there are
+// of what it names. So neither the order of deeds nor their division into calls shows.
+type tally map[string]int
+
+func (t tally) add(n int, format string, a ...any) {
+	if n != 0 {
+		t[fmt.Sprintf(format, a...)] += n
+	}
+}
+
+// differences words the first few ways in which t is not what is wanted, or returns "".
+func (t tally) differences(want tally) string {
+	const most = 5
+	both := maps.Clone(want)
+	maps.Copy(both, t)
+	var all []string
+	for _, entry := range slices.Sorted(maps.Keys(both)) {
+		switch got, want, entry := t[entry], want[entry], safetext.Line(entry, 200); {
+		case got == want:
+		case got == 0 && want == 1:
+			all = append(all, "missing: "+entry)
+		case got == 1 && want == 0:
+			all = append(all, "unwanted: "+entry)
+		default:
+			all = append(all, fmt.Sprintf("%s: %d, want %d", entry, got, want))
+		}
+	}
+	if more := len(all) - most; more > 0 {
+		all = append(all[:most], fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(all, "; ")
+}
+
+// gold returns the state that the reference calls lead to.
+func (p *problem) gold() (tally, error) {
+	s := p.open()
+	before := s.state.tally()
+	for i, c := range p.fields.Reference {
+		call := chat.ToolCall{Name: c.Name, Arguments: string(c.Arguments)}
+		if rejection := s.Rejection(call); rejection != "" {
+			return nil, p.Rec.Errorf("reference_calls", "call %d is rejected: %s", i+1, rejection)
+		}
+		if _, err := s.run(call); err != nil {
+			return nil, p.Rec.Errorf("reference_calls", "call %d fails: %w", i+1, err)
+		}
+	}
+	after := s.state.tally()
+	if maps.Equal(before, after) {
+		return nil, p.Rec.Errorf("reference_calls", "they change nothing, so a model that does nothing would pass")
+	}
+	return after, nil
+}
+
+// CheckTurn fails a turn that ran into the limit on calls. No other has a score.
+func (p *problem) CheckTurn(_ context.Context, _ task.Env, turns []transcript.Turn) (*transcript.Score, error) {
+	if failed := overLimit(turns[len(turns)-1], len(turns)); failed != nil {
+		return scoreOf(failed), nil
+	}
+	return nil, nil
+}
+
+func overLimit(t transcript.Turn, n int) []transcript.Check {
+	limit := t.Steps[len(t.Steps)-1].OverLimit
+	if limit == 0 {
+		return nil
+	}
+	why := fmt.Sprintf("it went on calling tools past the limit of %d calls in a turn", limit)
+	return []transcript.Check{{Name: limitCheck, Turn: n, Why: why}}
+}
+
+// CheckEnd compares the state that the conversation's calls lead to with the gold.
+func (p *problem) CheckEnd(
+	_ context.Context, _ task.Env, turns []transcript.Turn, _ transcript.Ending,
+) (*transcript.Score, error) {
+	want, err := p.gold()
+	if err != nil {
+		return nil, err
+	}
+	s := p.open()
+	var checks []transcript.Check
+	history := []tally{s.state.tally()}
+	for i, t := range turns {
+		s.replay(t)
+		history, checks = append(history, s.state.tally()), append(checks, overLimit(t, i+1)...)
+	}
+	verdict := transcript.Check{Name: stateCheck, Why: history[len(turns)].differences(want)}
+	verdict.Passed = verdict.Why == ""
+	if turn := spoiledIn(history, want); turn < p.finishedIn(turns) {
+		verdict.Early = turn
+	}
+	cutOff := turns[len(turns)-1].Reply().Finish == chat.CutOff
+	if verdict.Unsure = cutOff && !verdict.Passed && verdict.Early == 0; verdict.Unsure {
+		verdict.Why += "; the reply was cut off by the token limit"
+	}
+	return scoreOf(append(checks, verdict)), nil
+}
+
+// spoiledIn returns the first turn that added something unwanted which then stayed to
+// the end, or 0. The history has the state at the start, and after each turn.
+func spoiledIn(history []tally, want tally) (first int) {
+	for entry := range history[len(history)-1] {
+		since := len(history)
+		for since > 0 && history[since-1][entry] > want[entry] {
+			since--
+		}
+		if since > 0 && since < len(history) && (first == 0 || since < first) {
+			first = since
+		}
+	}
+	return first
+}
+
+// finishedIn returns the turn, from 1, by which the user had said all. A recap comes later.
+func (p *problem) finishedIn(turns []transcript.Turn) int {
+	said := map[int]bool{}
+	for i, t := range turns {
+		for _, shard := range t.Shards {
+			said[shard] = true
+		}
+		if len(said) > 0 && len(said) == len(p.Rec.Shards) {
+			return i + 1
+		}
+	}
+	return len(turns)
+}
+
+// scoreOf scores 1 if every check passes, and else 0. One sure failure makes it sure.
+func scoreOf(checks []transcript.Check) *transcript.Score {
+	score := &transcript.Score{Name: transcript.ChecksScore, Checks: checks, Value: new(0.0)}
+	var failures []string
+	for _, c := range checks {
+		if c.Passed {
+			continue
+		}
+		where := "at the end"
+		if c.Turn > 0 {
+			where = fmt.Sprint("turn ", c.Turn)
+		}
+		failures = append(failures, fmt.Sprintf("%s: failed %s (%s)", where, c.Name, c.Why))
+		score.Sure = score.Sure || !c.Unsure
+	}
+	if score.Why = strings.Join(failures, "; "); failures == nil {
+		score.Value, score.Why, score.Sure = new(1.0), "the final state is right", true
+	}
+	return score
+}
