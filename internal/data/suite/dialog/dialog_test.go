@@ -41,7 +41,7 @@ func jars() *Request {
 var (
 	jarHas = regexp.MustCompile(`(?:jar (\w)|the next) has (\d+)`)
 	topic  = regexp.MustCompile(`about jar (\w)`)
-	number = regexp.MustCompile(`\d+`)
+	digits = regexp.MustCompile(`\d+`)
 )
 
 // A listener follows a chat by its words alone.
@@ -51,7 +51,7 @@ type listener struct {
 }
 
 func (l *listener) hear(t *testing.T, text string) {
-	about, numbers := topic.FindStringSubmatch(text), number.FindAllString(text, -1)
+	about, numbers := topic.FindStringSubmatch(text), digits.FindAllString(text, -1)
 	switch has := jarHas.FindStringSubmatch(text); {
 	case has != nil:
 		if has[1] == "" {

@@ -151,15 +151,19 @@ func (p *plan) movesOf(f *Fact) []move {
 }
 
 // revise has the user change a fact that is kept, and reports whether one could be.
-// At the top difficulties a second change may go back to the first value.
+// At the top difficulties a second change may go back to the first value,
+// unless that could be taken for the guess which the fact overturned.
 func (p *plan) revise() bool {
 	for _, f := range gen.Shuffled(p.r, p.kept) {
+		if slices.ContainsFunc(p.moves, func(m move) bool { return m.fact != nil && slices.Contains(m.fact.Needs, f.Name) }) {
+			continue // to replace it could seem to cancel what rests on it
+		}
 		earlier := p.movesOf(f)
 		unused := slices.DeleteFunc(slices.Clone(p.values(f)), func(v Value) bool {
 			return slices.ContainsFunc(earlier, func(m move) bool { return m.value.Code == v.Code })
 		})
 		switch {
-		case len(earlier) == 2 && p.difficulty >= 4 && p.r.Below(2) == 0:
+		case len(earlier) == 2 && p.difficulty >= 4 && !f.Overturns && p.r.Below(2) == 0:
 			p.insert(move{restores, f, earlier[0].value})
 		case len(earlier) <= 2 && len(unused) > 0:
 			p.insert(move{revises, f, gen.OneOf(p.r, unused)})

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/astray-eval/astray/internal/data/suite/gen"
+	"github.com/astray-eval/astray/internal/text/number"
 )
 
 // How a user changes what was said. Each makes plain that the old no longer holds.
@@ -92,7 +93,13 @@ func standsOnce(old, next Value, messages []string) bool {
 	if old.Text != strconv.Itoa(old.N) || next.Text != strconv.Itoa(next.N) {
 		return false
 	}
-	numbers := strings.FieldsFunc(strings.Join(messages, " "), func(r rune) bool { return !unicode.IsDigit(r) })
-	first := slices.Index(numbers, old.Text)
-	return first >= 0 && !slices.Contains(numbers[first+1:], old.Text)
+	times := 0
+	for _, n := range number.Find(strings.Join(messages, "\n")) { // also in words
+		if number.Format(n.Value) == old.Text {
+			times++
+		}
+	}
+	digits := strings.FieldsFunc(strings.Join(messages, " "), func(r rune) bool { return !unicode.IsDigit(r) }) // also in a date or a code
+	first := slices.Index(digits, old.Text)
+	return times == 1 && first >= 0 && !slices.Contains(digits[first+1:], old.Text)
 }
