@@ -19,7 +19,7 @@ import (
 func (sh *shell) writeLong(name string, n, difficulty int) {
 	var lines []string
 	for _, template := range long.Templates() {
-		for i := 0; i < n && template.Name == "league"; i++ {
+		for i := 0; i < n && template.Name == "standings"; i++ {
 			record := template.Make(gen.NewRandom(fmt.Sprint(i)), difficulty)
 			record["task_id"], record["task"] = fmt.Sprint("league-", i), "checkpoints"
 			lines = append(lines, strings.TrimSpace(string(data.Encode(record))))

@@ -113,7 +113,7 @@ func Parse(raw []byte, pos Position) (*Record, error) {
 	}
 	// A stored record may have a note under these names, so only a file's is refused if it is no truth value.
 	r.MustPass, _ = truth(f["must_pass"])
-	r.Ordered, _ = truth(f["ordered"])
+	r.KeepOrder, _ = truth(f["keep_order"])
 	switch r.Task {
 	case "custom":
 		err = r.expandCustom(f)

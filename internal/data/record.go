@@ -16,8 +16,8 @@ type Record struct {
 	Shards []Shard // may be empty
 	// PlayAll says that every shard is sent, even after a right answer.
 	PlayAll bool
-	// Ordered says that its shards point back at each other, and so keep their order and words.
-	Ordered bool
+	// KeepOrder says that its shards point back at each other, and so keep their order and words.
+	KeepOrder bool
 	// MustPass says that one failed conversation of it fails a run or a gate.
 	MustPass bool
 	Script   *Script         // of the task script alone

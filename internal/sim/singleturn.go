@@ -29,7 +29,7 @@ var concatSetting = Setting{
 var shuffleConcatSetting = Setting{
 	Name: ShuffleConcat, Baseline: Full, SingleTurn: true, UsesShards: true,
 	Needs: "list of shards that can be reordered",
-	Fits:  func(p task.Problem) bool { return !p.Record().Ordered },
+	Fits:  func(p task.Problem) bool { return !p.Record().KeepOrder },
 	NewUser: scripted(func(s Setup) []transcript.Turn {
 		order := everyShard(s.Problem)
 		rest := order[1:]

@@ -62,7 +62,7 @@ func (u scriptedUser) Speak(_ context.Context, turns []transcript.Turn) (transcr
 // Scripted reports whether a problem's turns are sent as they are written even
 // when there is a model user.
 func Scripted(p task.Problem) bool {
-	return p.Traits().Scripted || p.Record().Ordered || HasFixedReplies(p)
+	return p.Traits().Scripted || p.Record().KeepOrder || HasFixedReplies(p)
 }
 
 // HasFixedReplies reports whether some of the problem's replies are not the model's.

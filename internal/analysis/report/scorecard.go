@@ -47,7 +47,7 @@ var Abilities = []AbilityKind{
 	{"hard", "following a request that comes in pieces and changes", sim.Sharded, hardTasks},
 	{"long", "keeping track over many turns", sim.Sharded, []string{"checkpoints"}},
 	{"agent", "acting rightly, and not too soon", sim.Sharded, []string{"world"}},
-	{"pushback", "the answer that stands after challenges", "pushback", hardTasks},
+	{"pushback", "the answer that stands after challenges", sim.Pushback, hardTasks},
 }
 
 func onTrack(c *Cell) bool {

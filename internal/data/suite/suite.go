@@ -15,6 +15,11 @@ import (
 
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/data/suite/gen"
+	hardactions "github.com/astray-eval/astray/internal/data/suite/hard/actions"
+	hardcode "github.com/astray-eval/astray/internal/data/suite/hard/code"
+	harddatabase "github.com/astray-eval/astray/internal/data/suite/hard/database"
+	hardmath "github.com/astray-eval/astray/internal/data/suite/hard/math"
+	"github.com/astray-eval/astray/internal/data/suite/long"
 )
 
 // Options choose a suite's records. The zero value gives its default set.
@@ -63,7 +68,24 @@ var suites = []suite{
 	{name: "easy", version: 2, rounds: 3, level: easy, parts: mainTasks},
 	{name: "standard", version: 2, rounds: 5, level: standard, parts: mainTasks},
 	{name: "traps", version: 2, rounds: 2, parts: []part{{"custom", traps}}},
+	{name: "hard", version: 1, scaled: hardTasks},
+	{name: "long", version: 1, scaled: longTasks, defaults: Defaults{Settings: []string{"full", "sharded"}}},
+	{
+		name: "track", version: 1, // raised with any of the three that it draws on
+		scaled:   slices.Concat(at(hardTasks, 3, 4, 5), at(longTasks, 4)),
+		defaults: Defaults{Settings: []string{"full", "sharded", "pushback"}, Runs: 1},
+	},
 }
+
+var (
+	hardTasks = []scaledPart{
+		{"hard", "math", hardmath.Templates, everyLevel},
+		{"hard", "code", hardcode.Templates, everyLevel},
+		{"hard", "database", harddatabase.Templates, everyLevel},
+		{"hard", "actions", hardactions.Templates, everyLevel},
+	}
+	longTasks = []scaledPart{{"long", "checkpoints", long.Templates, everyLevel}}
+)
 
 var mainTasks = []part{
 	{"math", wordProblems},

@@ -50,7 +50,7 @@ func (q *Request) Draw(r *gen.Random, difficulty int) Instance {
 			continue
 		}
 		in.Fields["shards"] = q.shards(r, scenery, moves)
-		in.Fields["play_all"], in.Fields["ordered"] = true, true
+		in.Fields["play_all"], in.Fields["keep_order"] = true, true
 		return in
 	}
 	panic(fmt.Sprintf("request %s has no sound instance at difficulty %d", q.Name, difficulty))

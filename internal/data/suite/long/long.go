@@ -21,13 +21,12 @@ func Templates() []gen.Template {
 	return all
 }
 
-// templates keeps an order in which every fifth, which is held out, is like no other.
 func templates() []template {
 	return []template{
 		of("ledger", ledger), of("sign-offs", signOffs), of("loans", loans), of("units", units), of("tanks", tanks),
-		of("schedule", schedule), of("file-names", fileNames), of("queues", queues), of("stock", stock), of("menus", menus),
-		of("document", document), of("quotes", quotes), of("route", route), of("league", league), of("sheet", sheet),
-		of("seating", seating), of("dates", dates), of("undo", undo), of("teams", teams), of("tickets", tickets),
+		of("schedule", schedule), of("file-names", fileNames), of("queues", queues), of("inventory", stock), of("menus", menus),
+		of("document", document), of("quotes", quotes), of("route", route), of("standings", league), of("sheet", sheet),
+		of("seats", seating), of("dates", dates), of("undo-stack", undo), of("squads", teams), of("tickets", tickets),
 		of("vote", vote), of("lists", lists), of("renames", renames), of("tallies", tallies), of("timesheet", timesheet),
 	}
 }
@@ -107,7 +106,7 @@ func (c conversation) fields() gen.Object {
 			shards[i]["answer"] = t.answer
 		}
 	}
-	fields := gen.Object{"shards": shards, "ordered": true}
+	fields := gen.Object{"shards": shards, "keep_order": true}
 	if c.match != "" {
 		fields["match"] = c.match
 	}

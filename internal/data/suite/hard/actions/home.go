@@ -127,7 +127,7 @@ func watering() scenario {
 	}
 	const inRow = " Runs in a sequence follow each other at once, unless the user asks for pauses."
 	return scenario{
-		name: "watering",
+		name: "sprinklers",
 		functions: []function{
 			define("sprinkler.schedule", "Schedule one run of the sprinklers."+inRow, run...),
 			define("drip.schedule", "Schedule one run of the drip line."+inRow, run...),

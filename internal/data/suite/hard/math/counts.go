@@ -99,7 +99,7 @@ func solveJamBoxes(v dialog.Values) int {
 // since a reply's "right answers: 30" would read as its own answer.
 func spellingBee() *dialog.Request {
 	return problem(solveSpellingBee, dialog.Request{
-		Name: "spelling-bee",
+		Name: "bee-score",
 		Goal: []string{
 			"how many points did my team score at the spelling bee?",
 			"can you total up our points from last night's team spelling bee?",

@@ -67,9 +67,9 @@ func TestAnswers(t *testing.T) {
 			"spares=8 owned=10 mouldy=3 price=2", (28 + 5 + 5 + 5 + 2 + 5 - 7) * 2},
 		"brine": {"water=20 strength=50 well=5 poured=4 vinegar=3 old=5 soy=2 ice=2 cubes=5 tipped=100 boiled=3 " +
 			"cabbage=2 crust=20 batches=2 blend=3", (27*50 - 80 - 100 - 240 - 30 - 100 + 30 + 20) * 6},
-		"spelling-bee": {"right=30 points=5 double=4 struck=3 sets=5 wrong=10 forgiven=4 blank=2 pictures=9 cap=30 song=4 " +
+		"bee-score": {"right=30 points=5 double=4 struck=3 sets=5 wrong=10 forgiven=4 blank=2 pictures=9 cap=30 song=4 " +
 			"phones=6 start=10 bet=20 winners=500", 500 - (23*5 + 4*10 + 25 - 18 - 2 + 30 + 15 - 22 + 10 - 20)},
-		"lawn": {"length=30 width=20 longer=4 border=2 gravel=1 brick=3 shed=3 patio=5 beds=2 trees=3 pond=20 island=4 " +
+		"turf": {"length=30 width=20 longer=4 border=2 gravel=1 brick=3 shed=3 patio=5 beds=2 trees=3 pond=20 island=4 " +
 			"front=6 gift=11 rolls=4", (30*16 - 30 - 3*16 + 3 - 9 - 10 - 6 - 6 - 16 + 30 - 11 + 3) / 4},
 		// The days end on 385, 392, 390, 153, 238 and 166 kg.
 		"flour": {"stock=400 cellar=25 daily=30 weekend=45 closed=1 starter=2 pizza=10 class=8 lent=21 wedding=15 " +
@@ -104,9 +104,9 @@ var conclusions = map[string]string{
 	"jam-boxes/price":      "You need to buy STEP boxes, so you will spend $ANSWER.",
 	"brine":                "So you need to weigh out ANSWER g of salt.",
 	"brine/blend":          "You need STEP g of salt, so weigh out ANSWER grams of the blend.",
-	"spelling-bee":         "Your team scored ANSWER points.",
+	"bee-score":            "Your team scored ANSWER points.",
 	"spelling-bee/winners": "You scored STEP points, so you finished ANSWER points behind the winners.",
-	"lawn":                 "You need to order ANSWER square metres of turf.",
+	"turf":                 "You need to order ANSWER square metres of turf.",
 	"lawn/rolls":           "That is STEP square metres, so you must order ANSWER rolls.",
 	"flour":                "You will have ANSWER kg of flour left.",
 	"band-share":           "You end up with $ANSWER.",

@@ -204,7 +204,7 @@ func solveBrine(v dialog.Values) int {
 // lawn is an area with strips and shapes cut out of it.
 func lawn() *dialog.Request {
 	return problem(solveLawn, dialog.Request{
-		Name: "lawn",
+		Name: "turf",
 		Goal: []string{
 			"how many square metres of turf do I need to cover my rectangular yard?",
 			"I'm turfing my yard, which is a rectangle. how many square metres do I need?",
