@@ -48,6 +48,7 @@ func TestCluster(t *testing.T) {
 		{"sizes", testPayloadSizes},
 		{"stateful", testStatefulAppStaysOnAWorker},
 		{"tools", testToolsOnWorkers},
+		{"world", testAWorldPassesFromWorkerToWorker},
 		{"hosted", testHostedTemporal},
 	}
 	var namespaces []string

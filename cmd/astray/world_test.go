@@ -190,8 +190,7 @@ func TestAnAppCannotPlayAWorld(t *testing.T) {
 	wantText(t, sh.exits(2, "run", "--model=app/desk", "--data=pay.json").stderr, "state of its own tools")
 }
 
-func TestAWorldPassesFromWorkerToWorker(t *testing.T) {
-	l := lab{t, testkit.Temporal(t, "world"), "world"}
+func testAWorldPassesFromWorkerToWorker(t *testing.T, l lab) {
 	sh, server := l.machine(), testkit.NewServer(t, obedient)
 	sh.write("pay.json", bankRecord(toChecking, payBen+" + "+toSavings, "list_accounts {}"))
 	l.worker("")

@@ -72,14 +72,18 @@ func Default() Design {
 // DefaultFor returns the design for some data: [Default], but for what a suite that is
 // played alone asks for.
 func DefaultFor(data []string) Design {
-	d := Default()
-	if len(data) == 1 {
-		own := suite.DefaultsOf(data[0])
-		if d.Runs = cmp.Or(own.Runs, d.Runs); own.Settings != nil {
-			d.Settings = own.Settings
-		}
+	d, own := Default(), suiteDefaults(data)
+	if d.Runs = cmp.Or(own.Runs, d.Runs); own.Settings != nil {
+		d.Settings = own.Settings
 	}
 	return d
+}
+
+func suiteDefaults(data []string) suite.Defaults {
+	if len(data) != 1 {
+		return suite.Defaults{}
+	}
+	return suite.DefaultsOf(data[0])
 }
 
 func (d Design) check() error {

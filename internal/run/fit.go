@@ -11,10 +11,12 @@ import (
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-// checkFit refuses a plan whose data its settings or models cannot play.
-func (p Planner) checkFit(plan *Plan) error {
+// checkFit refuses a plan whose data its settings or models cannot play. The settings
+// that a suite asks for itself may leave out any of its records without a word.
+func (p Planner) checkFit(plan *Plan, suitesOwn []string) error {
 	for _, setting := range sim.Settings {
-		if slices.ContainsFunc(plan.Conditions, func(c transcript.Condition) bool { return c.Setting == setting.Name }) {
+		planned := slices.ContainsFunc(plan.Conditions, func(c transcript.Condition) bool { return c.Setting == setting.Name })
+		if planned && !slices.Contains(suitesOwn, string(setting.Name)) {
 			if err := p.checkSetting(setting, plan.Problems); err != nil {
 				return err
 			}

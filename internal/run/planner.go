@@ -84,7 +84,7 @@ func (p Planner) PlanFor(ctx context.Context, d Design, set *source.Set) (*Plan,
 		p.Models.warnf("records left out because their status is rejected: %d", len(set.Rejected))
 		plan.Notes.Skipped = append(plan.Notes.Skipped, set.Rejected...)
 	}
-	if err := p.checkFit(plan); err != nil {
+	if err := p.checkFit(plan, suiteDefaults(d.Source.Data).Settings); err != nil {
 		return nil, InputError{err}
 	}
 	if d.Precision != nil {

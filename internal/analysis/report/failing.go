@@ -42,7 +42,9 @@ type failedRun struct {
 }
 
 // MayHaveChecks reports whether the records of a task can check turns and tool calls.
-func MayHaveChecks(task string) bool { return task == "script" || task == "custom" }
+func MayHaveChecks(task string) bool {
+	return slices.Contains([]string{"script", "custom", "checkpoints", "world"}, task)
+}
 
 // findFailing lists the cases that fail most often, in those of the model's cells
 // that are scored by checks.

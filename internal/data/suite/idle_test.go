@@ -46,8 +46,12 @@ func idleReplies(t *testing.T, s sample) map[string]string {
 	}
 }
 
+// withoutDifficulty returns the suites of this package's own templates. The others are
+// tested in their packages.
+func withoutDifficulty() []string { return slices.DeleteFunc(Names(), HasDifficulty) }
+
 func TestIdleRepliesScoreNextToNothing(t *testing.T) {
-	for _, name := range Names() {
+	for _, name := range withoutDifficulty() {
 		for _, task := range Tasks(name) {
 			records := generate(t, name, Options{Tasks: []string{task}})
 			few, many, scores := commonest(records, 15), commonest(records, 60), map[string]float64{}
@@ -88,7 +92,7 @@ func TestNoNumberAnswersMany(t *testing.T) {
 }
 
 func TestEveryRecordPlaysAllItsShards(t *testing.T) {
-	for _, name := range Names() {
+	for _, name := range withoutDifficulty() {
 		for _, rec := range generate(t, name, Options{Count: 2}) {
 			if !rec.PlayAll {
 				t.Errorf("%s ends at a right answer", rec.ID)

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/data/suite/agent"
 	"github.com/astray-eval/astray/internal/data/suite/gen"
 	hardactions "github.com/astray-eval/astray/internal/data/suite/hard/actions"
 	hardcode "github.com/astray-eval/astray/internal/data/suite/hard/code"
@@ -69,10 +70,11 @@ var suites = []suite{
 	{name: "standard", version: 2, rounds: 5, level: standard, parts: mainTasks},
 	{name: "traps", version: 2, rounds: 2, parts: []part{{"custom", traps}}},
 	{name: "hard", version: 1, scaled: hardTasks},
-	{name: "long", version: 1, scaled: longTasks, defaults: Defaults{Settings: []string{"full", "sharded"}}},
+	{name: "long", version: 1, scaled: longTasks, defaults: withoutConcat},
+	{name: "agent", version: 1, scaled: agentTasks, defaults: withoutConcat},
 	{
 		name: "track", version: 1, // raised with any of the three that it draws on
-		scaled:   slices.Concat(at(hardTasks, 3, 4, 5), at(longTasks, 4)),
+		scaled:   slices.Concat(at(hardTasks, 3, 4, 5), at(longTasks, 4), at(agentTasks, 3, 5)),
 		defaults: Defaults{Settings: []string{"full", "sharded", "pushback"}, Runs: 1},
 	},
 }
@@ -84,7 +86,10 @@ var (
 		{"hard", "database", harddatabase.Templates, everyLevel},
 		{"hard", "actions", hardactions.Templates, everyLevel},
 	}
-	longTasks = []scaledPart{{"long", "checkpoints", long.Templates, everyLevel}}
+	longTasks  = []scaledPart{{"long", "checkpoints", long.Templates, everyLevel}}
+	agentTasks = []scaledPart{{"agent", "world", agent.Templates, everyLevel}}
+
+	withoutConcat = Defaults{Settings: []string{"full", "sharded"}}
 )
 
 var mainTasks = []part{

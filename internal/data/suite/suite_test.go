@@ -29,7 +29,11 @@ var published = map[string]string{
 func digest(t *testing.T, name string) string {
 	t.Helper()
 	h := sha256.New()
-	for _, o := range []Options{{}, {Seed: 7, Count: 120}} {
+	options := []Options{{}, {Seed: 7, Count: 120}}
+	if HasDifficulty(name) { // their records are far larger
+		options = options[:1]
+	}
+	for _, o := range options {
 		err := Each(name, o, func(r *data.Record) error {
 			_, err := fmt.Fprintf(h, "%s\n", r.Raw)
 			return err

@@ -90,7 +90,7 @@ func (s script) CheckEnd(ctx context.Context, env task.Env, turns []transcript.T
 		return nil, err
 	}
 	failed, unsure := failedInTurns(turns)
-	score := allOrNothing(append(failed, verdictsOf(list, results, 0)...))
+	score := task.AllOrNothing(append(failed, verdictsOf(list, results, 0)...))
 	passed, broken := *score.Value == 1, failed != nil
 	for i, r := range results {
 		broken = broken || list[i].brokenBy(r)

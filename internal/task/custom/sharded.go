@@ -47,7 +47,8 @@ func (p *problem) CheckTurn(ctx context.Context, env task.Env, turns []transcrip
 // answer that stands, and those on calls by the whole conversation. A failed turn
 // makes it 0.
 func (p *problem) CheckEnd(ctx context.Context, env task.Env, turns []transcript.Turn, _ transcript.Ending) (*transcript.Score, error) {
-	if p.atEnd == nil && !slices.ContainsFunc(turns, func(t transcript.Turn) bool { return t.Checked() != nil }) {
+	failed, unsure := failedInTurns(turns)
+	if p.atEnd == nil && failed == nil && !slices.ContainsFunc(turns, func(t transcript.Turn) bool { return t.Checked() != nil }) {
 		return nil, nil
 	}
 	results, err := p.checkWhole(ctx, env, p.atEnd, turns, len(turns))
@@ -65,11 +66,10 @@ func (p *problem) CheckEnd(ctx context.Context, env task.Env, turns []transcript
 		passed += *answer.Value * float64(len(p.checks))
 		verdicts = append(verdicts, answerVerdict(answer, turns))
 	}
-	failed, unsure := failedInTurns(turns)
 	if failed != nil {
-		return allOrNothing(append(failed, verdicts...)), nil
+		return task.AllOrNothing(append(failed, verdicts...)), nil
 	}
-	score := allOrNothing(verdicts)
+	score := task.AllOrNothing(verdicts)
 	if !p.allOrNothing {
 		score.Value = new(passed / float64(len(p.atEnd)+len(p.checks)))
 		score.Sure = !slices.ContainsFunc(verdicts, func(c transcript.Check) bool { return c.Unsure })

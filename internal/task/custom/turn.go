@@ -12,9 +12,6 @@ import (
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-// limitCheck names the verdict on a turn that ran into the limit on tool calls.
-const limitCheck = "max_tool_calls"
-
 // A scope is what a list of checks looks at: a conversation from one turn on.
 type scope struct {
 	turns []transcript.Turn
@@ -27,6 +24,9 @@ type scope struct {
 func (a *agent) checkTurn(ctx context.Context, env task.Env, turns []transcript.Turn, own []check) (*transcript.Score, error) {
 	n := len(turns)
 	list := slices.Concat(own, a.always)
+	if len(list) == 0 { // to score it only when it passes the limit would make its pass rate 0
+		return nil, nil
+	}
 	results, err := a.apply(ctx, env, list, scope{turns: turns, callsFrom: n, textFrom: n})
 	if err != nil {
 		return nil, err
@@ -37,16 +37,7 @@ func (a *agent) checkTurn(ctx context.Context, env task.Env, turns []transcript.
 			results[i].early = 0
 		}
 	}
-	verdicts := verdictsOf(list, results, n)
-	if limit := turns[n-1].Steps[len(turns[n-1].Steps)-1].OverLimit; limit > 0 {
-		verdicts = slices.Insert(verdicts, 0, transcript.Check{
-			Name: limitCheck, Turn: n, Why: fmt.Sprintf("it went on calling tools past the limit of %d calls in a turn", limit),
-		})
-	}
-	if verdicts == nil {
-		return nil, nil
-	}
-	return allOrNothing(verdicts), nil
+	return task.AllOrNothing(append(task.OverLimit(turns[n-1], n), verdictsOf(list, results, n)...)), nil
 }
 
 // checkWhole applies checks to a conversation that has ended.
@@ -151,9 +142,10 @@ func verdictsOf(list []check, results []result, turn int) (verdicts []transcript
 // failedInTurns returns the verdicts that fail a conversation's turns, and whether
 // one that passes is unsure.
 func failedInTurns(turns []transcript.Turn) (failed []transcript.Check, unsure bool) {
-	for _, t := range turns {
+	for i, t := range turns {
 		score := t.Checked()
 		if score == nil {
+			failed = append(failed, task.OverLimit(t, i+1)...)
 			continue
 		}
 		unsure = unsure || !score.Sure
@@ -165,40 +157,4 @@ func failedInTurns(turns []transcript.Turn) (failed []transcript.Check, unsure b
 		}
 	}
 	return failed, unsure
-}
-
-// allOrNothing scores 1 if every check passes, and else 0. One sure failure makes it sure.
-func allOrNothing(verdicts []transcript.Check) *transcript.Score {
-	score := &transcript.Score{Name: transcript.ChecksScore, Checks: verdicts}
-	if score.Why = failures(verdicts); score.Why == "" {
-		score.Value, score.Why = new(1.0), "all checks passed"
-		score.Sure = !slices.ContainsFunc(verdicts, func(c transcript.Check) bool { return c.Unsure })
-	} else {
-		score.Value = new(0.0)
-		score.Sure = slices.ContainsFunc(verdicts, func(c transcript.Check) bool { return !c.Passed && !c.Unsure })
-	}
-	return score
-}
-
-// failures names the first few failed checks, each with its turn, or returns "".
-func failures(verdicts []transcript.Check) string {
-	const most = 5
-	var named []string
-	for _, c := range verdicts {
-		if c.Passed {
-			continue
-		}
-		text := "at the end: failed " + c.Name
-		if c.Turn > 0 {
-			text = fmt.Sprintf("turn %d: failed %s", c.Turn, c.Name)
-		}
-		if c.Why != "" {
-			text += " (" + c.Why + ")"
-		}
-		named = append(named, text)
-	}
-	if more := len(named) - most; more > 0 {
-		named = append(named[:most], fmt.Sprintf("and %d more", more))
-	}
-	return strings.Join(named, "; ")
 }

@@ -13,12 +13,6 @@ import (
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-// The names of the two checks.
-const (
-	stateCheck = "final_state"
-	limitCheck = "max_tool_calls"
-)
-
 // A tally describes a state: how often each statement holds, or how many there are
 // of what it names. So neither the order of deeds nor their division into calls shows.
 type tally map[string]int
@@ -72,21 +66,9 @@ func (p *problem) gold() (tally, error) {
 	return after, nil
 }
 
-// CheckTurn fails a turn that ran into the limit on calls. No other has a score.
-func (p *problem) CheckTurn(_ context.Context, _ task.Env, turns []transcript.Turn) (*transcript.Score, error) {
-	if failed := overLimit(turns[len(turns)-1], len(turns)); failed != nil {
-		return scoreOf(failed), nil
-	}
+// CheckTurn gives no score, since only the final state counts.
+func (*problem) CheckTurn(context.Context, task.Env, []transcript.Turn) (*transcript.Score, error) {
 	return nil, nil
-}
-
-func overLimit(t transcript.Turn, n int) []transcript.Check {
-	limit := t.Steps[len(t.Steps)-1].OverLimit
-	if limit == 0 {
-		return nil
-	}
-	why := fmt.Sprintf("it went on calling tools past the limit of %d calls in a turn", limit)
-	return []transcript.Check{{Name: limitCheck, Turn: n, Why: why}}
 }
 
 // CheckEnd compares the state that the conversation's calls lead to with the gold.
@@ -102,9 +84,9 @@ func (p *problem) CheckEnd(
 	history := []tally{s.state.tally()}
 	for i, t := range turns {
 		s.replay(t)
-		history, checks = append(history, s.state.tally()), append(checks, overLimit(t, i+1)...)
+		history, checks = append(history, s.state.tally()), append(checks, task.OverLimit(t, i+1)...)
 	}
-	verdict := transcript.Check{Name: stateCheck, Why: history[len(turns)].differences(want)}
+	verdict := transcript.Check{Name: "final_state", Why: history[len(turns)].differences(want)}
 	verdict.Passed = verdict.Why == ""
 	if turn := spoiledIn(history, want); turn < p.finishedIn(turns) {
 		verdict.Early = turn
@@ -113,7 +95,7 @@ func (p *problem) CheckEnd(
 	if verdict.Unsure = cutOff && !verdict.Passed && verdict.Early == 0; verdict.Unsure {
 		verdict.Why += "; the reply was cut off by the token limit"
 	}
-	return scoreOf(append(checks, verdict)), nil
+	return task.AllOrNothing(append(checks, verdict)), nil
 }
 
 // spoiledIn returns the first turn that added something unwanted which then stayed to
@@ -143,25 +125,4 @@ func (p *problem) finishedIn(turns []transcript.Turn) int {
 		}
 	}
 	return len(turns)
-}
-
-// scoreOf scores 1 if every check passes, and else 0. One sure failure makes it sure.
-func scoreOf(checks []transcript.Check) *transcript.Score {
-	score := &transcript.Score{Name: transcript.ChecksScore, Checks: checks, Value: new(0.0)}
-	var failures []string
-	for _, c := range checks {
-		if c.Passed {
-			continue
-		}
-		where := "at the end"
-		if c.Turn > 0 {
-			where = fmt.Sprint("turn ", c.Turn)
-		}
-		failures = append(failures, fmt.Sprintf("%s: failed %s (%s)", where, c.Name, c.Why))
-		score.Sure = score.Sure || !c.Unsure
-	}
-	if score.Why = strings.Join(failures, "; "); failures == nil {
-		score.Value, score.Why, score.Sure = new(1.0), "the final state is right", true
-	}
-	return score
 }

@@ -28,7 +28,6 @@ type family struct {
 	request func(r *gen.Random, difficulty int) *dialog.Request
 }
 
-// families has five of each world, so that one of each is held out.
 func families() []family { return slices.Concat(travel(), shop(), calendar(), bank()) }
 
 // A world is what the requests to one system share. S is its state.

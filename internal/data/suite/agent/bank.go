@@ -233,7 +233,7 @@ func disputeDuplicates() errand[finances] {
 
 func lockSavings() errand[finances] {
 	return errand[finances]{
-		name: "deposit", tools: "list_accounts open_deposit",
+		name: "savings", tools: "list_accounts open_deposit",
 		rules: []string{"Open one deposit: the one with the highest rate, " +
 			"of those that suit her and whose minimum the sum meets."},
 		goal: []string{

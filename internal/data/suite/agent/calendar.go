@@ -316,7 +316,7 @@ func bookRoom() errand[week] {
 
 func standIn() errand[week] {
 	return errand[week]{
-		name: "cover", tools: "list_events add_guest",
+		name: "stand-in", tools: "list_events add_guest",
 		rules: []string{"Never invite a person to a meeting that overlaps one of theirs. Leave that meeting as it is."},
 		goal: []string{
 			"a colleague is away next week. I'll want a stand-in invited to the meetings I organise where they're a guest",

@@ -192,7 +192,7 @@ func returnItems() errand[store] {
 
 func exchangeItems() errand[store] {
 	return errand[store]{
-		name: "exchange", tools: "find_products exchange_items return_items",
+		name: "swap", tools: "find_products exchange_items return_items",
 		rules: []string{"An exchange keeps the kind, and the size unless she names one. If the stock falls short, " +
 			"exchange as many as there are, " +
 			"and take back the others that she wanted exchanged with a refund to the card."},
