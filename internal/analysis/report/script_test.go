@@ -90,7 +90,7 @@ func TestAReportOfScriptsSpeaksOfNoShardsOrLoss(t *testing.T) {
 	other := rt.Scripts(3, 5, passing)
 	other.Model = "other"
 	text := write(t, build(t, rt.Scripts(3, 5, passing), other), "table")
-	wantText(t, text, "No run of the 3 scripts failed: the pass rate is 100%.", "model scripts", "other 100.0")
+	wantText(t, text, "Every run of 3 scripts passed: the pass rate is 100%.", "model scripts", "other 100.0")
 	wantNoText(t, text, "shard", "loss", "Loss", "full", "Warning")
 }
 

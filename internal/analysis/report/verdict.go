@@ -77,7 +77,7 @@ func passesInWords(s *Series) string {
 	text := fmt.Sprintf("%s of %s failed at least once%s: the pass rate is %s%%",
 		number.Thousands(failing), scripts, where, c.Performance.Value.Text(1))
 	if failing == 0 {
-		text = fmt.Sprintf("No run of the %s failed%s: the pass rate is 100%%", scripts, where)
+		text = fmt.Sprintf("Every run of %s passed%s: the pass rate is 100%%", scripts, where)
 	}
 	if p := c.Performance; p.Bounded() {
 		text += fmt.Sprintf(" (95%% interval %s to %s)", p.Low.Text(1), p.High.Text(1))

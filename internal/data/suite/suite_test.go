@@ -23,6 +23,10 @@ var published = map[string]string{
 	"easy@v2":     "ecc2ed736497a2196c86318f",
 	"standard@v2": "3dba2ed3ebf3d0b0b590f81d",
 	"traps@v2":    "a852b9ee1e8d8b7845cceba6",
+	"hard@v1":     "c6eb0bc3cdbad4316c5cc946",
+	"long@v1":     "034f7383423f51428cb104d3",
+	"agent@v1":    "0c0c866cff20b8538373701a",
+	"track@v1":    "82bd202f98b4c6ba1c479bad",
 }
 
 // digest covers a suite's default records, and more of them from another seed.

@@ -60,7 +60,7 @@ func (c *calendar) functions() []function {
 		{"move_event", "Moves a meeting and tells its guests. Times are HH:MM. Final.",
 			[]param{id, day, start, end}, c.edit(c.move)},
 		{"cancel_event", "Cancels a meeting for all. Final.", []param{id}, c.edit(c.cancel)},
-		{"add_guest", "Invites a person by email. Final.", []param{id, text("person")}, c.edit(c.addGuest)},
+		{"add_guest", "Sends a person an invitation. Final.", []param{id, text("person")}, c.edit(c.addGuest)},
 		{"remove_guest", "Takes a guest off a meeting. Final.", []param{id, text("person")}, c.edit(c.removeGuest)},
 		{"set_options", "Changes the given options of a meeting. Nobody is told.",
 			[]param{id, reminder.or(nil), video.or(nil)}, c.edit(c.setOptions)},

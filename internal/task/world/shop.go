@@ -44,7 +44,7 @@ func (s *shop) functions() []function {
 	}
 	refund, via := oneOf("refund", "card", "credit"), oneOf("via", "post", "courier", "locker").or("post")
 	return []function{
-		{"find_products", "Lists the products of a kind, such as lamp.", []param{text("kind")}, s.findProducts},
+		{"find_products", "Lists the products of a kind, such as shirt.", []param{text("kind")}, s.findProducts},
 		{"list_orders", "Lists the customer's orders.", nil, s.listOrders},
 		{"buy", "Buys a product and ships it. Final.",
 			slices.Concat([]param{text("product"), units[1]}, parcel), s.buy},

@@ -122,8 +122,8 @@ func bestProduct() errand[store] {
 				"delivery is to my {{.address}}"),
 			wish("gift_wrap", "gift wrap", "gift wrapped please", "it's a present, so wrap it"),
 		},
-		full: "Please order {{.quantity}} {{.kind}} for me, all the same product: the highest rated of which you have " +
-			"enough in stock." +
+		full: "Please order {{.quantity}} {{.kind}} for me, all the same product: the highest rated one that meets " +
+			"all my conditions and is in stock in that number." +
 			"{{with .size}} They must be in size {{.}}.{{end}}{{with .not}} They must not be {{.}}.{{end}}" +
 			"{{with .total}} The total may not exceed ${{.}}.{{end}}{{with .address}} Ship them to my {{.}}.{{end}}" +
 			"{{if .gift_wrap}} I would like them in gift wrap.{{end}}",

@@ -461,7 +461,7 @@ func timesheet(d dice) scenario[hours] {
 			},
 			func(s hours) event[hours] {
 				i, n := d.one(), d.amount()
-				return when(i != s.on, d.say("I switched to {1} and did {2} minutes on it|now on {1}, log {2} more minutes there",
+				return when(i != s.on, d.say("I switched to {1} and did {2} minutes on it|switched over to {1}, log {2} more minutes there",
 					names[i], n), func(s *hours) { s.switchTo(i); s.minutes[i] += n })
 			},
 			func(s hours) event[hours] {

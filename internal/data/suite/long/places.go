@@ -70,8 +70,8 @@ func seating(d dice) scenario[row] {
 		events: []func(row) event[row]{
 			func(s row) event[row] {
 				i, g := d.one(), d.Below(len(guests))
-				return when(seatOf(&s, g) < 0, d.say("whoever is in {1} can't come, so {2} gets that seat|"+
-					"give {1} to {2}, the person there has dropped out", seats[i], guests[g]), func(s *row) { s[i] = g })
+				return when(seatOf(&s, g) < 0, d.say("take whoever is in {1} off the plan for now, {2} gets that seat|"+
+					"give {1} to {2}, the person there goes on the waiting list", seats[i], guests[g]), func(s *row) { s[i] = g })
 			},
 			func(s row) event[row] {
 				a, b := d.two()

@@ -106,7 +106,8 @@ func (t *telling[S]) addEvent(d dice, sc scenario[S], parts []part[S]) bool {
 draw:
 	for range maxEvents {
 		e := sc.events[d.Below(min(d.kinds, len(sc.events)))](t.state)
-		if e.apply == nil {
+		// The same words twice in a row could pass for one message that was sent again.
+		if previous := t.steps[len(t.steps)-1].text; e.apply == nil || strings.Contains(strings.ToLower(previous), strings.ToLower(e.text)) {
 			continue
 		}
 		state := t.state

@@ -69,7 +69,7 @@ func release() scenario {
 			flag("lean", "halving the memory", "one exception: staging replicas get half the memory of production ones",
 				"on staging, halve the memory per replica compared to production").
 				needs("staging").after("staging", "except that those get half the memory of production ones"),
-			optional("memory", "the GiB of memory", dialog.Numbers(2, 6, 1),
+			optional("memory", "the number of GiB per replica", dialog.Numbers(2, 6, 1),
 				"@ GiB of memory per replica", "memory is @ GiB a replica"),
 			optional("cpu", "the CPU", choices("a quarter of a core=250|half a core=500|two cores=2000|three cores=3000"),
 				"every replica gets @", "CPU is @ per replica, everywhere"),

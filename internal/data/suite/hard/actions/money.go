@@ -66,7 +66,7 @@ func bill() scenario {
 			flag("notify", "emailing the payee", "the payee should get an email for every payment",
 				"turn on the email to the payee for each payment"),
 			optional("fund", "moving money from the reserve", dialog.Numbers(2, 6, 1),
-				"@ days before any money goes to the payee, move all I still owe from my reserve to the paying account",
+				"@ days before the very first money goes to the payee, move all I still owe, in one go, from my reserve to the paying account",
 				"fund the paying account from my reserve with all I still owe, in one go, @ days before paying really starts"),
 			optional("share", "asking someone for half", choices("Priya|Tomas|Amara|Felix"),
 				"request from @ half of the whole amount that I owe on this bill as of today",

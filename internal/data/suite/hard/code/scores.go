@@ -232,7 +232,7 @@ func board() *dialog.Request {
 			{{with .cellCap}}A cell's points are capped at {{.}} in all.{{end}}
 			A row earns {{if .best}}only the points of its highest-earning cell{{else}}the sum of its cells'
 			points{{end}}{{with .busy}}, plus {{.}} if at least three of its cells score{{end}}{{with .rowCap}}, up to a
-			maximum of {{.}} in all{{end}}. Return {{if .perRow}}a list of every row's points from top to bottom, with
+			maximum of {{.}} for that row{{end}}. Return {{if .perRow}}a list of every row's points from top to bottom, with
 			zero for a row that earns nothing{{else}}the total over all rows{{end}}.`,
 		plain: `def score_board(board):
     return sum(x * {{.factor}} for row in board for x in row if x >= {{.low}})`,

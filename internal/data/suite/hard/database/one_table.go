@@ -164,7 +164,7 @@ func bookings() *question {
 				"the room type is #", "only # rooms"),
 			needed("from", "the earliest check-in date", compare("b.check_in", ">=", dates(2025)),
 				"check-in on or after #", "no check-ins before #"),
-			optional("nights", "the length of the stay",
+			optional("nights", "the minimum stay",
 				compare("nights", ">=", span(2, 7, 1)).as("julianday(b.check_out) - julianday(b.check_in) >= ?"),
 				"stays of at least # nights", "they have to stay # nights minimum").
 				after("from", "and check-out at least # days after they arrive"),
