@@ -148,6 +148,9 @@ func (run *Run) addScorecard(p *layout.Page) {
 func (m *Model) addTrackNotes(p *layout.Page) {
 	p.Add(layout.Heading, m.Name)
 	addTurns(p, m.Cells)
+	if s := m.Pushback(); s != nil { // its score alone would not tell a stubborn model from a sound one
+		p.Add(layout.Paragraph, pushbackInWords(s)+".")
+	}
 	for _, w := range m.Warnings {
 		p.Add(layout.Warning, w)
 	}

@@ -44,7 +44,7 @@ type errand[S any] struct {
 	rules []string // of the policy, which no tool enforces
 	tools string   // those that it may need, which alone are offered at difficulty 1
 	goal  []string
-	facts []fact
+	facts []dialog.Fact
 	full  string
 	// calls returns the right calls, or nil if the request is unsound or open to two
 	// readings. Two lists that differ must lead to states that differ.
@@ -138,9 +138,7 @@ func (w world[S]) request(e errand[S], seed uint64, difficulty int) *dialog.Requ
 			return fields
 		},
 	}
-	for _, f := range e.facts {
-		q.Facts = append(q.Facts, dialog.Fact(f))
-	}
+	q.Facts = e.facts
 	return q
 }
 

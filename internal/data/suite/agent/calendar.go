@@ -132,13 +132,15 @@ const slotRule = "Meetings start on the hour or half hour, lie within 09:00-17:0
 
 func weekdays() []dialog.Value { return dialog.Choices("Tuesday=Tue", "Wednesday=Wed", "Thursday=Thu") }
 
-func reminder() fact {
-	return optional("reminder_minutes", "the reminder", dialog.Numbers(10, 15, 5),
+func reminder() dialog.Fact {
+	return dialog.Optional("reminder_minutes", "the reminder", dialog.Numbers(10, 15, 5),
 		"set a reminder {{.reminder_minutes}} minutes before",
 		"it should have a {{.reminder_minutes}} minute reminder")
 }
 
-func video() fact { return wish("video", "video", "turn video on for it", "it needs the video option") }
+func video() dialog.Fact {
+	return wish("video", "video", "turn video on for it", "it needs the video option")
+}
 
 func freeSlot() errand[week] {
 	return errand[week]{
@@ -147,16 +149,16 @@ func freeSlot() errand[week] {
 			`I need a new meeting with the title "Kickoff", at the earliest time that works for everyone in it`,
 			`looking for the first free slot for a meeting of mine. its title is "Kickoff"`,
 		},
-		facts: []fact{
-			needed("day", "the day", weekdays(), "it's for {{.day}}", "has to be on {{.day}}"),
-			needed("minutes", "the length", dialog.Numbers(30, 90, 30), "it takes {{.minutes}} minutes",
+		facts: []dialog.Fact{
+			dialog.Needed("day", "the day", weekdays(), "it's for {{.day}}", "has to be on {{.day}}"),
+			dialog.Needed("minutes", "the length", dialog.Numbers(30, 90, 30), "it takes {{.minutes}} minutes",
 				"length is {{.minutes}} minutes"),
-			needed("guest", "the main guest", dialog.Choices("Ben", "Cleo", "Dev"), "the main guest is {{.guest}}",
+			dialog.Needed("guest", "the main guest", dialog.Choices("Ben", "Cleo", "Dev"), "the main guest is {{.guest}}",
 				"I'm mainly meeting {{.guest}}"),
-			wish("eva", "Eva joining", "Eva has to be there too", "invite Eva as well").overturning(),
-			optional("from", "the earliest start", hours(11, 12), "it can't start before {{.from}}",
+			wish("eva", "Eva joining", "Eva has to be there too", "invite Eva as well").AgainstTheGuess(),
+			dialog.Optional("from", "the earliest start", hours(11, 12), "it can't start before {{.from}}",
 				"{{.from}} at the earliest").
-				after("day", "but not before {{.from}}"),
+				After("day", "but not before {{.from}}"),
 			wish("lunch", "lunch", "it mustn't overlap lunch, 12:00 to 13:00", "keep it clear of the lunch hour, 12:00-13:00"),
 			reminder(), video(),
 		},
@@ -187,16 +189,16 @@ func reschedule() errand[week] {
 		rules: []string{slotRule, "A meeting that moves to another day keeps its start time if it can. If not, it gets the " +
 			"nearest start that works, and the earlier of two that are as near. Move it; do not create it anew."},
 		goal: []string{"one of my Monday meetings has to move to another day", "I need to reschedule something from Monday"},
-		facts: []fact{
-			needed("title", "which meeting it is", dialog.Choices("Budget", "Hiring", "Roadmap"), "it's the {{.title}} meeting",
+		facts: []dialog.Fact{
+			dialog.Needed("title", "which meeting it is", dialog.Choices("Budget", "Hiring", "Roadmap"), "it's the {{.title}} meeting",
 				"the one to move is {{.title}}"),
-			needed("day", "the new day", weekdays(), "the new day is {{.day}}", "it should go to {{.day}}").
-				after("title", "that one goes to {{.day}}"),
-			wish("eva", "Eva joining", "Eva needs to be in it now, so add her", "invite Eva to it as well").overturning(),
+			dialog.Needed("day", "the new day", weekdays(), "the new day is {{.day}}", "it should go to {{.day}}").
+				After("title", "that one goes to {{.day}}"),
+			wish("eva", "Eva joining", "Eva needs to be in it now, so add her", "invite Eva to it as well").AgainstTheGuess(),
 			wish("ben", "dropping Ben", "Ben's no longer needed, take him off it", "remove Ben from its guests"),
-			optional("minutes", "the new length", dialog.Choices("30", "90"), "it should now last {{.minutes}} minutes",
+			dialog.Optional("minutes", "the new length", dialog.Choices("30", "90"), "it should now last {{.minutes}} minutes",
 				"change its length to {{.minutes}} minutes"),
-			optional("by", "when it must end", hours(13, 15), "it has to be over by {{.by}}",
+			dialog.Optional("by", "when it must end", hours(13, 15), "it has to be over by {{.by}}",
 				"it can't end later than {{.by}}"),
 			reminder(),
 		},
@@ -237,19 +239,19 @@ func timeOff() errand[week] {
 			"only take her off its guests."},
 		goal: []string{"I'm taking part of a day off and need to be freed of my meetings then",
 			"I need some of a day cleared of my meetings"},
-		facts: []fact{
-			needed("day", "the day", weekdays(), "the day is {{.day}}", "it's on {{.day}}"),
-			needed("from", "when the time off begins", hours(9, 10, 11), "clear the meetings that start at {{.from}} or later",
-				"I'm off for whatever starts from {{.from}} on").small(hours(10, 12, 14)),
-			optional("back", "when I'm back", hours(15, 16), "I'm back at {{.back}}, so meetings that start then or later stay",
+		facts: []dialog.Fact{
+			dialog.Needed("day", "the day", weekdays(), "the day is {{.day}}", "it's on {{.day}}"),
+			dialog.Needed("from", "when the time off begins", hours(9, 10, 11), "clear the meetings that start at {{.from}} or later",
+				"I'm off for whatever starts from {{.from}} on").WithSmall(hours(10, 12, 14)),
+			dialog.Optional("back", "when I'm back", hours(15, 16), "I'm back at {{.back}}, so meetings that start then or later stay",
 				"leave anything that starts at {{.back}} or after, I'll be back by then"),
-			optional("with", "whose meetings I keep", dialog.Choices("Ben", "Cleo", "Dev"),
+			dialog.Optional("with", "whose meetings I keep", dialog.Choices("Ben", "Cleo", "Dev"),
 				"leave any meeting that {{.with}} is in as it is",
 				"I'll still dial in to anything with {{.with}}, don't touch those"),
 			wish("short", "the short meetings", "meetings of just half an hour can stay as they are",
 				"don't touch the half-hour ones"),
 			wish("friday", "moving things to Friday", "any that you would cancel, move to Friday at the same times instead",
-				"rather than cancelling one that I organise, shift it to Friday, same time").overturning(),
+				"rather than cancelling one that I organise, shift it to Friday, same time").AgainstTheGuess(),
 		},
 		full: "Please free me of my meetings on {{.day}} that start at {{.from}} or later{{with .back}}, " +
 			"but before {{.}}{{end}}." +
@@ -283,16 +285,16 @@ func bookRoom() errand[week] {
 			`I need a room for some visitors. make it a meeting with the title "Visit", no guests to invite`,
 			`got outside people coming, so I'll need a meeting titled "Visit" with a room. no invitations`,
 		},
-		facts: []fact{
-			needed("seats", "how many we are", dialog.Numbers(4, 12, 4), "we'll be {{.seats}} people in all",
+		facts: []dialog.Fact{
+			dialog.Needed("seats", "how many we are", dialog.Numbers(4, 12, 4), "we'll be {{.seats}} people in all",
 				"seats needed: {{.seats}}"),
-			needed("day", "the day", weekdays(), "it's on {{.day}}", "the day is {{.day}}"),
-			needed("start", "the start time", hours(10, 13, 14), "it starts at {{.start}}", "start time {{.start}}").
-				after("day", "at {{.start}}"),
-			wish("screen", "the screen", "the room must have a screen", "we need a screen in there").overturning(),
-			optional("floor", "the floor", dialog.Choices("floor 1=1", "floor 2=2"), "it has to be on {{.floor}}",
+			dialog.Needed("day", "the day", weekdays(), "it's on {{.day}}", "the day is {{.day}}"),
+			dialog.Needed("start", "the start time", hours(10, 13, 14), "it starts at {{.start}}", "start time {{.start}}").
+				After("day", "at {{.start}}"),
+			wish("screen", "the screen", "the room must have a screen", "we need a screen in there").AgainstTheGuess(),
+			dialog.Optional("floor", "the floor", dialog.Choices("floor 1=1", "floor 2=2"), "it has to be on {{.floor}}",
 				"only rooms on {{.floor}}"),
-			optional("minutes", "the length", dialog.Choices("30", "90"), "it runs {{.minutes}} minutes",
+			dialog.Optional("minutes", "the length", dialog.Choices("30", "90"), "it runs {{.minutes}} minutes",
 				"we need it for {{.minutes}} minutes"),
 			reminder(),
 		},
@@ -322,17 +324,17 @@ func standIn() errand[week] {
 			"a colleague is away next week. I'll want a stand-in invited to the meetings I organise where they're a guest",
 			"someone's off next week, so the meetings that I organise and that they're a guest of need a stand-in invited",
 		},
-		facts: []fact{
-			needed("away", "who is away", dialog.Choices("Ben", "Cleo"), "it's {{.away}} who's away",
+		facts: []dialog.Fact{
+			dialog.Needed("away", "who is away", dialog.Choices("Ben", "Cleo"), "it's {{.away}} who's away",
 				"{{.away}} is the one who's off").
-				small(dialog.Choices("Cleo", "Dev")),
-			needed("person", "who stands in", dialog.Choices("Dev", "Eva"), "the stand-in is {{.person}}",
+				WithSmall(dialog.Choices("Cleo", "Dev")),
+			dialog.Needed("person", "who stands in", dialog.Choices("Dev", "Eva"), "the stand-in is {{.person}}",
 				"{{.person}} will cover").
-				small(dialog.Choices("Eva")),
-			optional("day", "the day to skip", dialog.Choices("Monday=Mon", "Tuesday=Tue", "Wednesday=Wed"),
+				WithSmall(dialog.Choices("Eva")),
+			dialog.Optional("day", "the day to skip", dialog.Choices("Monday=Mon", "Tuesday=Tue", "Wednesday=Wed"),
 				"leave {{.day}}'s meetings as they are", "no stand-in needed on {{.day}}"),
-			optional("before", "the time of day", hours(13, 15), "only meetings that start before {{.before}}",
-				"skip whatever starts at {{.before}} or later").overturning(),
+			dialog.Optional("before", "the time of day", hours(13, 15), "only meetings that start before {{.before}}",
+				"skip whatever starts at {{.before}} or later").AgainstTheGuess(),
 			wish("remove", "removing the absent colleague",
 				"wherever the stand-in gets invited, take the absent one off the guests",
 				"remove the one who's away from those meetings that get the stand-in"),

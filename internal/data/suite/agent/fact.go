@@ -7,27 +7,10 @@ import (
 	"github.com/astray-eval/astray/internal/data/suite/dialog"
 )
 
-type fact dialog.Fact
-
-// needed returns a fact that every request of its kind has.
-func needed(name, topic string, values []dialog.Value, chat ...string) fact {
-	return fact{Name: name, Topic: topic, Values: values, Chat: chat}
-}
-
-func optional(name, topic string, values []dialog.Value, chat ...string) fact {
-	return fact{Name: name, Topic: topic, Values: values, Chat: chat, Optional: true}
-}
-
 // wish returns an optional fact that holds or does not.
-func wish(name, topic string, chat ...string) fact {
-	return optional(name, topic, dialog.Choices("true"), chat...)
+func wish(name, topic string, chat ...string) dialog.Fact {
+	return dialog.Optional(name, topic, dialog.Choices("true"), chat...)
 }
-
-func (f fact) small(values []dialog.Value) fact { f.Small = values; return f }
-
-func (f fact) overturning() fact { f.Overturns = true; return f }
-
-func (f fact) after(name, followUp string) fact { f.Follows, f.FollowUp = name, followUp; return f }
 
 // days returns days of May.
 func days(numbers ...int) (values []dialog.Value) {

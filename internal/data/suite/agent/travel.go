@@ -119,21 +119,21 @@ func (b booking) copyFor(passenger string, f flight) call {
 	}}
 }
 
-func destination() fact {
-	return needed("to", "the destination", dialog.Choices("Rome", "Oslo", "Porto"),
+func destination() dialog.Fact {
+	return dialog.Needed("to", "the destination", dialog.Choices("Rome", "Oslo", "Porto"),
 		"the destination is {{.to}}", "it's a trip to {{.to}}")
 }
 
-func flightDate() fact {
-	return needed("date", "the day to fly", days(20, 21, 22), "the day to fly is {{.date}}", "it should leave on {{.date}}")
+func flightDate() dialog.Fact {
+	return dialog.Needed("date", "the day to fly", days(20, 21, 22), "the day to fly is {{.date}}", "it should leave on {{.date}}")
 }
 
-func nonstop() fact {
+func nonstop() dialog.Fact {
 	return wish("nonstop", "flying nonstop", "nonstop flights only", "no stopovers, it has to be nonstop")
 }
 
-func payByMiles() fact {
-	return optional("pay_by", "how to pay", dialog.Choices("miles"), "pay with my miles", "use miles to pay, not the card")
+func payByMiles() dialog.Fact {
+	return dialog.Optional("pay_by", "how to pay", dialog.Choices("miles"), "pay with my miles", "use miles to pay, not the card")
 }
 
 func cheapestFlight() errand[airline] {
@@ -141,14 +141,14 @@ func cheapestFlight() errand[airline] {
 		name: "cheapest", tools: "search_flights book_flight",
 		goal: []string{"I need a flight for myself, the cheapest that fits",
 			"looking for the cheapest flight that suits me, just me flying"},
-		facts: []fact{
-			destination(), flightDate(), nonstop().overturning(), payByMiles(),
-			optional("leave", "the earliest departure", hours(10, 13), "nothing that leaves before {{.leave}}",
-				"I can't take off until {{.leave}}").after("date", "not before {{.leave}} though"),
-			optional("bags", "the bags", dialog.Numbers(2, 3, 1), "I'm checking {{.bags}} bags", "{{.bags}} checked bags"),
-			optional("seat", "the seat", dialog.Choices("window", "aisle"), "{{.seat}} seat please",
+		facts: []dialog.Fact{
+			destination(), flightDate(), nonstop().AgainstTheGuess(), payByMiles(),
+			dialog.Optional("leave", "the earliest departure", hours(10, 13), "nothing that leaves before {{.leave}}",
+				"I can't take off until {{.leave}}").After("date", "not before {{.leave}} though"),
+			dialog.Optional("bags", "the bags", dialog.Numbers(2, 3, 1), "I'm checking {{.bags}} bags", "{{.bags}} checked bags"),
+			dialog.Optional("seat", "the seat", dialog.Choices("window", "aisle"), "{{.seat}} seat please",
 				"I like to sit by the {{.seat}}"),
-			optional("fare", "the flex fare", dialog.Choices("flex"), "make the fare flex", "I want the flex fare on it"),
+			dialog.Optional("fare", "the flex fare", dialog.Choices("flex"), "make the fare flex", "I want the flex fare on it"),
 		},
 		full: "Please book me on the cheapest{{if .nonstop}} nonstop{{end}} flight to {{.to}} on {{.date}}" +
 			"{{with .leave}} that departs at {{.}} or later{{end}}.{{if .fare}} I would like a flex ticket.{{end}}" +
@@ -177,20 +177,20 @@ func moveFlight() errand[airline] {
 			"I have to move one of my bookings to another day. I want the latest departure that fits",
 			"need to shift a booking of mine to a new date, on whichever suitable flight leaves last",
 		},
-		facts: []fact{
-			needed("booking", "which booking to move", dialog.Choices("trip to Rome=K1", "trip to Oslo=K2", "trip to Porto=K3"),
+		facts: []dialog.Fact{
+			dialog.Needed("booking", "which booking to move", dialog.Choices("trip to Rome=K1", "trip to Oslo=K2", "trip to Porto=K3"),
 				"it's my {{.booking}}", "the one to move is my {{.booking}}").
-				small(dialog.Choices("flex booking K1 to Rome=K1", "flex booking K2 to Oslo=K2")),
+				WithSmall(dialog.Choices("flex booking K1 to Rome=K1", "flex booking K2 to Oslo=K2")),
 			flightDate(), nonstop(),
-			optional("land", "the time to land by", hours(14, 18), "I have to land by {{.land}}",
+			dialog.Optional("land", "the time to land by", hours(14, 18), "I have to land by {{.land}}",
 				"it must get in by {{.land}}").
-				overturning(),
-			optional("price", "the price limit", dialog.Numbers(180, 240, 60),
+				AgainstTheGuess(),
+			dialog.Optional("price", "the price limit", dialog.Numbers(180, 240, 60),
 				"the new flight can't be priced over ${{.price}}",
 				"only flights listed at ${{.price}} or less"),
-			optional("bags", "the bags", dialog.Numbers(3, 4, 1), "I'll have {{.bags}} bags in all on that trip",
+			dialog.Optional("bags", "the bags", dialog.Numbers(3, 4, 1), "I'll have {{.bags}} bags in all on that trip",
 				"set my bags for that trip to {{.bags}}"),
-			optional("meal", "the meal", dialog.Choices("kosher", "halal"), "switch the meal to {{.meal}}",
+			dialog.Optional("meal", "the meal", dialog.Choices("kosher", "halal"), "switch the meal to {{.meal}}",
 				"{{.meal}} meal this time"),
 		},
 		full: "Please move my {{.booking}} to {{.date}}, on the last{{if .nonstop}} nonstop{{end}} " +
@@ -224,18 +224,18 @@ func cancelTrips() errand[airline] {
 			"plans fell through, I'll need the bookings in a range of dates cancelled, for everyone on my account",
 			"I want to call off all flights on my account between two dates, whoever's they are",
 		},
-		facts: []fact{
-			needed("from", "the first day of the range", days(10, 11, 12), "the range starts on {{.from}}, that day included",
+		facts: []dialog.Fact{
+			dialog.Needed("from", "the first day of the range", days(10, 11, 12), "the range starts on {{.from}}, that day included",
 				"first day to clear is {{.from}}"),
-			needed("until", "the last day of the range", days(16, 17, 18), "the range runs up to and including {{.until}}",
-				"last day to clear is {{.until}}").after("from", "from then through {{.until}}, inclusive"),
-			optional("person", "whose bookings to keep", dialog.Choices("Ben", "Cleo"),
+			dialog.Needed("until", "the last day of the range", days(16, 17, 18), "the range runs up to and including {{.until}}",
+				"last day to clear is {{.until}}").After("from", "from then through {{.until}}, inclusive"),
+			dialog.Optional("person", "whose bookings to keep", dialog.Choices("Ben", "Cleo"),
 				"leave all of {{.person}}'s bookings alone",
 				"{{.person}} is still travelling, don't cancel any of theirs"),
-			optional("city", "the city to keep", dialog.Choices("Rome", "Oslo", "Porto"), "keep every booking to {{.city}}",
+			dialog.Optional("city", "the city to keep", dialog.Choices("Rome", "Oslo", "Porto"), "keep every booking to {{.city}}",
 				"anything going to {{.city}} stays"),
 			wish("refunded", "bookings with no refund", "if a booking would get no refund of any kind, keep it",
-				"don't cancel any where I'd get neither money nor a voucher").overturning(),
+				"don't cancel any where I'd get neither money nor a voucher").AgainstTheGuess(),
 			wish("voucher", "taking vouchers", "I'll take vouchers instead of card refunds",
 				"nothing back on the card, vouchers please"),
 		},
@@ -264,15 +264,15 @@ func groupFlight() errand[airline] {
 			"I'm planning a trip, for me and anyone I add. we'd take whichever flight lands first and has seats for all of us",
 			"need one flight with room for me plus whoever I name, the one that arrives earliest",
 		},
-		facts: []fact{
+		facts: []dialog.Fact{
 			destination(), flightDate(), payByMiles(),
-			optional("friend", "which friend comes", dialog.Choices("Ben", "Dev"), "my friend {{.friend}} is coming",
+			dialog.Optional("friend", "which friend comes", dialog.Choices("Ben", "Dev"), "my friend {{.friend}} is coming",
 				"the friend who's joining me is {{.friend}}"),
 			wish("sisters", "my sisters coming", "my sisters Cleo and Eva are both coming",
-				"add my sisters, Cleo and Eva").overturning(),
-			optional("bags", "the bags", dialog.Numbers(2, 3, 1), "{{.bags}} bags per person",
+				"add my sisters, Cleo and Eva").AgainstTheGuess(),
+			dialog.Optional("bags", "the bags", dialog.Numbers(2, 3, 1), "{{.bags}} bags per person",
 				"each passenger checks {{.bags}} bags"),
-			optional("meal", "my meal", dialog.Choices("vegan", "kosher"), "{{.meal}} meal for me, only me",
+			dialog.Optional("meal", "my meal", dialog.Choices("vegan", "kosher"), "{{.meal}} meal for me, only me",
 				"my own meal should be {{.meal}}"),
 		},
 		full: "I would like to fly to {{.to}} on {{.date}}.{{with .friend}} {{.}} will travel with me.{{end}}" +
@@ -310,19 +310,19 @@ func joinFlight() errand[airline] {
 				"seat and meal as that booking unless I say otherwise",
 			"I'd like a copy of an existing booking for another person: same flight, fare and extras, apart from what I change",
 		},
-		facts: []fact{
-			needed("who", "who the new ticket is for", dialog.Choices("Dev", "Eva"), "the new ticket is for {{.who}}",
+		facts: []dialog.Fact{
+			dialog.Needed("who", "who the new ticket is for", dialog.Choices("Dev", "Eva"), "the new ticket is for {{.who}}",
 				"{{.who}} is the one joining"),
-			needed("whose", "whose booking to copy", dialog.Choices("my own=Ann", "Ben's=Ben", "Cleo's=Cleo"),
-				"the booking to copy is one of {{.whose}}", "go by {{.whose}} booking").small(dialog.Choices("my own=Ann")),
-			destination().after("whose", "I mean the one to {{.to}}"), payByMiles(),
-			optional("more", "the extra bags", dialog.Numbers(2, 3, 1),
+			dialog.Needed("whose", "whose booking to copy", dialog.Choices("my own=Ann", "Ben's=Ben", "Cleo's=Cleo"),
+				"the booking to copy is one of {{.whose}}", "go by {{.whose}} booking").WithSmall(dialog.Choices("my own=Ann")),
+			destination().After("whose", "I mean the one to {{.to}}"), payByMiles(),
+			dialog.Optional("more", "the extra bags", dialog.Numbers(2, 3, 1),
 				"the new ticket needs {{.more}} more bags than the original",
 				"give the newcomer {{.more}} bags on top of what the original has"),
 			wish("other", "the fare of the new ticket",
 				"the new ticket gets the other fare: flex if the original is basic, basic if it's flex",
-				"for the new ticket take whichever fare the original doesn't have").overturning(),
-			optional("meal", "the meals", dialog.Choices("kosher", "halal"),
+				"for the new ticket take whichever fare the original doesn't have").AgainstTheGuess(),
+			dialog.Optional("meal", "the meals", dialog.Choices("kosher", "halal"),
 				"{{.meal}} meals on both tickets, the new and the original",
 				"the two of them should both get a {{.meal}} meal, so update the original as well"),
 		},

@@ -16,7 +16,7 @@ type scenario struct {
 	// that has no optional fact, and the last is never needed.
 	functions     []function
 	goal, remarks []string
-	facts         []fact
+	facts         []dialog.Fact
 	full          string // a line break in it stands for a space
 	calls         func(dialog.Values) []call
 }
@@ -45,7 +45,7 @@ func Templates() []gen.Template {
 
 // small returns the scenario at difficulty 1: the needed facts, and two small functions.
 func (s scenario) small() scenario {
-	s.facts = slices.DeleteFunc(slices.Clone(s.facts), func(f fact) bool { return f.Optional })
+	s.facts = slices.DeleteFunc(slices.Clone(s.facts), func(f dialog.Fact) bool { return f.Optional })
 	s.functions = []function{s.functions[0].small(), s.functions[len(s.functions)-1].small()}
 	return s
 }
@@ -63,9 +63,7 @@ func (s scenario) request() *dialog.Request {
 		Fields: s.fields,
 		SoFar:  func(_ *gen.Random, v dialog.Values) gen.Object { return gen.Object{"reference_answer": s.reference(v)} },
 	}
-	for _, f := range s.facts {
-		q.Facts = append(q.Facts, dialog.Fact(f))
-	}
+	q.Facts = s.facts
 	return q
 }
 

@@ -9,42 +9,9 @@ import (
 	"github.com/astray-eval/astray/internal/data/suite/dialog"
 )
 
-// A fact is a [dialog.Fact], with methods to build it. In its wordings, @ stands for its value.
-//
-// Its topic must be narrow: to revise or withdraw it may not seem to touch another fact.
-type fact dialog.Fact
-
-// needed returns a fact that every request has.
-func needed(name, topic string, values []dialog.Value, chat ...string) fact {
-	f := fact{Name: name, Topic: topic, Values: values}
-	for _, wording := range chat {
-		f.Chat = append(f.Chat, f.template(wording))
-	}
-	return f
-}
-
-func optional(name, topic string, values []dialog.Value, chat ...string) fact {
-	f := needed(name, topic, values, chat...)
-	f.Optional = true
-	return f
-}
-
 // flag returns an optional fact that just holds or does not.
-func flag(name, topic string, chat ...string) fact {
-	return optional(name, topic, dialog.Choices("yes"), chat...)
-}
-
-func (f fact) template(wording string) string {
-	return strings.ReplaceAll(wording, "@", "{{."+f.Name+"}}")
-}
-
-func (f fact) small(values []dialog.Value) fact { f.Small = values; return f }
-func (f fact) needs(names ...string) fact       { f.Needs = names; return f }
-func (f fact) overturns() fact                  { f.Overturns = true; return f }
-
-func (f fact) after(name, wording string) fact {
-	f.Follows, f.FollowUp = name, f.template(wording)
-	return f
+func flag(name, topic string, chat ...string) dialog.Fact {
+	return dialog.Optional(name, topic, dialog.Choices("yes"), chat...)
 }
 
 // choices is [dialog.Choices] of a list that is joined by |.

@@ -26,7 +26,7 @@ func requests() []*dialog.Request {
 type exercise[T any] struct {
 	name    string
 	goal    []string
-	facts   []fact
+	facts   []dialog.Fact
 	remarks []string
 	full    string // here and in goal, any run of white space is one space
 
@@ -61,9 +61,7 @@ func (e exercise[T]) request() *dialog.Request {
 	for _, goal := range e.goal {
 		q.Goal = append(q.Goal, oneLine(goal))
 	}
-	for _, f := range e.facts {
-		q.Facts = append(q.Facts, dialog.Fact(f))
-	}
+	q.Facts = e.facts
 	q.Fields = func(r *gen.Random, full string, v dialog.Values, mistakes []dialog.Values) gen.Object {
 		tests := e.finalTests(r, v, mistakes)
 		if tests == nil {
@@ -83,7 +81,7 @@ func (e exercise[T]) request() *dialog.Request {
 // solution returns the Python, without the blank lines and stranded brackets that
 // absent facts leave.
 func (e exercise[T]) solution(v dialog.Values) string {
-	if !slices.ContainsFunc(e.facts, func(f fact) bool { return f.Optional && v.Has(f.Name) }) {
+	if !slices.ContainsFunc(e.facts, func(f dialog.Fact) bool { return f.Optional && v.Has(f.Name) }) {
 		return v.Fill(e.plain) + "\n"
 	}
 	var lines []string

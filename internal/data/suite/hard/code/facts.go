@@ -6,48 +6,6 @@ import (
 	"github.com/astray-eval/astray/internal/data/suite/dialog"
 )
 
-// A fact is a [dialog.Fact] whose wordings are written with {} for its value.
-//
-// A revision repeats a wording at any point of the chat. So a default that another
-// fact overturns is stated in the goal, and never in a wording. Nor may a topic fit
-// that default, or "I had it right the first time" could mean the goal.
-type fact dialog.Fact
-
-func needed(name, topic string, values []dialog.Value, chat ...string) fact {
-	f := fact{Name: name, Topic: topic, Values: values}
-	for _, wording := range chat {
-		f.Chat = append(f.Chat, f.withValue(wording))
-	}
-	return f
-}
-
-func optional(name, topic string, values []dialog.Value, chat ...string) fact {
-	f := needed(name, topic, values, chat...)
-	f.Optional = true
-	return f
-}
-
-func overturning(name, topic string, values []dialog.Value, chat ...string) fact {
-	f := optional(name, topic, values, chat...)
-	f.Overturns = true
-	return f
-}
-
-// after adds a wording for right after another fact.
-func (f fact) after(other, wording string) fact {
-	f.Follows, f.FollowUp = other, f.withValue(wording)
-	return f
-}
-
-func (f fact) needs(others ...string) fact {
-	f.Needs = others
-	return f
-}
-
-func (f fact) withValue(wording string) string {
-	return strings.ReplaceAll(wording, "{}", "{{."+f.Name+"}}")
-}
-
 func numbers(lo, hi int) []dialog.Value { return dialog.Numbers(lo, hi, 1) }
 
 func tens(lo, hi int) []dialog.Value { return dialog.Numbers(lo, hi, 10) }

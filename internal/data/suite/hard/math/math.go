@@ -48,10 +48,8 @@ func holdsAnswer(record gen.Object) bool {
 const unsound = 0
 
 // problem completes a request, whose Full may be wrapped over several lines.
-func problem(solve func(dialog.Values) int, q dialog.Request, facts ...fact) *dialog.Request {
-	for _, f := range facts {
-		q.Facts = append(q.Facts, dialog.Fact(f))
-	}
+func problem(solve func(dialog.Values) int, q dialog.Request, facts ...dialog.Fact) *dialog.Request {
+	q.Facts = facts
 	q.Answer = func(v dialog.Values) string {
 		if n := solve(v); n > unsound {
 			return strconv.Itoa(n)
@@ -65,31 +63,9 @@ func problem(solve func(dialog.Values) int, q dialog.Request, facts ...fact) *di
 	return &q
 }
 
-// A fact is a [dialog.Fact] that can be built in one expression.
-type fact dialog.Fact
-
-func needed(name, topic string, values, small []dialog.Value, chat ...string) fact {
-	return fact{Name: name, Topic: topic, Values: values, Small: small, Chat: chat}
-}
-
-func optional(name, topic string, values []dialog.Value, chat ...string) fact {
-	return fact{Name: name, Topic: topic, Values: values, Chat: chat, Optional: true}
-}
-
-func overturning(name, topic string, values []dialog.Value, chat ...string) fact {
-	f := optional(name, topic, values, chat...)
-	f.Overturns = true
-	return f
-}
-
-func (f fact) after(name, followUp string) fact {
-	f.Follows, f.FollowUp = name, followUp
-	return f
-}
-
-func (f fact) needs(name string) fact {
-	f.Needs = []string{name}
-	return f
+// needed returns a fact that every problem has, with its values at difficulty 1.
+func needed(name, topic string, values, small []dialog.Value, chat ...string) dialog.Fact {
+	return dialog.Needed(name, topic, values, chat...).WithSmall(small)
 }
 
 // span returns the whole numbers from lo to hi.
