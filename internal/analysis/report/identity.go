@@ -221,3 +221,12 @@ func settingRank(s transcript.Setting) int {
 }
 
 func (id Identity) setting() *sim.Setting { return sim.SettingOf(id.Setting) }
+
+// ShortName returns a model's name without its address, if no other model of the run has that name.
+func (run *Run) ShortName(model string) string {
+	short := WithoutAddress(model)
+	if slices.ContainsFunc(run.Models, func(m *Model) bool { return m.Name != model && WithoutAddress(m.Name) == short }) {
+		return model
+	}
+	return short
+}

@@ -132,9 +132,9 @@ func (run *Run) addScorecard(p *layout.Page) {
 		t.Head = append(t.Head, kind.Name)
 	}
 	for _, row := range run.Scorecard {
-		scores, controls := []string{row.Name(row.Model), "score"}, []string{"", "control"}
+		scores, controls := []string{row.Name(run.ShortName(row.Model)), "score"}, []string{"", "control"}
 		for _, a := range row.Abilities {
-			scores, controls = append(scores, when(a.Lost, "*")+a.Performance.Text(1)), append(controls, a.Control.Text(1))
+			scores, controls = append(scores, when(a.Lost, "*")+a.Performance.Text(0)), append(controls, a.Control.Text(0))
 		}
 		t.Add(scores...)
 		t.Add(controls...)

@@ -85,7 +85,7 @@ func (s *study) seriesChart(title, caption string, series []*report.Series, name
 	c := chart.Chart{Title: title, Caption: caption}
 	for i, one := range series {
 		sc := scoreOf(one, report.AllTasks)
-		m := s.mark(s.short(sc.Model), sc)
+		m := s.mark(s.ShortName(sc.Model), sc)
 		m.Shape = chart.Dot
 		c.Rows = append(c.Rows, chart.Row{Label: names[i], Note: sc.Performance.Text(1), Href: m.Href, Marks: []chart.Mark{m}})
 	}
@@ -144,7 +144,7 @@ func (s *study) remediesOf(models []*report.Model, task string) *remedies {
 	gained := chart.Chart{Title: "Points gained", Open: true, Caption: "Against the same instructions with no remedy."}
 	for _, m := range models {
 		for _, r := range m.Remedies() {
-			key, name := s.short(m.Name), strings.TrimPrefix(r.Label, "sharded + ")
+			key, name := s.ShortName(m.Name), strings.TrimPrefix(r.Label, "sharded + ")
 			label, shown := key+": "+name, r.Task == task
 			if len(models) == 1 {
 				t.Head[0], key, label = "task", r.Task, name

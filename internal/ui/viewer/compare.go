@@ -106,7 +106,7 @@ func (r *visit) compare() (page, error) {
 	for _, one := range result.Comparisons {
 		c.Comparisons = append(c.Comparisons, comparisonOf(one, studies[0], studies[1]))
 		if d := one.Main(); d != nil {
-			together.add(studies[1].short(one.New.Model)+", "+d.Condition, one, d, studies[0], studies[1])
+			together.add(studies[1].ShortName(one.New.Model)+", "+d.Condition, one, d, studies[0], studies[1])
 		}
 	}
 	c.Charts = together.charts()
@@ -130,12 +130,12 @@ func defaultSides(sides []side, run string) [2]side {
 func comparisonOf(c *compare.Comparison, base, next *study) comparison {
 	name := func(s *study, side compare.Side) string {
 		if base == next {
-			return s.short(side.Model)
+			return s.ShortName(side.Model)
 		}
-		return side.Run + ": " + s.short(side.Model)
+		return side.Run + ": " + s.ShortName(side.Model)
 	}
 	view := comparison{
-		Title: name(base, c.Base) + " → " + name(next, c.New), Model: next.short(c.New.Model), Verdict: c.Verdict, Warnings: c.Warnings,
+		Title: name(base, c.Base) + " → " + name(next, c.New), Model: next.ShortName(c.New.Model), Verdict: c.Verdict, Warnings: c.Warnings,
 		Table:   table{Keys: 2, Head: []string{"setting", "task", "instructions", "base", "new", "change", "in unreliability", "detectable"}},
 		Changed: table{Caption: "Instructions that changed most", Keys: 2, Head: []string{"instruction", "setting", "base", "new", "change"}},
 	}

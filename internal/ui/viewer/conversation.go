@@ -173,7 +173,7 @@ func (r *visit) setBeside(sp *spread, first *report.Cell, name string, set sette
 	}
 	sp.Threads, sp.Facts = append(sp.Threads[:1], t), sp.Facts[1:]
 	for i, own := range []*report.Cell{first, cell} {
-		sp.Threads[i].Label = own.Run + ": " + s.short(own.Model) + ", " + own.Label
+		sp.Threads[i].Label = own.Run + ": " + s.ShortName(own.Model) + ", " + own.Label
 	}
 	return nil
 }
@@ -187,7 +187,7 @@ func (s *study) spread(ctx context.Context, st *store.Store, c *store.Conversati
 	if err != nil {
 		return nil, err
 	}
-	sp := &spread{Title: goalOf(c), Facts: []string{s.short(cell.Model), cell.Task, s.instructions[c.Instruction].TaskID}, Threads: []*thread{t}}
+	sp := &spread{Title: goalOf(c), Facts: []string{s.ShortName(cell.Model), cell.Task, s.instructions[c.Instruction].TaskID}, Threads: []*thread{t}}
 	p := s.counterpart(c, cell)
 	if p == nil {
 		return sp, nil

@@ -87,7 +87,7 @@ func (s *study) findingsOf(d *diagnose.Diagnosis) *findings {
 	if d == nil {
 		return nil
 	}
-	among, who := filterOf(d.Identity), s.short(d.Model)
+	among, who := filterOf(d.Identity), s.ShortName(d.Model)
 	if d.Series == nil {
 		among, who = filter{}, "all models together"
 	}

@@ -125,7 +125,7 @@ func (r *visit) grid() (page, error) {
 		}
 		g.Rows = append(g.Rows, row)
 	}
-	return page{template: "grid", Title: "Grid of " + s.short(m.Name), Data: g}, nil
+	return page{template: "grid", Title: "Grid of " + s.ShortName(m.Name), Data: g}, nil
 }
 
 // byLoss returns the instructions that a model has begun, in one task or in all.

@@ -95,7 +95,7 @@ func (r *visit) listRow(s *study, h hit) (listRow, error) {
 		Answer: safetext.Line(c.Error, maxExcerpt), Excerpt: excerpt(h.message, r.filter.Text),
 	}
 	if len(s.Models) > 1 {
-		row.Model = s.short(h.cell.Model)
+		row.Model = s.ShortName(h.cell.Model)
 	}
 	if last := lastAttempt(c); last != nil && c.Error == "" {
 		row.Answer = safetext.Line(last.Answer, maxExcerpt)

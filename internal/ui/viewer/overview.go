@@ -28,7 +28,7 @@ type heading struct {
 func (s *study) heading() heading {
 	h := heading{Above: link{Text: "Run"}, Title: s.Name, Counts: s.Counts}
 	if len(s.Models) == 1 {
-		h.Above.Text, h.Title = "Run "+s.Name, s.short(s.Models[0].Name)
+		h.Above.Text, h.Title = "Run "+s.Name, s.ShortName(s.Models[0].Name)
 	} else {
 		h.Facts = append(h.Facts, number.Plural(len(s.Models), "model"))
 	}
@@ -74,7 +74,7 @@ func (r *visit) modelPage() (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	h := heading{Above: link{Text: "Run " + s.Name, Href: s.url("/", filter{})}, Title: s.short(m.Name), Counts: report.Total(m.Cells)}
+	h := heading{Above: link{Text: "Run " + s.Name, Href: s.url("/", filter{})}, Title: s.ShortName(m.Name), Counts: report.Total(m.Cells)}
 	h.Facts = []string{number.Plural(len(tasksOf(m.Cells)), "task"), h.Counts.Scored()}
 	return page{template: "overview", Title: h.Title, Data: overview{Heading: h, Summary: s.summary(m)}}, nil
 }
@@ -132,7 +132,7 @@ func (s *study) leaderboard(task string, withCost bool) (table, []line) {
 	var standings []compare.Standing
 	var mostTasks int
 	for _, standing := range compare.Rank(s.Models, task) {
-		if l := lineOf(s.short(standing.Model.Name), standing.Model, task); len(l.scores()) > 0 {
+		if l := lineOf(s.ShortName(standing.Model.Name), standing.Model, task); len(l.scores()) > 0 {
 			lines, standings, mostTasks = append(lines, l), append(standings, standing), max(mostTasks, l.tasks())
 		}
 	}
@@ -201,7 +201,7 @@ type tile struct {
 
 func (s *study) summary(m *report.Model) *summary {
 	sum := &summary{
-		Name: s.short(m.Name), Verdict: m.Verdict, Warnings: m.Warnings,
+		Name: s.ShortName(m.Name), Verdict: m.Verdict, Warnings: m.Warnings,
 		Remedies: s.remediesOf([]*report.Model{m}, report.AllTasks), Sweeps: s.sweepCharts(m),
 		Figures: without(m.Page(), layout.Heading, layout.Verdict, layout.Warning, layout.Note),
 		Failing: s.failingTable(m), Turns: s.turnCharts(m),

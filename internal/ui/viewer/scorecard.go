@@ -27,7 +27,7 @@ func (s *study) scorecard() *scorecard {
 	}
 	card := &scorecard{Head: report.Abilities, Legend: "A star marks a loss against the control that is beyond chance and doubt. Brackets hold 95% intervals."}
 	for _, r := range s.Scorecard {
-		row := scorecardRow{Model: link{Text: r.Name(s.short(r.Model)), Href: s.url("/model", filter{Model: r.Model})}}
+		row := scorecardRow{Model: link{Text: r.Name(s.ShortName(r.Model)), Href: s.url("/model", filter{Model: r.Model})}}
 		for _, a := range r.Abilities {
 			var href string
 			if len(a.Cells) > 0 {

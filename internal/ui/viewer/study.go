@@ -107,15 +107,6 @@ func (s *study) model(name string) (*report.Model, error) {
 	return nil, missingf("the run %s has no model %q", s.Name, name)
 }
 
-// short returns a model's name without its address, unless only that tells it apart.
-func (s *study) short(model string) string {
-	short := report.WithoutAddress(model)
-	if slices.ContainsFunc(s.Models, func(m *report.Model) bool { return m.Name != model && report.WithoutAddress(m.Name) == short }) {
-		return model
-	}
-	return short
-}
-
 func tasksOf(cells []*report.Cell) []string {
 	return slices.Sorted(slices.Values(each(cells, func(c *report.Cell) string { return c.Task })))
 }

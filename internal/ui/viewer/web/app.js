@@ -32,7 +32,7 @@ function standalone(figure) {
   const copies = all("*", copy);
   all("*", chart).forEach((element, i) => {
     const style = getComputedStyle(element);
-    const names = ["fill", "fill-opacity", "stroke", "stroke-width", ...(element.matches("text") ? ["font-size", "font-weight"] : [])];
+    const names = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray", "vector-effect", ...(element.matches("text") ? ["font-size", "font-weight"] : [])];
     for (const name of names) copies[i].setAttribute(name, style.getPropertyValue(name));
     copies[i].removeAttribute("href");
   });
