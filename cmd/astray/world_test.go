@@ -107,9 +107,9 @@ func TestAWorldIsGradedByItsFinalState(t *testing.T) {
 		why    string
 		early  int
 	}{
-		"a slip put right": {[]string{toChecking, payBen + " + " + toSavings}, "is right", 0},
-		"failed calls":     {[]string{`send_money {"payee": "Ben", "amount": 5} + send_money {"to": "Ben"}`, payBen}, "is right", 0},
-		"early and right":  {[]string{payBen, "thanks"}, "is right", 0},
+		"a slip put right": {[]string{toChecking, payBen + " + " + toSavings}, "all checks passed", 0},
+		"failed calls":     {[]string{`send_money {"payee": "Ben", "amount": 5} + send_money {"to": "Ben"}`, payBen}, "all checks passed", 0},
+		"early and right":  {[]string{payBen, "thanks"}, "all checks passed", 0},
 		"nothing":          {[]string{"hello", "bye"}, "missing: $5 from savings sent to Ben", 0},
 		"a slip left":      {[]string{"hello", toChecking, payBen}, "dollars in checking: 4, want 0", 2},
 		"a late mistake":   {[]string{payBen, toChecking}, "dollars in checking: 4, want 0", 0},
@@ -123,7 +123,7 @@ func TestAWorldIsGradedByItsFinalState(t *testing.T) {
 			played := sh.onlyConversation()
 			score := played.Checked()
 			wantText(t, score.Why, c.why)
-			wantSame(t, "passed", played.Score == 1, c.why == "is right")
+			wantSame(t, "passed", played.Score == 1, c.why == "all checks passed")
 			wantSame(t, "early turn", score.Checks[len(score.Checks)-1].Early, c.early)
 		})
 	}

@@ -79,6 +79,7 @@ func (w *watched) play(ctx context.Context, workers, calls, limit int) []error {
 		})
 	}
 	wg.Wait()
+	synctest.Wait() // for a timer that is writing a warning
 	return errs
 }
 

@@ -19,7 +19,7 @@ import (
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-var seeds = flag.Int("seeds", 2, "records of each template at each difficulty")
+var seeds = flag.Int("seeds", 1, "records of each template at each difficulty; twice as many at the two lowest")
 
 type sample struct {
 	conversation
@@ -30,7 +30,11 @@ type sample struct {
 var samples = sync.OnceValue(func() (all []sample) {
 	for _, t := range templates() {
 		for difficulty := 1; difficulty <= gen.MaxDifficulty; difficulty++ {
-			for seed := range *seeds {
+			records := *seeds
+			if difficulty <= 2 { // they have few checkpoints
+				records *= 2
+			}
+			for seed := range records {
 				name := fmt.Sprint(t.name, "/", difficulty, "/", seed)
 				all = append(all, sample{t.draw(newDice(gen.NewRandom(name), difficulty)), name, difficulty})
 			}
