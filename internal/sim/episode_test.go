@@ -113,8 +113,10 @@ func (p withAdder) Traits() task.Traits {
 	return traits
 }
 
-func (p withAdder) OpenTools(context.Context, task.Env, []transcript.Turn) (task.Tools, error) { return p.adder, nil }
-func (withAdder) Rejects(chat.ToolCall) bool                                { return false }
+func (p withAdder) OpenTools(context.Context, task.Env, []transcript.Turn) (task.Tools, error) {
+	return p.adder, nil
+}
+func (withAdder) Rejects(chat.ToolCall) bool { return false }
 
 func (a *adder) Call(_ context.Context, call chat.ToolCall) (string, error) {
 	a.calls++

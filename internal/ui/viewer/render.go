@@ -200,7 +200,7 @@ func choose(name, label, all, chosen string, values []string, text func(string) 
 }
 
 func (s *study) modelChoice(all, chosen string) choice {
-	return choose("model", "Model", all, chosen, each(s.Models, func(m *report.Model) string { return m.Name }), s.short)
+	return choose("model", "Model", all, chosen, each(s.Models, func(m *report.Model) string { return m.Name }), s.ShortName)
 }
 
 // settingClass names the colour of a setting.
