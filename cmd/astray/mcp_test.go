@@ -59,6 +59,7 @@ func TestWhatAServerMayDoWrong(t *testing.T) {
 
 	wantText(t, run(2, "typo", "turns: [a]\nalways: {not_called: withdraw}"+bank), "the tools are balance, deposit")
 	wantText(t, run(2, "absent", "turns: [a]\nalways: {word: a}\nmcp: [no-such-server]"), "no-such-server", "not found")
+	wantText(t, run(2, "chatty", "turns: [a]\nalways: {word: a}\nmcp: [sh, -c, 'echo starting; cat >/dev/null']"), "print to standard error")
 	wantText(t, run(2, "recap", "prompt: a\nshards: [a, b]\nchecks: [{word: a}]"+bank, "--setting=recap"), "MCP server has stopped")
 	if strings.Contains(string(sh.storeBytes()), key) {
 		t.Error("the store holds the server's key")

@@ -134,6 +134,8 @@ func (s *server) fail(err error, timeout time.Duration) error {
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("no answer in %v", timeout)
+	} else if strings.Contains(err.Error(), "invalid character") { // the SDK does not wrap its decoder's error
+		err = errors.New("its standard output is for MCP alone, and has other text; print to standard error")
 	}
 	log := secret.NewSet(secret.Possible()).Remove(s.process.Ended())
 	return fmt.Errorf("the MCP server %q failed: %w. It %s", s.name, err, log)
