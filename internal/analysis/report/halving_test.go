@@ -29,7 +29,7 @@ func TestWhenTheScoreByTurnHasHalved(t *testing.T) {
 			}
 			return rt.Checked(len(c.rows[i]), failed...)
 		})
-		cell.Condition.Setting, cell.Task = sim.Sharded, "checkpoints"
+		cell.Setting, cell.Task = sim.Sharded, "checkpoints"
 		t.Run(name, func(t *testing.T) { wantText(t, build(t, cell).Cells[0].HalvingInWords(), c.want) })
 	}
 }
