@@ -16,7 +16,7 @@ import (
 
 func main() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200) // the heap is small, and each cycle scans every conversation's stack
+		debug.SetGCPercent(175) // the heap is small, and each cycle scans every conversation's stack
 	}
 	ctx := interrupt.Watch(func(text string) { fmt.Fprintln(os.Stderr, "\n"+text) }, func() { exit(errors.New("interrupted")) })
 	if err := newRootCommand().ExecuteContext(ctx); err != nil {
