@@ -74,6 +74,7 @@ linters:
           deny: *internal
           allow:
             - github.com/astray-eval/astray/internal/data
+            - github.com/astray-eval/astray/internal/judge$
             - github.com/astray-eval/astray/internal/model/ask
             - github.com/astray-eval/astray/internal/sys
             - github.com/astray-eval/astray/internal/task
