@@ -84,7 +84,7 @@ linters:
         # They know no task by name.
         judge-and-sim:
           list-mode: lax
-          files: ["**/internal/judge/**", "**/internal/sim/**", "!$test"]
+          files: ["**/internal/judge/**", "**/internal/sim/**", "!**/internal/sim/sofar/**", "!$test"]
           deny: *internal
           allow:
             - github.com/astray-eval/astray/internal/data$
@@ -92,6 +92,16 @@ linters:
             - github.com/astray-eval/astray/internal/model/ask
             - github.com/astray-eval/astray/internal/model/fault
             - github.com/astray-eval/astray/internal/task$
+            - github.com/astray-eval/astray/internal/text
+            - github.com/astray-eval/astray/internal/transcript
+        sofar:
+          list-mode: lax
+          files: ["**/internal/sim/sofar/**", "!$test"]
+          deny: *internal
+          allow:
+            - github.com/astray-eval/astray/internal/data$
+            - github.com/astray-eval/astray/internal/model/ask
+            - github.com/astray-eval/astray/internal/task
             - github.com/astray-eval/astray/internal/text
             - github.com/astray-eval/astray/internal/transcript
         logs:
