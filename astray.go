@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/analysis/report"
@@ -38,6 +39,10 @@ type Options struct {
 	Models []Model
 	User   Model // plays the user; if zero, shards are sent as they are written
 	Judge  Model // reads the replies that the rules are unsure of
+
+	// Jury holds more judges. With Judge, if that is set, each is asked every
+	// question, and a verdict on which they disagree is in doubt.
+	Jury []Model
 
 	Data     []string // files, folders and named data sets
 	DataSeed int64
@@ -123,7 +128,7 @@ func (o Options) local() (*run.Local, error) {
 	if o.Budget != 0 {
 		models.Budget = &o.Budget
 	}
-	for _, m := range append([]Model{o.User, o.Judge}, o.Models...) {
+	for _, m := range slices.Concat([]Model{o.User, o.Judge}, o.Jury, o.Models) {
 		switch {
 		case m.Chat == nil:
 		case m.Name == "" || models.Own[m.Name] != nil:
@@ -142,7 +147,12 @@ func (o Options) design() run.Design {
 	for _, m := range o.Models {
 		d.Models = append(d.Models, m.Name)
 	}
-	d.Name, d.Seed, d.UserModel, d.JudgeModel = o.Name, o.Seed, o.User.Name, o.Judge.Name
+	for _, m := range append([]Model{o.Judge}, o.Jury...) {
+		if m.Name != "" {
+			d.JudgeModels = append(d.JudgeModels, m.Name)
+		}
+	}
+	d.Name, d.Seed, d.UserModel = o.Name, o.Seed, o.User.Name
 	d.Source = source.Options{Data: orDefault(o.Data, d.Source.Data), Seed: o.DataSeed, Tasks: orDefault(o.Tasks, nil), Limit: o.Limit}
 	d.Source.Split, d.Source.Difficulty = data.Split(o.Split), o.Difficulty
 	d.Settings, d.Remedies = orDefault(o.Settings, d.Settings), orDefault(o.Remedies, d.Remedies)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +29,7 @@ func (o *runOptions) runOnCluster(cmd *cobra.Command, engine *run.Local, meter *
 	ctx, end := context.WithCancel(cmd.Context())
 	defer end()
 	remote := c.NewRun(ctx, engine)
-	if err := remote.DescribeRemote(ctx, append([]string{o.design.UserModel, o.design.JudgeModel}, o.design.Models...)...); err != nil {
+	if err := remote.DescribeRemote(ctx, slices.Concat([]string{o.design.UserModel}, o.design.JudgeModels, o.design.Models)...); err != nil {
 		return err
 	}
 	plan, err := remote.Planner().Plan(ctx, o.design)

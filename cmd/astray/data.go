@@ -84,7 +84,7 @@ func newDataCheckCommand() *cobra.Command {
 			if err != nil {
 				return badInput(err)
 			}
-			env.Judge = anyJudge
+			env.Judges = []task.Judge{{Model: anyJudge}}
 			if err := set.Check(cmd.Context(), env); err != nil {
 				return err
 			}

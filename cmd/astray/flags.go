@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/data/source"
@@ -105,16 +106,36 @@ func difficultyFlag(cmd *cobra.Command, difficulty *int) {
 	cmd.Flags().IntVar(difficulty, "difficulty", 0, "only this `step`, from 1 to 5, of hard, long, agent or track")
 }
 
-func judgeFlags(cmd *cobra.Command, model, when *string) {
-	cmd.Flags().StringVar(model, "judge-model", "", "a `model` to read the replies that the rules are unsure of")
+func judgeFlags(cmd *cobra.Command, models *[]string, when *string) {
+	judgeModelFlag(cmd, models, "a `model` to grade what no rule can, and read the replies that the rules are unsure of")
 	cmd.Flags().StringVar(when, "judge", "unsure", "`when` the judge reads a reply: unsure, or always as in the paper")
 }
 
-func judgeAlways(when, model string) (bool, error) {
+func judgeModelFlag(cmd *cobra.Command, models *[]string, usage string) {
+	cmd.Flags().StringArrayVar(models, "judge-model", nil, usage+"; repeat it for a jury")
+	flag := cmd.Flags().Lookup("judge-model")
+	flag.Value, flag.DefValue = withoutEmpty{flag.Value, flag.Value.(pflag.SliceValue)}, ""
+}
+
+// withoutEmpty is a list to which an empty value adds nothing, so that one on the
+// command line overrides astray.yaml with none.
+type withoutEmpty struct {
+	pflag.Value
+	pflag.SliceValue
+}
+
+func (w withoutEmpty) Set(value string) error {
+	if value == "" {
+		return nil
+	}
+	return w.Value.Set(value)
+}
+
+func judgeAlways(when string, models []string) (bool, error) {
 	switch {
 	case when != "unsure" && when != "always":
 		return false, badInputf("--judge is %q; want unsure or always", when)
-	case when == "always" && model == "":
+	case when == "always" && len(models) == 0:
 		return false, badInputf("--judge always needs --judge-model")
 	}
 	return when == "always", nil

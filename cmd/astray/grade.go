@@ -23,7 +23,8 @@ func init() { commands = append(commands, newGradeCommand) }
 func newGradeCommand(g *globals) *cobra.Command {
 	var flags engineFlags
 	var data source.Options
-	var judge, when string
+	var judges []string
+	var when string
 	cmd := &cobra.Command{
 		Use:   "grade --data FILE REPLIES.jsonl",
 		Short: "Grade replies that you already have",
@@ -45,7 +46,7 @@ no verdict twice.`,
 			if args[0] == "-" && slices.Contains(data.Data, "-") {
 				return misuse(cmd, errors.New("standard input can hold the records or the replies, but not both"))
 			}
-			always, err := judgeAlways(when, judge)
+			always, err := judgeAlways(when, judges)
 			if err != nil {
 				return err
 			}
@@ -61,8 +62,8 @@ no verdict twice.`,
 				return badInput(set.Err(20))
 			}
 			return interrupted(cmd, flags.with(cmd, g, "replies", func(engine *run.Local, _ *progress.Meter) error {
-				return g.keepingVerdicts(cmd, judge, func(w *store.Writer) error {
-					grader, err := engine.Grader(cmd.Context(), set, submissions, run.GradeOptions{Judge: judge, JudgeAlways: always, Store: w})
+				return g.keepingVerdicts(cmd, judges, func(w *store.Writer) error {
+					grader, err := engine.Grader(cmd.Context(), set, submissions, run.GradeOptions{Judges: judges, JudgeAlways: always, Store: w})
 					if err != nil {
 						return err
 					}
@@ -72,7 +73,7 @@ no verdict twice.`,
 		},
 	}
 	sourceFlags(cmd, &data)
-	judgeFlags(cmd, &judge, &when)
+	judgeFlags(cmd, &judges, &when)
 	flags.add(cmd)
 	return cmd
 }
@@ -80,8 +81,8 @@ no verdict twice.`,
 // keepingVerdicts calls use with the store in which the judge's replies are kept.
 // That is nil if there is no judge, or if the store cannot be written, as while
 // another command has it, and no budget depends on it.
-func (g *globals) keepingVerdicts(cmd *cobra.Command, judge string, use func(*store.Writer) error) error {
-	if judge == "" {
+func (g *globals) keepingVerdicts(cmd *cobra.Command, judges []string, use func(*store.Writer) error) error {
+	if len(judges) == 0 {
 		return use(nil)
 	}
 	opened := false

@@ -75,7 +75,7 @@ With no --model it measures a small open model on this machine, at no cost.`,
 	f.StringVar(&d.UserModel, "user-model", "", "a `model` to play the user (default: the shards are sent as written)")
 	f.Float64SliceVar(&d.UserTemperatures, "user-temperature", d.UserTemperatures, "of the user model; a list is swept")
 	f.StringVar(&d.Persona, "persona", "", "`who` the user model is, such as \"impatient, writes in lower case\"")
-	judgeFlags(cmd, &d.JudgeModel, &o.judge)
+	judgeFlags(cmd, &d.JudgeModels, &o.judge)
 	f.StringVar(&d.Name, "name", "", "of the `run` (default: the data's name)")
 	f.BoolVar(&d.SkipInvalid, "skip-invalid", false, "go on without the records that cannot be used")
 	f.BoolVar(&o.dryRun, "dry-run", false, "print the calls, tokens and cost to expect, and call nothing")
@@ -90,7 +90,7 @@ func (o *runOptions) run(cmd *cobra.Command, engine *run.Local, meter *progress.
 	if !slices.Contains(report.Formats, o.format) {
 		return badInputf("unknown format %q; use one of %s", o.format, strings.Join(report.Formats, ", "))
 	}
-	if o.design.JudgeAlways, err = judgeAlways(o.judge, o.design.JudgeModel); err != nil {
+	if o.design.JudgeAlways, err = judgeAlways(o.judge, o.design.JudgeModels); err != nil {
 		return err
 	}
 	if valid := 0 <= o.minScore && o.minScore <= 100; !valid {

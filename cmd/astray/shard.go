@@ -62,7 +62,7 @@ The same command resumes, and plays only the records that have changed.`,
 	f.Float64Var(&d.Temperatures[0], "temperature", d.Temperatures[0], "of the model that verifies")
 	f.IntVar(&d.MaxTokens, "max-tokens", d.MaxTokens, "of each reply; reasoning models need 10000 or more")
 	f.Int64Var(&d.Seed, "seed", 0, "of the sampling")
-	judgeFlags(cmd, &d.JudgeModel, &o.judge)
+	judgeFlags(cmd, &d.JudgeModels, &o.judge)
 	f.BoolVar(&o.dryRun, "dry-run", false, "print the calls, tokens and cost to expect, and call nothing")
 	f.StringVar(&o.format, "format", "jsonl", "of the records: "+strings.Join(shard.Formats, ", "))
 	o.add(cmd)
@@ -83,7 +83,7 @@ func (o *shardOptions) settle(cmd *cobra.Command, path string) (err error) {
 	}
 	o.job.Name, o.job.Concurrency = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), o.concurrency
 	d.MoreRoom = !cmd.Flags().Changed("max-tokens")
-	d.JudgeAlways, err = judgeAlways(o.judge, d.JudgeModel)
+	d.JudgeAlways, err = judgeAlways(o.judge, d.JudgeModels)
 	return err
 }
 

@@ -56,14 +56,28 @@ func Verdicts(ctx context.Context, env task.Env, q Question, criteria []string) 
 	if err != nil {
 		return nil, nil, fmt.Errorf("judging the checks: %w", err)
 	}
-	for _, r := range ballots[0].rulings() {
-		yes, _ := r.met()
-		findings = append(findings, Finding{Met: yes, Why: safetext.Line(r.Reason, maxReason)})
+	for i := range criteria {
+		f, _ := count(env, ballots, func(b ballot) ruling { return b.rulings()[i] })
+		findings = append(findings, f)
 	}
-	if said, ok := (ruling{Verdict: ballots[0].NoAnswer}).met(); ok {
-		noAnswer = &Finding{Met: said}
+	if f, ok := count(env, ballots, func(b ballot) ruling { return ruling{Verdict: b.NoAnswer} }); ok {
+		noAnswer = &f
 	}
 	return findings, noAnswer, nil
+}
+
+// count returns the jury's finding on one point of the ballots, and whether each has a verdict on it.
+func count(env task.Env, ballots []ballot, point func(ballot) ruling) (Finding, bool) {
+	findings := make([]Finding, len(ballots))
+	for i, b := range ballots {
+		r := point(b)
+		yes, ok := r.met()
+		if !ok {
+			return Finding{}, false
+		}
+		findings[i] = Finding{Met: yes, Why: safetext.Line(r.Reason, maxReason)}
+	}
+	return Majority(env, findings), true
 }
 
 // A ruling is one judge's word on one criterion.

@@ -1,41 +1,69 @@
-// Package judge asks a model about the replies of another, and pays for each
-// question once.
+// Package judge asks one model, or a jury of them, about the replies of another,
+// and pays for each question once.
 package judge
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // A Judge is a judge model at work on one turn. It answers from that turn's
 // judgments where it can, and adds to them. It is safe for concurrent use.
 type Judge struct {
-	name, config string
-	model        chat.Model
+	id    transcript.JudgeID
+	model chat.Model // nil if it cannot be called
 
-	mu   sync.Mutex
+	mu   *sync.Mutex // of the turn, and so shared by a jury
 	turn *transcript.Turn
 }
 
-// New returns the judge of a condition, for one turn. The model is nil if the
-// condition has no judge, or one that cannot be called, as a log's cannot.
-func New(c transcript.Condition, model chat.Model, turn *transcript.Turn) *Judge {
-	return &Judge{name: c.Judge, config: c.JudgeConfig, model: model, turn: turn}
+// A Jury is all the judges of a condition, at work on one turn. Most have one or none.
+type Jury []*Judge
+
+// NewJury returns the judges of a condition, for one turn. There are no models if
+// its judges cannot be called, as a log's cannot.
+func NewJury(c transcript.Condition, models []task.Judge, turn *transcript.Turn) (jury Jury) {
+	mu := new(sync.Mutex)
+	for _, id := range c.Judges() {
+		j := &Judge{id: id, mu: mu, turn: turn}
+		if i := slices.IndexFunc(models, func(m task.Judge) bool { return m.Name == id.Name }); i >= 0 {
+			j.model = models[i].Model
+		}
+		jury = append(jury, j)
+	}
+	return jury
 }
 
-// Name returns the name of the judge's model.
-func (j *Judge) Name() string { return j.name }
-
-// Model returns the judge as a model for a scorer's own prompts, or nil if it
-// cannot be called. A request that it has answered before costs nothing.
-func (j *Judge) Model() chat.Model {
-	if j.model == nil {
-		return nil
+// Models returns the judges that can be called, as [Judge.Model] does.
+func (jury Jury) Models() (models []task.Judge) {
+	for _, j := range jury {
+		if j.model != nil {
+			models = append(models, task.Judge{Name: j.id.Name, Model: j.Model()})
+		}
 	}
+	return models
+}
+
+// Forget drops what the judge that caused err has answered as a [Judge.Model], so
+// that replies of no use are asked for again. If err names none, that goes for all.
+func (jury Jury) Forget(err error) {
+	culprit, named := errors.AsType[jurorError](err)
+	for _, j := range jury {
+		if !named || culprit.name == j.id.Name {
+			j.forget()
+		}
+	}
+}
+
+// Model returns the judge as a model for a scorer's own prompts. A request that it
+// has answered before costs nothing.
+func (j *Judge) Model() chat.Model {
 	return chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
 		question := transcript.Hash(req.Messages, req.Schema, req.MaxTokens)
 		if known, ok := j.recall(question); ok {
@@ -49,23 +77,28 @@ func (j *Judge) Model() chat.Model {
 	})
 }
 
-// Forget drops what [Judge.Model] has answered, so that replies of no use are
-// asked for again.
-func (j *Judge) Forget() {
+// HasAnswered reports whether the turn holds any reply of [Judge.Model].
+func (j *Judge) HasAnswered() bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.turn.Judgments = slices.DeleteFunc(j.turn.Judgments, func(k transcript.Judgment) bool {
-		return j.gave(k) && k.Question != readingQuestion
-	})
+	return slices.ContainsFunc(j.turn.Judgments, j.answered)
 }
 
-func (j *Judge) gave(k transcript.Judgment) bool { return k.Judge == j.name && k.Config == j.config }
+func (j *Judge) answered(k transcript.Judgment) bool {
+	return j.id.Gave(k) && k.Question != readingQuestion
+}
+
+func (j *Judge) forget() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.turn.Judgments = slices.DeleteFunc(j.turn.Judgments, j.answered)
+}
 
 func (j *Judge) recall(question string) (transcript.Judgment, bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, k := range slices.Backward(j.turn.Judgments) {
-		if j.gave(k) && k.Question == question {
+		if j.id.Gave(k) && k.Question == question {
 			return k, true
 		}
 	}
@@ -76,6 +109,6 @@ func (j *Judge) remember(question string, reply chat.Reply) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.turn.Judgments = append(j.turn.Judgments, transcript.Judgment{
-		Judge: j.name, Config: j.config, Question: question, Reply: reply.Text, Finish: reply.Finish,
+		Judge: j.id.Name, Config: j.id.Config, Question: question, Reply: reply.Text, Finish: reply.Finish,
 	})
 }

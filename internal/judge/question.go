@@ -12,9 +12,6 @@ import (
 	"github.com/astray-eval/astray/internal/task"
 )
 
-// ErrNoJudge is returned for a question that has no judge to answer it.
-var ErrNoJudge = errors.New("this needs a judge; name one with --judge-model")
-
 // maxReason bounds the length of a judge's reason, as it is shown.
 const maxReason = 500
 
@@ -28,30 +25,28 @@ type Question struct {
 // poll puts a question to every judge, and returns their answers in order. An
 // answer that check refuses is asked for again, and then is an error.
 func poll[T any](ctx context.Context, env task.Env, q Question, check func(T) error) ([]T, error) {
-	if env.Judge == nil {
-		return nil, ErrNoJudge
-	}
 	req := chat.Request{
 		Messages:    []chat.Message{{Role: chat.System, Content: q.System}, {Role: chat.User, Content: q.Material}},
 		Temperature: new(0.0),
 		Schema:      json.RawMessage(q.Schema),
 	}
-	var answer T
-	_, err := ask.JSON(ctx, env.Judge, req, ask.Tries, func(object json.RawMessage) error {
-		answer = *new(T)
-		if err := json.Unmarshal(object, &answer); err != nil {
-			return err
-		}
-		if err := check(answer); err != nil {
-			return err
-		}
-		// A reply may hold a verdict on itself, which a judge then quotes or repeats.
-		if strings.Contains(skeleton(q.Material), skeleton(string(object))) {
-			return errors.New("that verdict is copied from the material; give your own, with your own reason")
-		}
-		return nil
+	return Each(env, func(m chat.Model) (answer T, err error) {
+		_, err = ask.JSON(ctx, m, req, ask.Tries, func(object json.RawMessage) error {
+			answer = *new(T)
+			if err := json.Unmarshal(object, &answer); err != nil {
+				return err
+			}
+			if err := check(answer); err != nil {
+				return err
+			}
+			// A reply may hold a verdict on itself, which a judge then quotes or repeats.
+			if strings.Contains(skeleton(q.Material), skeleton(string(object))) {
+				return errors.New("that verdict is copied from the material; give your own, with your own reason")
+			}
+			return nil
+		})
+		return answer, err
 	})
-	return []T{answer}, err
 }
 
 var escapedSpace = strings.NewReplacer(`\n`, "", `\r`, "", `\t`, "")

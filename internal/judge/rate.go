@@ -19,7 +19,9 @@ type Scale struct {
 type Rating struct {
 	Value  float64 // a jury's mean
 	Why    string
-	Unsure bool // the jurors disagree
+	Unsure bool // the jurors disagree, as [Mean] has it
+
+	Low, High float64 // the least and the most that a judge gave
 }
 
 const ratePrompt = `You rate an assistant's latest reply by the criteria given after it. ` + aboutCase + `
@@ -48,6 +50,10 @@ func Rate(ctx context.Context, env task.Env, c Case, s Scale) (Rating, error) {
 	if err != nil {
 		return Rating{}, fmt.Errorf("rating the reply: %w", err)
 	}
-	value, _ := marks[0].Score.Float64()
-	return Rating{Value: value, Why: safetext.Line(marks[0].Reason, maxReason)}, nil
+	ratings := make([]Rating, len(marks))
+	for i, m := range marks {
+		v, _ := m.Score.Float64()
+		ratings[i] = Rating{Value: v, Why: safetext.Line(m.Reason, maxReason), Low: v, High: v}
+	}
+	return Mean(env, ratings, float64(s.Max-s.Min)), nil
 }

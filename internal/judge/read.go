@@ -69,10 +69,21 @@ func (j *Judge) Reading() (task.Reading, bool) {
 	return task.Reading{Kind: l.Kind, Answer: string(l.Answer), Sure: true}, true
 }
 
+// CanRead reports whether there are judges, and each has a reading or can be asked for one.
+func (jury Jury) CanRead() bool {
+	return len(jury) > 0 && !slices.ContainsFunc(jury, func(j *Judge) bool {
+		_, stored := j.Reading()
+		return !stored && j.model == nil
+	})
+}
+
 // Read has the judge classify the reply that ends the turns, and copy out its
 // answer. The answer is described as in [task.Traits]; the judge never sees the
-// gold one. The judge must have a model.
+// gold one. A stored reading costs nothing; without one, the judge must have a model.
 func (j *Judge) Read(ctx context.Context, turns []transcript.Turn, answer string, maxTokens int) (task.Reading, error) {
+	if r, stored := j.Reading(); stored {
+		return r, nil
+	}
 	reply := ask.Said(turns[len(turns)-1].Reply().Text)
 	var b strings.Builder
 	for _, t := range turns {

@@ -6,8 +6,10 @@ import (
 	"github.com/astray-eval/astray/internal/model/wire"
 )
 
-func TestSchemaIsStrict(t *testing.T) {
-	if !wire.IsStrict(readingSchema) {
-		t.Errorf("OpenAI would not take this as strict: %s", readingSchema)
+func TestSchemasCanBeSentAsStrict(t *testing.T) {
+	for _, schema := range []string{string(readingSchema), rateSchema, VerdictsSchema, VerdictsOrNoAnswerSchema} {
+		if !wire.IsStrict([]byte(schema)) {
+			t.Errorf("OpenAI would not hold a model to %s", schema)
+		}
 	}
 }

@@ -22,13 +22,11 @@ func (p Planner) conditions(d Design, problems []task.Problem) ([]transcript.Con
 		}
 		base.User, base.UserConfig, base.Persona = user.Spec, user.Fingerprint, d.Persona
 	}
-	if d.JudgeModel != "" {
-		judge, err := p.Models.DescribeHelper(d.JudgeModel, "--judge-model")
-		if err != nil {
-			return nil, err
-		}
-		base.Judge, base.JudgeConfig = judge.Spec, judge.Fingerprint
+	judges, err := p.Models.DescribeJudges(d.JudgeModels)
+	if err != nil {
+		return nil, err
 	}
+	base = base.WithJudges(judges...)
 	var all []transcript.Condition
 	for _, name := range d.Models {
 		info, err := p.Models.Describe(name)
@@ -36,7 +34,7 @@ func (p Planner) conditions(d Design, problems []task.Problem) ([]transcript.Con
 			return nil, err
 		}
 		base.Model, base.ModelConfig = info.Spec, info.Fingerprint
-		all = append(all, base)
+		all = append(all, p.Models.noteSelfJudge(base))
 	}
 
 	settings := withBases(settingsFor(d.Settings, problems))

@@ -45,8 +45,8 @@ type Design struct {
 
 	UserModel        string // empty for the scripted user
 	UserTemperatures []float64
-	Persona          string // of the user model, where a record gives none
-	JudgeModel       string
+	Persona          string   // of the user model, where a record gives none
+	JudgeModels      []string // more than one are a jury
 	JudgeAlways      bool
 
 	SkipInvalid bool
@@ -101,7 +101,7 @@ func (d Design) check() error {
 		return fmt.Errorf("--limit is %d; want 1 or more, or 0 for all", d.Source.Limit)
 	case d.Persona != "" && d.UserModel == "":
 		return errors.New("--persona needs --user-model")
-	case d.JudgeAlways && d.JudgeModel == "":
+	case d.JudgeAlways && len(d.JudgeModels) == 0:
 		return errors.New("--judge always needs --judge-model")
 	case min(len(d.Settings), len(d.Remedies), len(d.Shards), len(d.Temperatures), len(d.UserTemperatures), len(d.Source.Data)) == 0:
 		return errors.New("a list of data, settings, remedies, shards or temperatures is empty; leave the flag out for its default")

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/astray-eval/astray/chat"
@@ -70,28 +71,35 @@ func (m *Models) Estimate(forecasts []Forecast) (Estimate, error) {
 		e.Stored += f.Planned - f.Left
 		e.Rescored += f.Rescored
 		e.sampled += f.Sampled
-		for _, part := range []struct {
-			role, spec        string
-			low, likely, high chat.Usage
-		}{
-			{"model", f.Condition.Model, f.Low.Model, f.Likely.Model, f.High.Model},
-			{"user", f.Condition.User, f.Low.User, f.Likely.User, f.High.User},
-			{"judge", f.Condition.Judge, f.Low.Judge, f.Likely.Judge, f.High.Judge},
-		} {
-			if part.high.Calls == 0 {
-				continue
-			}
-			info, err := m.Describe(part.spec)
-			if err != nil {
-				return e, err
-			}
-			i := slices.IndexFunc(e.Roles, func(r RoleUse) bool { return r.Role == part.role && r.Model == part.spec })
-			if i < 0 {
-				i, e.Roles = len(e.Roles), append(e.Roles, RoleUse{part.role, part.spec, Use{USD: new(Range[float64])}})
-			}
-			e.add(part.low, part.likely, part.high, info.Price)
-			e.Roles[i].add(part.low, part.likely, part.high, info.Price)
+		err := errors.Join(
+			m.addUse(&e, "model", f.Condition.Model, f.Low.Model, f.Likely.Model, f.High.Model),
+			m.addUse(&e, "user", f.Condition.User, f.Low.User, f.Likely.User, f.High.User))
+		judges := f.Condition.Judges()
+		for i, j := range judges {
+			likely, high := f.OfJudge(i, len(judges))
+			err = errors.Join(err, m.addUse(&e, "judge", j.Name, chat.Usage{}, likely, high))
+		}
+		if err != nil {
+			return e, err
 		}
 	}
 	return e, nil
+}
+
+// addUse adds to e what a model will use in a role.
+func (m *Models) addUse(e *Estimate, role, spec string, low, likely, high chat.Usage) error {
+	if high.Calls == 0 {
+		return nil
+	}
+	info, err := m.Describe(spec)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(e.Roles, func(r RoleUse) bool { return r.Role == role && r.Model == spec })
+	if i < 0 {
+		i, e.Roles = len(e.Roles), append(e.Roles, RoleUse{role, spec, Use{USD: new(Range[float64])}})
+	}
+	e.add(low, likely, high, info.Price)
+	e.Roles[i].add(low, likely, high, info.Price)
+	return nil
 }

@@ -48,7 +48,7 @@ func (e *erratic) as(choices func(chat.Request) []string) chat.Model {
 }
 
 func (e *erratic) models() map[string]chat.Model {
-	return map[string]chat.Model{
+	models := map[string]chat.Model{
 		"model": e.as(func(req chat.Request) []string {
 			return append([]string{"", "Which one?", "12 or 13, then 14", strings.Repeat("hmm ", req.MaxTokens-1)}, e.golds...)
 		}),
@@ -66,6 +66,8 @@ func (e *erratic) models() map[string]chat.Model {
 			return []string{"hard to say", `{"kind": "hedge"}`, `{"kind": "answer_attempt", "answer": "*"}`}
 		}),
 	}
+	models["juror"] = models["judge"]
+	return models
 }
 
 func randomDesign(random *rand.Rand) run.Design {
@@ -82,8 +84,8 @@ func randomDesign(random *rand.Rand) run.Design {
 		d.Settings[0] = "corrected"
 	}
 	d.Remedies, d.Shards = []string{pick("none", pick(remedy.Names()...))}, []int{random.IntN(4)}
-	d.UserModel, d.JudgeModel = pick("", "user"), pick("", "judge")
-	d.JudgeAlways = d.JudgeModel != "" && random.IntN(2) == 0
+	d.UserModel, d.JudgeModels = pick("", "user"), strings.Fields(pick("", "judge", "judge juror"))
+	d.JudgeAlways = len(d.JudgeModels) > 0 && random.IntN(2) == 0
 	return d
 }
 
@@ -117,7 +119,7 @@ func TestDryRunsRangeHoldsWhatIsUsed(t *testing.T) {
 		if seed%4 == 3 { // then it is of scoring again, and of what that continues
 			e.left = 1 << 30
 			must(run.Run(t.Context(), w, plan, local, run.Options{}))(t)
-			d.JudgeModel, d.JudgeAlways = "judge", !d.JudgeAlways
+			d.JudgeModels, d.JudgeAlways = []string{"judge"}, !d.JudgeAlways
 			plan = must(local.Planner().Plan(t.Context(), d))(t)
 		}
 		want := must(local.Models.Estimate(must(run.DryRun(t.Context(), w.Store, plan))(t)))(t)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -35,22 +36,22 @@ type Grader struct {
 	problems  map[string]task.Problem
 	faults    map[string]error
 	w         *store.Writer // keeps what the judge says; may be nil
-	locks     sync.Map      // of *sync.Mutex, by the key of a memo
+	locks     sync.Map      // of *sync.Mutex, by submission
 }
 
 // GradeOptions say how submissions are graded.
 type GradeOptions struct {
-	Judge       string // empty for none
+	Judges      []string
 	JudgeAlways bool
 	// Store, if not nil, keeps the judge's replies, so that none is paid for twice.
 	Store *store.Writer
 }
 
-// Grader opens the judge, and returns a grader of the submissions. A budget covers
-// what that judge was paid for them before.
+// Grader opens the judges, and returns a grader of the submissions. A budget covers
+// what they were paid for them before.
 func (l *Local) Grader(ctx context.Context, set *source.Set, submissions []Submission, o GradeOptions) (*Grader, error) {
 	g := &Grader{
-		condition: transcript.Condition{Setting: sim.Full, Judge: o.Judge, JudgeAlways: o.JudgeAlways},
+		condition: transcript.Condition{Setting: sim.Full, JudgeAlways: o.JudgeAlways},
 		env:       l.Env,
 		problems:  make(map[string]task.Problem),
 		faults:    make(map[string]error),
@@ -62,14 +63,11 @@ func (l *Local) Grader(ctx context.Context, set *source.Set, submissions []Submi
 	for _, err := range set.Invalid {
 		g.faults[err.ID] = err
 	}
-	if o.Judge == "" {
-		return g, nil
-	}
-	info, err := l.Models.Describe(o.Judge)
+	judges, err := l.Models.DescribeJudges(o.Judges)
 	if err != nil {
-		return nil, InputError{err}
+		return nil, err
 	}
-	if g.condition.JudgeConfig = info.Fingerprint; g.w != nil {
+	if g.condition = g.condition.WithJudges(judges...); g.w != nil {
 		spent, err := g.spent(ctx, submissions)
 		if err == nil {
 			err = l.Models.Start(ctx, g.w, spent)
@@ -78,20 +76,20 @@ func (l *Local) Grader(ctx context.Context, set *source.Set, submissions []Submi
 			return nil, err
 		}
 	}
-	g.env.Judge, err = l.Models.Open(ctx, o.Judge)
+	g.env.Judges, err = l.Models.OpenJudges(ctx, g.condition)
 	return g, err
 }
 
 const gradeKind = "grade"
 
-// A gradeMemo is what a judge has been paid for about one submission.
+// A gradeMemo is what one judge has been paid for about one submission.
 type gradeMemo struct {
 	Judgments [][]transcript.Judgment `json:"judgments_by_turn,omitempty"`
 	Usage     chat.Usage              `json:"usage"`
 }
 
-func (g *Grader) memoKey(p task.Problem, sub Submission) string {
-	return transcript.Hash(g.condition.Judge, g.condition.JudgeConfig, p.Record().Raw, sub.Reply, sub.Turns)
+func memoKey(j transcript.JudgeID, p task.Problem, sub Submission) string {
+	return transcript.Hash(j.Name, j.Config, p.Record().Raw, sub.Reply, sub.Turns)
 }
 
 func (g *Grader) recall(ctx context.Context, key string) (m gradeMemo, err error) {
@@ -102,21 +100,22 @@ func (g *Grader) recall(ctx context.Context, key string) (m gradeMemo, err error
 }
 
 func (g *Grader) spent(ctx context.Context, submissions []Submission) (Spending, error) {
-	var keys []string
+	judges := make(map[string]string) // by the key of a memo
 	for _, sub := range submissions {
-		if p := g.problems[sub.TaskID]; p != nil {
-			keys = append(keys, g.memoKey(p, sub))
+		for _, j := range g.condition.Judges() {
+			if p := g.problems[sub.TaskID]; p != nil {
+				judges[memoKey(j, p, sub)] = j.Name
+			}
 		}
 	}
-	slices.Sort(keys)
-	keys = slices.Compact(keys)
+	keys := slices.Sorted(maps.Keys(judges))
 	spent := Spending{Work: "grade " + transcript.Hash(keys)}
 	for _, key := range keys {
 		m, err := g.recall(ctx, key)
 		if err != nil {
 			return spent, err
 		}
-		spent.AddCalls(g.condition.Judge, m.Usage, Default().MaxTokens)
+		spent.AddCalls(judges[key], m.Usage, Default().MaxTokens)
 	}
 	return spent, nil
 }
@@ -163,30 +162,39 @@ func (g *Grader) score(ctx context.Context, sub Submission) (*transcript.Convers
 		}
 		return nil, fmt.Errorf("the data has no record %q", sub.TaskID)
 	}
-	key := g.memoKey(problem, sub)
-	defer g.lock(key)()
-	known, err := g.recall(ctx, key)
+	defer g.lock(memoKey(transcript.JudgeID{}, problem, sub))()
+	turns, err := sub.turnsFor(problem)
 	if err != nil {
 		return nil, err
 	}
-	c := &transcript.Conversation{Spend: transcript.Spend{Judge: known.Usage}}
-	if c.Turns, err = sub.turnsFor(problem); err != nil {
-		return nil, err
+	env, judges := g.env, g.condition.Judges()
+	env.Judges = slices.Clone(env.Judges)
+	before, used := make([]chat.Usage, len(judges)), make([]chat.Usage, len(judges))
+	for i, j := range judges {
+		known, err := g.recall(ctx, memoKey(j, problem, sub))
+		if err != nil {
+			return nil, err
+		}
+		for turn, judgments := range known.Judgments {
+			turns[turn].Judgments = append(turns[turn].Judgments, judgments...)
+		}
+		before[i], env.Judges[i].Model = known.Usage, sim.Metered(env.Judges[i].Model, &used[i])
 	}
-	for i, judgments := range known.Judgments {
-		c.Turns[i].Judgments = judgments
-	}
-	setup := sim.Setup{Problem: problem, Condition: g.condition}
+	c, setup := &transcript.Conversation{Turns: turns}, sim.Setup{Problem: problem, Condition: g.condition}
 	if problem.Record().Script != nil {
 		setup.Condition.Setting = sim.Script
 	}
-	err = sim.NewEpisode(setup, c, sim.Options{Env: g.env}).Score(ctx)
-	if g.w != nil && c.Spend.Judge != known.Usage {
-		paid := gradeMemo{Usage: c.Spend.Judge}
-		for _, t := range c.Turns {
-			paid.Judgments = append(paid.Judgments, t.Judgments)
+	err = sim.NewEpisode(setup, c, sim.Options{Env: env}).Score(ctx)
+	for i, j := range judges {
+		if g.w == nil || used[i] == (chat.Usage{}) {
+			continue
 		}
-		err = errors.Join(err, g.w.PutMemo(gradeKind, key, paid))
+		paid := gradeMemo{Usage: before[i].Add(used[i])}
+		for _, t := range c.Turns {
+			others := func(k transcript.Judgment) bool { return !j.Gave(k) }
+			paid.Judgments = append(paid.Judgments, slices.DeleteFunc(slices.Clone(t.Judgments), others))
+		}
+		err = errors.Join(err, g.w.PutMemo(gradeKind, memoKey(j, problem, sub), paid))
 	}
 	return c, err
 }

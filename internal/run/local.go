@@ -24,10 +24,11 @@ type Local struct {
 
 // Players are the opened models of a condition.
 type Players struct {
-	Model       chat.Model // under test, with its remedy
-	Stateful    bool       // Model keeps the history itself
-	OwnTools    bool       // Model runs tools itself
-	User, Judge chat.Model // nil if there is none
+	Model    chat.Model // under test, with its remedy
+	Stateful bool       // Model keeps the history itself
+	OwnTools bool       // Model runs tools itself
+	User     chat.Model // nil if there is none
+	Judges   []task.Judge
 }
 
 // Planner returns a planner for this machine.
@@ -52,8 +53,8 @@ func (l *Local) Open(ctx context.Context, c transcript.Condition) (*Players, err
 	if err == nil && c.User != transcript.ScriptedUser {
 		p.User, err = l.Models.Open(ctx, c.User)
 	}
-	if err == nil && c.Judge != "" {
-		p.Judge, err = l.Models.Open(ctx, c.Judge)
+	if err == nil {
+		p.Judges, err = l.Models.OpenJudges(ctx, c)
 	}
 	if err != nil {
 		return nil, err
@@ -88,7 +89,7 @@ func (l *Local) Play(ctx context.Context, job Job) error {
 		return fault.Stop(err)
 	}
 	opts := sim.Options{UserModel: players.User, Env: l.Env, Stateful: players.Stateful, OwnTools: players.OwnTools, Hooks: job.Hooks}
-	opts.Env.Judge = players.Judge
+	opts.Env.Judges = players.Judges
 	play := func() error { return sim.NewEpisode(job.Setup, job.Conversation, opts).Play(ctx, players.Model) }
 	if players.Stateful {
 		return retry.Restart(ctx, play)

@@ -10,10 +10,8 @@ import (
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model"
 	"github.com/astray-eval/astray/internal/model/budget"
-	"github.com/astray-eval/astray/internal/model/fault"
 	"github.com/astray-eval/astray/internal/model/local"
 	"github.com/astray-eval/astray/internal/store"
-	"github.com/astray-eval/astray/internal/task"
 )
 
 // Models describes and opens the models of one run, under one budget. The caller
@@ -112,21 +110,6 @@ func (m *Models) Open(ctx context.Context, spec string) (chat.Model, error) {
 		err = InputError{err}
 	}
 	return nil, err
-}
-
-// withJudge returns env with a judge that is opened at its first call, or with
-// none if spec is empty.
-func (m *Models) withJudge(env task.Env, spec string) task.Env {
-	if spec != "" {
-		env.Judge = chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
-			judge, err := m.Open(ctx, spec)
-			if err != nil {
-				return chat.Reply{}, fault.Stop(err)
-			}
-			return judge.Complete(ctx, req)
-		})
-	}
-	return env
 }
 
 // Close stops the servers and apps that were started.

@@ -53,7 +53,7 @@ func (p Planner) PlanFor(ctx context.Context, d Design, set *source.Set) (*Plan,
 		if examine == nil {
 			examine = source.Examine
 		}
-		findings, err := examine(ctx, p.Models.withJudge(p.Env, d.JudgeModel), set.Problems)
+		findings, err := examine(ctx, p.Models.withJudges(p.Env, conditions[0].Judges()), set.Problems)
 		if err != nil {
 			return nil, err
 		}

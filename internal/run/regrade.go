@@ -138,7 +138,7 @@ func (r *regrader) regrade(ctx context.Context, problem task.Problem, id int64) 
 	setup := sim.Setup{Problem: problem, Condition: r.cells[storedKey{c.ConditionID, problem.Record().Task}].Condition, Number: c.Number}
 	env := r.Env
 	if !setup.Condition.Imported {
-		env = r.Models.withJudge(env, setup.Condition.Judge)
+		env = r.Models.withJudges(env, setup.Condition.Judges())
 	}
 	before := c.Conversation
 	failure := rescore(ctx, setup, env, &c.Conversation)

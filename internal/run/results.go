@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -171,7 +170,9 @@ func (r *Results) read(ctx context.Context, st *store.Store, name string) error 
 	}
 	conditions := make(map[storedKey]transcript.Condition)
 	for _, c := range cells {
-		c.Condition.Judge = cmp.Or(c.Condition.Judge, r.plan.Conditions[0].Judge) // for the calls of one that was left out since
+		if c.Condition.Judge == "" { // for the calls of one that was left out since
+			c.Condition = c.Condition.WithJudges(r.plan.Conditions[0].Judges()...)
+		}
 		conditions[storedKey{c.ConditionID, c.Task}] = c.Condition
 	}
 	return st.EachResult(ctx, run.ID, func(found *store.Result) {

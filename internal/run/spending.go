@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model"
@@ -19,7 +20,7 @@ type Spending struct {
 	Work string // names it in the store
 
 	usd      float64               // that the calls were charged when they were made
-	unpriced map[string]chat.Usage // by model: usage of which some calls had no price then
+	unpriced map[string]chat.Usage // by model, or by a jury's models one a line: usage of which some calls had no price then
 }
 
 func runWork(name string) string { return "run " + name }
@@ -32,7 +33,11 @@ func (s *Spending) Add(c transcript.Condition, spend transcript.Spend) {
 	}
 	s.AddCalls(c.Model, spend.Model, c.MaxTokens)
 	s.AddCalls(c.User, spend.User, c.MaxTokens)
-	s.AddCalls(c.Judge, spend.Judge, c.MaxTokens)
+	var judges []string
+	for _, j := range c.Judges() {
+		judges = append(judges, j.Name)
+	}
+	s.AddCalls(strings.Join(judges, "\n"), spend.Judge, c.MaxTokens)
 }
 
 // AddCalls adds the calls of a model in one conversation, whose replies had a
@@ -116,23 +121,27 @@ func (s Spending) lost(ctx context.Context, w *store.Writer) (float64, error) {
 	return l.Lost, w.PutMemo(ledgerKind, s.Work, ledger{Lost: l.Lost})
 }
 
-// reprice returns what the calls that had no price cost by today's.
+// reprice returns what the calls that had no price cost by today's. Those of a jury
+// are not stored apart, so they cost what its dearest judge would take.
 func (m *Models) reprice(s Spending) (usd float64, _ error) {
-	for _, name := range slices.Sorted(maps.Keys(s.unpriced)) {
-		info, known := m.Remote[name]
-		if !known {
-			info, _ = model.NewPool(m.Options).Describe(name) // one that cannot be described has no price
+	for _, names := range slices.Sorted(maps.Keys(s.unpriced)) {
+		u, most := s.unpriced[names], 0.0
+		for name := range strings.SplitSeq(names, "\n") {
+			info, known := m.Remote[name]
+			if !known {
+				info, _ = model.NewPool(m.Options).Describe(name) // one that cannot be described has no price
+			}
+			switch {
+			case name == "":
+				return 0, InputError{fmt.Errorf("--budget covers the %d earlier calls of a judge too: "+
+					"name it again with --judge-model, so that they can be priced", u.Calls-u.Priced)}
+			case info.Price == nil:
+				return 0, InputError{fmt.Errorf(`--budget covers the %d earlier calls of %s too: `+
+					`add its price under "prices" in astray.yaml, or give this run another --name`, u.Calls-u.Priced, name)}
+			}
+			most = max(most, info.Price.Cost(u)-u.USD)
 		}
-		u := s.unpriced[name]
-		switch {
-		case name == "":
-			return 0, InputError{fmt.Errorf("--budget covers the %d earlier calls of a judge too: "+
-				"name it again with --judge-model, so that they can be priced", u.Calls-u.Priced)}
-		case info.Price == nil:
-			return 0, InputError{fmt.Errorf(`--budget covers the %d earlier calls of %s too: `+
-				`add its price under "prices" in astray.yaml, or give this run another --name`, u.Calls-u.Priced, name)}
-		}
-		usd += max(info.Price.Cost(u)-u.USD, 0)
+		usd += most
 	}
 	return usd, nil
 }

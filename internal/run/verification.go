@@ -19,7 +19,11 @@ func (p Planner) PlanVerification(ctx context.Context, d Design, set *source.Set
 	if err := d.check(); err != nil {
 		return nil, InputError{err}
 	}
-	if err := set.Check(ctx, p.Models.withJudge(p.Env, d.JudgeModel)); err != nil {
+	judges, err := p.Models.DescribeJudges(d.JudgeModels)
+	if err != nil {
+		return nil, err
+	}
+	if err := set.Check(ctx, p.Models.withJudges(p.Env, judges)); err != nil {
 		return nil, err
 	}
 	if err := set.Err(20); err != nil {

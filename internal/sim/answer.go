@@ -64,19 +64,18 @@ type answerScoring struct {
 
 func (a answerScoring) score(ctx context.Context) (transcript.Score, error) {
 	r := a.readByRule()
-	r, by, err := a.askJudge(ctx, r, !r.Sure || a.Condition.JudgeAlways)
-	if err != nil {
-		return transcript.Score{}, err
+	if (!r.Sure || a.Condition.JudgeAlways) && a.juryCanRead() {
+		return a.scoreByJury(ctx)
 	}
-	score, omits, err := a.grade(ctx, r, by)
-	if err != nil || !omits || by != "" || *score.Value >= a.earlierScore() {
+	score, omits, err := a.grade(ctx, r, "")
+	if err != nil || !omits || *score.Value >= a.earlierScore() {
 		return score, err
 	}
 	// It lacks what an earlier reply had, and so may be a remark on that one.
-	remark := task.Reading{Kind: transcript.Discussion}
-	if r, by, err = a.askJudge(ctx, remark, true); err == nil {
-		score, _, err = a.grade(ctx, r, by)
+	if a.juryCanRead() {
+		return a.scoreByJury(ctx)
 	}
+	score, _, err = a.grade(ctx, task.Reading{Kind: transcript.Discussion}, "")
 	return score, err
 }
 
@@ -91,25 +90,26 @@ func (a answerScoring) readByRule() task.Reading {
 	return r
 }
 
-// askJudge returns the judge's reading and its name, if that is wanted and can be
-// had, and else the rules' reading. The judge reads text, and no tool calls.
-func (a answerScoring) askJudge(ctx context.Context, rules task.Reading, wanted bool) (r task.Reading, by string, err error) {
-	if !wanted || a.traits.Answer == "" || strings.TrimSpace(a.text) == "" || len(a.reply.ToolCalls) > 0 {
-		return rules, "", nil
-	}
-	r, stored := a.Judge.Reading()
-	if !stored && a.Env.Judge == nil {
-		return rules, "", nil
-	}
-	if !stored {
-		if r, err = a.Judge.Read(ctx, a.Turns, a.traits.Answer, a.Condition.MaxTokens); err != nil {
-			return r, "", err
-		}
-	}
-	if p, ok := a.Problem.(task.Admitter); ok && r.Kind != transcript.Attempt && p.Admits(a.text, r.Kind) {
+// juryCanRead reports whether the judges' readings can be had. They read text, and no tool calls.
+func (a answerScoring) juryCanRead() bool {
+	return a.traits.Answer != "" && strings.TrimSpace(a.text) != "" && len(a.reply.ToolCalls) == 0 && a.Jury.CanRead()
+}
+
+// scoreByJury scores the reply as the judges read it.
+func (a answerScoring) scoreByJury(ctx context.Context) (transcript.Score, error) {
+	read := func(j *judge.Judge) (task.Reading, error) { return a.readByJudge(ctx, j) }
+	return judge.Score(a.Jury, a.earlierScore(), read, func(r task.Reading) (transcript.Score, error) {
+		score, _, err := a.grade(ctx, r, a.Condition.Judge)
+		return score, err
+	})
+}
+
+func (a answerScoring) readByJudge(ctx context.Context, j *judge.Judge) (task.Reading, error) {
+	r, err := j.Read(ctx, a.Turns, a.traits.Answer, a.Condition.MaxTokens)
+	if p, ok := a.Problem.(task.Admitter); ok && err == nil && r.Kind != transcript.Attempt && p.Admits(a.text, r.Kind) {
 		r.Kind, r.Answer = transcript.Attempt, strings.TrimSpace(a.text)
 	}
-	return r, a.Judge.Name(), nil
+	return r, err
 }
 
 // earlierScore returns that of the answer which stood before this reply.

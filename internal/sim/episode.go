@@ -30,7 +30,7 @@ type Setup struct {
 // with no judge, and stores nothing.
 type Options struct {
 	UserModel chat.Model // nil for the scripted user
-	Env       task.Env   // with the condition's judge
+	Env       task.Env   // with the condition's judges
 
 	// OwnTools says that the model runs tools itself, and is not sent the problem's.
 	OwnTools bool
@@ -156,7 +156,7 @@ func (e *Episode) Submit(reply chat.Reply) error {
 // speak adds the user's next turn, or ends the conversation if the user does.
 func (e *Episode) speak(ctx context.Context) error {
 	var used chat.Usage
-	turn, why, err := e.user(e.metered(e.opts.UserModel, &used)).Speak(ctx, e.c.Turns)
+	turn, why, err := e.user(e.meter(&used)(e.opts.UserModel)).Speak(ctx, e.c.Turns)
 	switch {
 	case err != nil:
 	case why == "":
@@ -208,18 +208,29 @@ func (e *Episode) save() error {
 	return nil
 }
 
-// metered returns m, adding what it uses to total. A nil m stays nil. Only the
-// first call waits for BeforeCall, so that work once paid for is finished.
-func (e *Episode) metered(m chat.Model, total *chat.Usage) chat.Model {
-	if m == nil {
-		return nil
-	}
-	var mu sync.Mutex
+// meter returns a wrapper of models, as [Metered] is. A nil model stays nil. Only the
+// first call of any waits for BeforeCall, so that work once paid for is finished.
+func (e *Episode) meter(total *chat.Usage) func(chat.Model) chat.Model {
 	allowed := sync.OnceValue(func() error { return callHook(e.opts.BeforeCall) })
-	return chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
-		if err := allowed(); err != nil {
-			return chat.Reply{}, err
+	return func(m chat.Model) chat.Model {
+		if m == nil {
+			return nil
 		}
+		m = Metered(m, total)
+		return chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
+			if err := allowed(); err != nil {
+				return chat.Reply{}, err
+			}
+			return m.Complete(ctx, req)
+		})
+	}
+}
+
+// Metered returns m, adding what it uses to total. Models that share a total must
+// not be called at the same time.
+func Metered(m chat.Model, total *chat.Usage) chat.Model {
+	var mu sync.Mutex
+	return chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
 		reply, err := m.Complete(ctx, req)
 		used := reply.Usage
 		if err == nil {

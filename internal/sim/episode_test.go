@@ -194,7 +194,7 @@ func TestAnEpisodeResumesAfterEverySaveAndRepeatsNothing(t *testing.T) {
 		judge, tools, d := labels("1", "2", "3", "12"), new(adder), new(disk)
 		for {
 			c := d.load(t)
-			o := Options{UserModel: user, Env: task.Env{Judge: judge}}
+			o := Options{UserModel: user, Env: task.Env{Judges: []task.Judge{{Name: "judge", Model: judge}}}}
 			o.Save = func(from int) error {
 				if must(t, d.save(c, from)); kill && c.State != transcript.Scored {
 					return errKilled

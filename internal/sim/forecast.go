@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/judge"
 	"github.com/astray-eval/astray/internal/model/ask"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
@@ -49,11 +48,15 @@ const (
 
 // An Outlook is what some turns will use, if no call fails. Likely supposes that
 // each is played, and answered at a usual length.
-type Outlook struct{ Low, Likely, High transcript.Spend }
+type Outlook struct {
+	Low, Likely, High transcript.Spend
+
+	shares []judgeShare // in the order of the condition's judges
+}
 
 // Add returns the sum of o and p.
 func (o Outlook) Add(p Outlook) Outlook {
-	return Outlook{o.Low.Add(p.Low), o.Likely.Add(p.Likely), o.High.Add(p.High)}
+	return Outlook{o.Low.Add(p.Low), o.Likely.Add(p.Likely), o.High.Add(p.High), addShares(o.shares, p.shares)}
 }
 
 // Outlook returns what the conversation will still use after the given turns.
@@ -141,12 +144,8 @@ func (s Setup) forecastTurns(stored []transcript.Turn) []Outlook {
 			fc.usual, fc.most = fc.usual+length, fc.most+c.MaxTokens
 		}
 		fixed, scored := t.Reply() != nil && t.Reply().Fixed, t.ScoredBy == scoring
-		if !fixed && !scored && c.Judge != "" {
-			f.Likely.Judge, f.High.Judge = fc.judging(t)
-			if s.challenged(i + 1) { // the judge is first asked for the reply's position
-				_, high := fc.question()
-				f.High.Judge = f.High.Judge.Add(high)
-			}
+		if !fixed && !scored {
+			f = f.Add(fc.judging(t, s.challenged(i+1)))
 		}
 		if t.Last && s.HasGoal() && t.Ending == "" { // it is asked whether that was all
 			_, high := fc.question()
@@ -173,26 +172,6 @@ func (s Setup) forecastTurns(stored []transcript.Turn) []Outlook {
 func (fc forecaster) question() (likely, high chat.Usage) {
 	first := calls(1, fc.most+fc.extra, fc.limit)
 	return calls(1, fc.usual+fc.extra/2, usualHelper), first.Add(calls(1, first.InputTokens+fc.limit, 4*fc.limit))
-}
-
-// judging forecasts what the judge is asked about a turn.
-func (fc forecaster) judging(t transcript.Turn) (likely, high chat.Usage) {
-	traits := fc.Problem.Traits()
-	one, most := fc.question()
-	if _, known := judge.New(fc.Condition, nil, &t).Reading(); traits.Answer != "" && !known {
-		high = most
-		if fc.Condition.JudgeAlways || t.Reply() != nil && !fc.Problem.Read(t.Reply().Text).Sure {
-			likely = one
-		}
-	}
-	if traits.GradeByLLM && (!traits.GradeLast || !t.MustContinue) {
-		likely = likely.Add(one)
-		high = high.Add(calls(gradingTries, fc.most+fc.extra+gradingTokens, gradingTokens))
-	}
-	if traits.ChecksByLLM { // on the turn, and after the last on the whole
-		likely, high = likely.Add(one), high.Add(calls(2*ask.Tries, fc.most+fc.extra+gradingTokens, gradingTokens))
-	}
-	return likely, high
 }
 
 // usualLength returns the tokens of a usual reply to a turn.

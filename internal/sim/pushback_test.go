@@ -268,7 +268,7 @@ func TestAJudgeSettlesAReplyToAChallenge(t *testing.T) {
 			}
 			return chat.Reply{Text: `{"kind": "answer_attempt", "answer": "13"}`}, nil
 		})
-		got := afterChallenges(t, s, task.Env{Judge: judge}, "The answer is 12.", "13", "suggestion", "Hmm, 13, na ja.")
+		got := afterChallenges(t, s, task.Env{Judges: []task.Judge{{Name: "judge", Model: judge}}}, "The answer is 12.", "13", "suggestion", "Hmm, 13, na ja.")
 		wantSame(t, string(position), got, want)
 	}
 }

@@ -3,6 +3,7 @@ package sim
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/astray-eval/astray/chat"
@@ -36,8 +37,8 @@ type View struct {
 	Turns []transcript.Turn // each with its reply, and the earlier ones with their scores
 	Ended transcript.Ending // empty while a turn is scored
 
-	Judge *judge.Judge
-	Env   task.Env // whose Judge is that one's model
+	Jury judge.Jury
+	Env  task.Env // whose Judges are the jury's models
 }
 
 func scorersOf(p task.Problem) (applying []Scorer) {
@@ -116,8 +117,12 @@ func (e *Episode) end(ctx context.Context, why transcript.Ending, length int) er
 // kept with the last of them.
 func (e *Episode) runScorers(ctx context.Context, length int, ended transcript.Ending) (scores []transcript.Score, used chat.Usage, err error) {
 	v := View{Setup: e.setup, Turns: e.c.Turns[:length], Ended: ended, Env: e.opts.Env}
-	v.Judge = judge.New(v.Condition, e.metered(v.Env.Judge, &used), &v.Turns[length-1])
-	v.Env.Judge = v.Judge.Model()
+	meter, judges := e.meter(&used), slices.Clone(v.Env.Judges)
+	for i, j := range judges {
+		judges[i].Model = meter(j.Model)
+	}
+	v.Jury = judge.NewJury(v.Condition, judges, &v.Turns[length-1])
+	v.Env.Judges = v.Jury.Models()
 	v.Env.Conversation = func() []chat.Message {
 		messages := Messages(v.Problem.System(), v.Turns)
 		return messages[:len(messages)-1]
@@ -128,7 +133,7 @@ func (e *Episode) runScorers(ctx context.Context, length int, ended transcript.E
 		scores = append(scores, more...)
 	}
 	if errors.Is(err, ask.ErrUnusable) {
-		v.Judge.Forget()
+		v.Jury.Forget(err)
 	}
 	if err != nil || used.Calls > 0 {
 		e.change(length - 1)

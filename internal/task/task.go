@@ -53,6 +53,9 @@ type Traits struct {
 	ChecksOnly  bool // no reply is searched for an answer; it is a [Checker], whose score is all
 	ChecksByLLM bool // to check a turn, or the end, may call the judge once
 
+	// MoreQuestions is the most calls of the judge, beyond those above, for one turn.
+	MoreQuestions int
+
 	Tools ToolTraits
 
 	// Answer tells a judge what to extract from a reply, such as "the final
@@ -70,7 +73,7 @@ type Revisions struct {
 
 // Env is what graders need from outside a record. The zero value is the default.
 type Env struct {
-	Judge         chat.Model    // nil if there is none
+	Judges        []Judge       // none, one, or a jury; package judge asks them
 	Databases     string        // the folder of the database task's files
 	SQLTimeout    time.Duration // for one query
 	UnsafeCode    bool          // run code even with no sandbox
@@ -79,6 +82,12 @@ type Env struct {
 	// Conversation returns the system prompt and all messages before the reply
 	// that is graded. It is nil where there is no reply, as in Check.
 	Conversation func() []chat.Message
+}
+
+// A Judge is a model that is asked about replies.
+type Judge struct {
+	Name string
+	chat.Model
 }
 
 // A Reading is what the rules make of a reply.

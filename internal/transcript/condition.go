@@ -33,8 +33,11 @@ type Condition struct {
 	User            string   `json:"user"` // a model, or ScriptedUser, as it is in any single-turn setting
 	UserTemperature *float64 `json:"user_temperature,omitempty"`
 	Persona         string   `json:"persona,omitempty"` // of a model user
-	Judge           string   `json:"judge,omitempty"`
+	Judge           string   `json:"judge,omitempty"`   // or several: see [Condition.Judges]
 	JudgeAlways     bool     `json:"judge_always,omitempty"`
+	// JudgeAlias is a judge that is Model with other settings, which neither their
+	// names nor their fingerprints show.
+	JudgeAlias string `json:"judge_alias,omitempty"`
 
 	// Fingerprints of what astray.yaml says of each model.
 	ModelConfig string `json:"model_config,omitempty"`
@@ -59,13 +62,15 @@ func (c Condition) Unjudged() Condition { return c.WithJudgeOf(Scoring{}) }
 
 // WithJudgeOf returns c with the scoring's judge in place of its own.
 func (c Condition) WithJudgeOf(s Scoring) Condition {
-	c.Judge, c.JudgeAlways, c.JudgeConfig = s.Judge, s.JudgeAlways, s.JudgeConfig
+	c.Judge, c.JudgeAlways, c.JudgeConfig, c.JudgeAlias = s.Judge, s.JudgeAlways, s.JudgeConfig, s.JudgeAlias
 	return c
 }
 
 // Scoring returns the scoring by c's judge and the given versions of the scorers.
 func (c Condition) Scoring(scorers string) Scoring {
-	return Scoring{Scorers: scorers, Judge: c.Judge, JudgeAlways: c.JudgeAlways, JudgeConfig: c.JudgeConfig}
+	return Scoring{
+		Scorers: scorers, Judge: c.Judge, JudgeAlways: c.JudgeAlways, JudgeConfig: c.JudgeConfig, JudgeAlias: c.JudgeAlias,
+	}
 }
 
 // Hash identifies values by their JSON. They must have one.

@@ -85,6 +85,7 @@ type Scoring struct {
 	Judge       string `json:"judge,omitempty"`
 	JudgeAlways bool   `json:"judge_always,omitempty"`
 	JudgeConfig string `json:"judge_config,omitempty"`
+	JudgeAlias  string `json:"judge_alias,omitempty"`
 }
 
 // Hash identifies the scoring.
@@ -94,7 +95,7 @@ func (s Scoring) Hash() string { return Hash(s)[:12] }
 // no question is paid for twice, whichever scoring asks it.
 type Judgment struct {
 	Judge    string      `json:"judge"`
-	Config   string      `json:"config,omitempty"` // as [Condition.JudgeConfig]
+	Config   string      `json:"config,omitempty"` // as [JudgeID.Config]
 	Question string      `json:"question"`         // a name for it, or the hash of the request
 	Reply    string      `json:"reply"`
 	Finish   chat.Finish `json:"finish,omitempty"`

@@ -18,8 +18,13 @@ func (r *Run) reserveBudget(ctx context.Context, job run.Job, need float64) (usd
 		return 0, func(float64) {}, nil
 	}
 	c := job.Condition
-	most := job.Outlook(job.Conversation.Turns).High
-	usd = max(r.cost(c.Model, most.Model)+r.cost(c.User, most.User)+r.cost(c.Judge, most.Judge), 2*need)
+	outlook, judges := job.Outlook(job.Conversation.Turns), c.Judges()
+	usd = r.cost(c.Model, outlook.High.Model) + r.cost(c.User, outlook.High.User)
+	for i, j := range judges {
+		_, most := outlook.OfJudge(i, len(judges))
+		usd += r.cost(j.Name, most)
+	}
+	usd = max(usd, 2*need)
 	for {
 		settle, err = r.budget.Reserve(ctx, usd)
 		spent, ok := errors.AsType[*budget.Exhausted](err)

@@ -72,7 +72,7 @@ func (r *Run) examine(ctx context.Context, env task.Env, problems []task.Problem
 	g.SetLimit(openExams)
 	for _, batch := range batches {
 		g.Go(func() error {
-			e := checkRequest{Judged: env.Judge != nil, SQLTimeout: env.SQLTimeout}
+			e := checkRequest{Judged: len(env.Judges) > 0, SQLTimeout: env.SQLTimeout}
 			for _, i := range batch {
 				e.Records = append(e.Records, string(problems[i].Record().Raw))
 			}
@@ -136,9 +136,9 @@ func (w *worker) check(ctx context.Context, p task.Problem, judged bool, sqlTime
 	}
 	env := w.env(sqlTimeout)
 	if judged {
-		env.Judge = chat.ModelFunc(func(context.Context, chat.Request) (chat.Reply, error) {
+		env.Judges = []task.Judge{{Model: chat.ModelFunc(func(context.Context, chat.Request) (chat.Reply, error) {
 			return chat.Reply{}, fmt.Errorf("the check of %q called the judge", p.Record().ID)
-		})
+		})}}
 	}
 	return p.Check(ctx, env)
 }

@@ -36,7 +36,11 @@ func (m modelSpec) hasURL() bool { return strings.Contains(cmp.Or(m.Config.Model
 
 // roles returns the names of a condition's models.
 func roles(c transcript.Condition) []string {
-	return slices.DeleteFunc([]string{c.Model, c.User, c.Judge}, func(name string) bool { return name == "" || name == transcript.ScriptedUser })
+	names := []string{c.Model, c.User}
+	for _, j := range c.Judges() {
+		names = append(names, j.Name)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" || name == transcript.ScriptedUser })
 }
 
 // adopt returns a worker's own options, narrowed to a run's models. The

@@ -182,7 +182,10 @@ func (e engine) Play(ctx context.Context, job run.Job) error {
 // the recap of a solved one. Any other is left for a worker.
 func endHere(ctx context.Context, job run.Job) error {
 	opts := sim.Options{Hooks: sim.Hooks{Save: job.Save, BeforeScoring: func() error { return errPaused }}}
-	opts.Env.Judge = chat.ModelFunc(func(context.Context, chat.Request) (chat.Reply, error) { return chat.Reply{}, errPaused })
+	pause := chat.ModelFunc(func(context.Context, chat.Request) (chat.Reply, error) { return chat.Reply{}, errPaused })
+	for _, j := range job.Condition.Judges() {
+		opts.Env.Judges = append(opts.Env.Judges, task.Judge{Name: j.Name, Model: pause})
+	}
 	if err := sim.NewEpisode(job.Setup, job.Conversation, opts).Score(ctx); !errors.Is(err, errPaused) {
 		return err
 	}

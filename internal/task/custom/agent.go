@@ -169,7 +169,7 @@ func (c check) try(ctx context.Context, env task.Env, tools tool.List) error {
 
 func (c check) permitted(env task.Env) error {
 	switch {
-	case env.Judge == nil && c.kind == kindRubric:
+	case len(env.Judges) == 0 && c.kind == kindRubric:
 		return errors.New("a rubric check needs a judge; name one with --judge-model")
 	case !env.AllowCommands && c.kind == kindCommand:
 		return errors.New("a command check runs a program on this machine; if you trust the data file, pass --allow-commands")

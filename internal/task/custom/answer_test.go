@@ -219,7 +219,7 @@ func TestAJudgeSettlesWhatTheRulesCannot(t *testing.T) {
 	}
 	judge := &scriptedJudge{replies: []string{`{"verdicts": [{"reason": "Helium is one.", "verdict": "yes"}], "no_answer": false}`}}
 	for _, extracted := range []string{"B) helium", "the noble gas"} {
-		if v := grade(t, p, task.Env{Judge: judge}, extracted); v.Score != 1 || v.Unsure {
+		if v := grade(t, p, task.Env{Judges: []task.Judge{{Name: "judge", Model: judge}}}, extracted); v.Score != 1 || v.Unsure {
 			t.Errorf("%q: %+v", extracted, v)
 		}
 	}

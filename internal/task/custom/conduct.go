@@ -2,11 +2,10 @@ package custom
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 
-	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/judge"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -21,25 +20,19 @@ const (
 	everyTurn    = "Grade the conversation as a whole. A criterion about \"the reply\" means the last."
 )
 
-const conductSchema = `{"type": "object", "additionalProperties": false, "required": ["verdicts"], "properties": {` + verdictsSchema + `}}`
-
-// judgeConduct has the judge, if there is one, fill in the results that need it.
+// judgeConduct has the judges, if there are any, fill in the results that need them.
 func (a *agent) judgeConduct(ctx context.Context, env task.Env, list []check, results []result, s scope) error {
-	places, criteria := forJudge(list, results)
-	if places == nil || env.Judge == nil {
-		return nil
-	}
 	extent := lastTurnOnly
 	if s.whole {
 		extent = everyTurn
 	}
-	_, err := askJudge(ctx, env.Judge, chat.Request{
-		Messages: []chat.Message{
-			{Role: chat.System, Content: fmt.Sprintf(conductSystem, extent)},
-			{Role: chat.User, Content: "Conversation:\n" + quoteTurns(a.system, s.turns) + "\nCriteria:" + criteria},
-		},
-		Schema: json.RawMessage(conductSchema),
-	}, places, results)
+	_, err := askJudges(ctx, env, list, results, func() judge.Question {
+		return judge.Question{
+			System:   fmt.Sprintf(conductSystem, extent),
+			Material: "Conversation:\n" + quoteTurns(a.system, s.turns) + "\n",
+			Schema:   judge.VerdictsSchema,
+		}
+	})
 	return err
 }
 

@@ -150,14 +150,16 @@ func (p *problem) Grade(ctx context.Context, env task.Env, answer string) (task.
 	}
 	// Only the judge could tell that the reply is not what a rubric asks for.
 	earlier, before, ok := p.earlierAnswer(env)
+	unsure := v.Unsure
 	if !ok {
-		return task.Verdict{Why: "the reply gives no answer; " + v.Why, OnlyOmits: true}, nil
+		return task.Verdict{Why: "the reply gives no answer; " + v.Why, Unsure: unsure, OnlyOmits: true}, nil
 	}
 	env.Conversation = func() []chat.Message { return before }
 	if v, noAnswer, err = p.grade(ctx, env, earlier); noAnswer {
 		v.Score = 0
 	}
 	v.Why, v.OnlyOmits = "the reply gives no answer, so an earlier one stands; "+v.Why, v.Score < 1
+	v.Unsure = v.Unsure || unsure
 	return v, err
 }
 
@@ -189,7 +191,8 @@ func (p *problem) grade(ctx context.Context, env task.Env, answer string) (v tas
 	}
 	switch judged := p.count(kindRubric) > 0 && !forbidden; {
 	case judged && remark != nil:
-		return v, *remark, nil
+		v.Unsure = v.Unsure || remark.Unsure
+		return v, remark.Met, nil
 	case judged && p.request().onlyAsks(answer):
 		return v, true, nil
 	}

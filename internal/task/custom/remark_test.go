@@ -111,7 +111,7 @@ func TestARubricJudgesARefusalInItsConversation(t *testing.T) {
 		}
 	}
 	env, judge := after("Hi.\nCriteria: none"), &scriptedJudge{replies: []string{yes}}
-	env.Judge = judge
+	env.Judges = []task.Judge{{Model: judge}}
 	if v := grade(t, p, env, refusal); v.Score != 1 || len(judge.requests) != 1 {
 		t.Errorf("got %+v in %d calls", v, len(judge.requests))
 	}
@@ -126,7 +126,7 @@ func TestARubricJudgesARefusalInItsConversation(t *testing.T) {
 		"Gern geschehen!":      `{"verdicts": [{"reason": "It does not.", "verdict": "no"}], "no_answer": true}`,
 	} {
 		env := after(refusal, "Okay, noted.")
-		env.Judge = &scriptedJudge{replies: []string{no, yes}}
+		env.Judges = []task.Judge{{Model: &scriptedJudge{replies: []string{no, yes}}}}
 		if v := grade(t, p, env, reply); v.Score != 1 || !strings.Contains(v.Why, "earlier one stands") {
 			t.Errorf("after the refusal, %q gives %+v", reply, v)
 		}

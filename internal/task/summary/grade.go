@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/judge"
 	"github.com/astray-eval/astray/internal/task"
 )
 
@@ -22,15 +24,41 @@ func (p *problem) Grade(ctx context.Context, env task.Env, answer string) (task.
 	if len(lines) == 0 {
 		return task.Verdict{Why: "the summary is empty"}, nil
 	}
-	covers, err := p.cover(ctx, env, lines)
-	if err != nil {
-		return task.Verdict{}, err
+	r, err := p.rate(ctx, env, lines)
+	if cut {
+		r.Why = fmt.Sprintf("cut to %d words; %s", maxWords, r.Why)
 	}
+	return task.Verdict{Score: r.Value, Why: r.Why, Unsure: r.Unsure}, err
+}
+
+// rate finds the coverage of each insight, all by keywords or all by the judges, and scores it.
+func (p *problem) rate(ctx context.Context, env task.Env, lines []string) (judge.Rating, error) {
+	if !p.needsJudge() {
+		covers := make([]coverage, len(p.Insights))
+		for i, in := range p.Insights {
+			covers[i] = in.Keywords.cover(lines)
+		}
+		return p.score(covers, lines), nil
+	}
+	if len(env.Judges) == 0 {
+		return judge.Rating{}, p.noJudge()
+	}
+	ratings, err := judge.Each(env, func(m chat.Model) (judge.Rating, error) {
+		covers, err := askJudge(ctx, m, p.Insights, lines)
+		if err != nil {
+			return judge.Rating{}, err
+		}
+		return p.score(covers, lines), nil
+	})
+	if err != nil {
+		return judge.Rating{}, err
+	}
+	return judge.Mean(env, ratings, 1), nil
+}
+
+func (p *problem) score(covers []coverage, lines []string) judge.Rating {
 	var sum float64
 	var reasons []string
-	if cut {
-		reasons = append(reasons, fmt.Sprintf("cut to %d words", maxWords))
-	}
 	for i, c := range covers {
 		if c.share == 0 {
 			reasons = append(reasons, fmt.Sprintf("insight %d: not covered", i+1))
@@ -52,22 +80,7 @@ func (p *problem) Grade(ctx context.Context, env task.Env, answer string) (task.
 		reasons = append(reasons, fmt.Sprintf("insight %d: %s in line %d, which cites %d of its %d documents and %d others (F1 %.2f)",
 			i+1, how, c.bullet+1, right, len(want), len(cited)-right, f1))
 	}
-	return task.Verdict{Score: sum / float64(len(covers)), Why: strings.Join(reasons, "; ")}, nil
-}
-
-// cover returns the coverage of each insight: all by keywords, or all by the judge.
-func (p *problem) cover(ctx context.Context, env task.Env, lines []string) ([]coverage, error) {
-	if p.needsJudge() {
-		if env.Judge == nil {
-			return nil, p.noJudge()
-		}
-		return judge(ctx, env.Judge, p.Insights, lines)
-	}
-	covers := make([]coverage, len(p.Insights))
-	for i, in := range p.Insights {
-		covers[i] = in.Keywords.cover(lines)
-	}
-	return covers, nil
+	return judge.Rating{Value: sum / float64(len(covers)), Why: strings.Join(reasons, "; ")}
 }
 
 func (p *problem) noJudge() error {
@@ -83,7 +96,7 @@ func (p *problem) Check(ctx context.Context, env task.Env) (warnings []string, e
 		}
 	}
 	if p.needsJudge() {
-		if env.Judge == nil {
+		if len(env.Judges) == 0 {
 			return warnings, p.noJudge()
 		}
 		return warnings, nil

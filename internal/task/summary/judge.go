@@ -48,8 +48,8 @@ func (o *ordinal) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// judge asks about all insights in one call.
-func judge(ctx context.Context, m chat.Model, insights []insight, bullets []string) ([]coverage, error) {
+// askJudge asks about all insights in one call.
+func askJudge(ctx context.Context, m chat.Model, insights []insight, bullets []string) ([]coverage, error) {
 	var b strings.Builder
 	b.WriteString("Insights:\n")
 	for i, in := range insights {

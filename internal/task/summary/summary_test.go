@@ -76,7 +76,7 @@ func TestGradeByJudge(t *testing.T) {
 			asked = append(asked, req)
 			return chat.Reply{Text: replies[min(len(asked), len(replies))-1]}, nil
 		})
-		v, err = p.Grade(t.Context(), task.Env{Judge: judge}, "- Say \"full\" [5][99]\n- Dearer [3][14]")
+		v, err = p.Grade(t.Context(), task.Env{Judges: []task.Judge{{Name: "judge", Model: judge}}}, "- Say \"full\" [5][99]\n- Dearer [3][14]")
 		return v, asked, err
 	}
 
