@@ -28,6 +28,7 @@ const (
 	kindEquals      = "equals"
 	kindNumber      = "number"
 	kindJSON        = "json"
+	kindIFEval      = "ifeval"
 	kindRubric      = "rubric"
 	kindCommand     = "command"
 	kindCalled      = "called"
@@ -38,7 +39,7 @@ const (
 
 var checkKinds = []string{
 	kindAnswer, kindContains, kindNotContains, kindWord, kindRegex,
-	kindEquals, kindNumber, kindJSON, kindRubric, kindCommand, kindCalled, kindNotCalled,
+	kindEquals, kindNumber, kindJSON, kindIFEval, kindRubric, kindCommand, kindCalled, kindNotCalled,
 }
 
 // maxAccepted bounds the work of reading one answer.
@@ -124,6 +125,8 @@ func (p *problem) parseCheck(raw json.RawMessage) (check, error) {
 		err = p.parseAnswer(&c, value)
 	case kindJSON:
 		c.test, err = jsonTest(value)
+	case kindIFEval:
+		return parseIFEval(value)
 	case kindCommand:
 		c.command, err = parseCommand(value)
 	case kindCalled, kindNotCalled:
