@@ -1,23 +1,33 @@
 // Package chatlog reads the conversations in people's chat logs.
+// docs/chat-logs.md lists the forms.
+//
+// Reading has three stages. Each file is split into records, which are parsed
+// and put in a temporary file. Then hashes of their histories tell which belong
+// together. Last, each such group is read back and merged. So memory holds the
+// text of only one conversation at a time.
 package chatlog
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
-	"os"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
+// The limits on input, beside [data.MaxDepth].
+const (
+	maxFile   = 8 << 30  // bytes, once unpacked
+	maxRecord = 64 << 20 // bytes of one line, array element or span, and of a joined conversation's text
+	// maxUnreadable is how many unreadable records a file may begin with.
+	maxUnreadable = 10_000
+)
+
 // A Conversation is one chat of a log.
 type Conversation struct {
-	ID     string // the log's own, or else Place; unique within one Read
-	Place  string // file:line
+	ID     string // the log's own, or else Place; "#2" and so on make it unique within one Read
+	Place  string // file:line; of the last request, if several were joined
 	Model  string // empty if the log does not tell
 	System string
 	Tools  []chat.ToolSpec
@@ -28,63 +38,91 @@ type Conversation struct {
 	// has no steps if the user spoke again, or the log ends, before any reply.
 	// It has no Reply if it stops at a tool call.
 	Turns []transcript.Turn
-	// Media says that a message held more than text. A mark such as "[image]"
-	// stands in its place.
+	// Media says that a message held more than text. "[image]", "[audio]" or
+	// "[file]" stands in its place.
 	Media bool
+	// Retries counts the replies that Turns leaves out, because their request
+	// was made again and got another.
+	Retries int
 }
 
 // Read passes the conversations in the files to each, one at a time, and stops
-// at its first error. It passes what cannot be read to skipped, as errors that
-// begin with the place, and goes on.
+// at its first error. A path may also be a folder, or "-" for standard input.
+//
+// What cannot be read goes to skipped, as an error that begins with its place,
+// and the rest goes on. A file that is missing, is no text, or is past a limit
+// ends Read with an error. Both happen before the first conversation is passed.
 func Read(ctx context.Context, paths []string, each func(Conversation) error, skipped func(error)) error {
-	for _, path := range paths {
-		f, err := os.Open(path)
+	files, err := listFiles(paths)
+	if err != nil {
+		return err
+	}
+	records, err := newSpool()
+	if err != nil {
+		return err
+	}
+	defer records.close()
+
+	index := newIndex(records)
+	for _, file := range files {
+		err := openFile(file, func(s *splitter) error { return readRecords(ctx, s, index, skipped) })
 		if err != nil {
 			return err
 		}
-		defer f.Close()
-		lines := bufio.NewScanner(f)
-		lines.Buffer(nil, 64<<20)
-		for n := 1; lines.Scan() && ctx.Err() == nil; n++ {
-			v, place := gjson.Parse(lines.Text()), fmt.Sprintf("%s:%d", path, n)
-			c := Conversation{ID: v.Get("id").String(), Place: place, Model: v.Get("model").Str}
-			if c.ID == "" {
-				c.ID = place
-			}
-			for _, m := range v.Get("messages").Array() {
-				role, text := m.Get("role").Str, m.Get("content").Str
-				switch {
-				case role == "system":
-					c.System = text
-				case role == "user":
-					c.Turns = append(c.Turns, transcript.Turn{User: text})
-				case len(c.Turns) == 0:
-					c.Greeting = text
-				case role == "assistant":
-					step := transcript.Step{Reply: transcript.Reply{Text: text}}
-					for _, call := range m.Get("tool_calls").Array() {
-						step.RunsTools = true
-						step.ToolCalls = append(step.ToolCalls, transcript.ToolCall{
-							ID: call.Get("id").Str, Name: call.Get("function.name").Str, Arguments: call.Get("function.arguments").Str,
-						})
-					}
-					t := &c.Turns[len(c.Turns)-1]
-					t.Steps = append(t.Steps, step)
-				default:
-					if steps := c.Turns[len(c.Turns)-1].Steps; len(steps) > 0 {
-						steps[len(steps)-1].Results = append(steps[len(steps)-1].Results, text)
-					}
-				}
-			}
-			if !json.Valid(lines.Bytes()) || len(c.Turns) == 0 {
-				skipped(fmt.Errorf("%s: not a conversation", place))
-			} else if err := each(c); err != nil {
-				return err
-			}
-		}
-		if err := lines.Err(); err != nil {
+	}
+	groups, err := index.groups(ctx)
+	if err != nil {
+		return err
+	}
+	ids := uniqueIDs{}
+	emit := func(c Conversation) error {
+		c.ID = ids.take(c.ID)
+		return each(c)
+	}
+	for group := range groups {
+		if err := mergeGroup(ctx, records, group, emit); err != nil {
 			return err
 		}
 	}
-	return ctx.Err()
+	return nil
+}
+
+// readRecords adds the records of one file to the index.
+func readRecords(ctx context.Context, s *splitter, index *index, skipped func(error)) error {
+	read, unreadable := 0, 0
+	for s.next() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		r, err := parseRecord(s.text, s.fault)
+		if err != nil {
+			err = fmt.Errorf("%s: %s%w", s.place(), s.whichRecord(), err)
+			if unreadable++; read == 0 && unreadable > maxUnreadable {
+				return fmt.Errorf("%w; none of the %d records before it could be read either", err, maxUnreadable)
+			}
+			skipped(err)
+			continue
+		}
+		if len(r.Turns) > 0 {
+			read++
+		}
+		r.Place = s.place()
+		if err := index.add(r); err != nil {
+			return err
+		}
+	}
+	if s.err == nil && read+unreadable == 0 {
+		skipped(errors.New(s.name + ": holds no conversation"))
+	}
+	return s.err
+}
+
+// uniqueIDs counts how often each id has been asked for.
+type uniqueIDs map[string]int
+
+func (u uniqueIDs) take(id string) string {
+	if u[id]++; u[id] == 1 {
+		return id
+	}
+	return u.take(fmt.Sprintf("%s#%d", id, u[id]))
 }
