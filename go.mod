@@ -4,6 +4,7 @@ go 1.26.8
 
 require (
 	charm.land/lipgloss/v2 v2.1.1
+	github.com/RadhiFadlillah/whatlanggo v0.0.0-20240916001553-aac1f0f737fc
 	github.com/anthropics/anthropic-sdk-go/v2 v2.27.0
 	github.com/chromedp/chromedp v0.24.8
 	github.com/elastic/go-seccomp-bpf v1.6.0
@@ -12,6 +13,7 @@ require (
 	github.com/landlock-lsm/go-landlock v0.11.2
 	github.com/modelcontextprotocol/go-sdk v1.9.1
 	github.com/ncruces/go-sqlite3 v0.38.1
+	github.com/neurosnap/sentences v1.1.2
 	github.com/openai/openai-go/v3 v3.111.0
 	github.com/prometheus/client_golang v1.25.0
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
@@ -30,11 +32,6 @@ require (
 	gonum.org/v1/gonum v0.18.0
 	google.golang.org/genai v1.84.0
 	pgregory.net/rapid v1.3.0
-)
-
-require (
-	github.com/abadojack/whatlanggo v1.0.1 // indirect
-	github.com/neurosnap/sentences v1.1.2 // indirect
 )
 
 require (

@@ -13,6 +13,7 @@ import (
 )
 
 // parseIFEval returns the check that a reply follows one of IFEval's instructions.
+// The value is an object, or just the id of one that takes no kwargs.
 func parseIFEval(value json.RawMessage) (check, error) {
 	var f struct {
 		ID     string
@@ -21,7 +22,7 @@ func parseIFEval(value json.RawMessage) (check, error) {
 	}
 	dec := json.NewDecoder(bytes.NewReader(value))
 	dec.DisallowUnknownFields()
-	if dec.Decode(&f) != nil || f.ID == "" {
+	if json.Unmarshal(value, &f.ID) != nil && dec.Decode(&f) != nil || f.ID == "" {
 		return check{}, errors.New(`ifeval: want an "id", and at most an object of "kwargs" and "loose": true, ` +
 			`as in {"id": "detectable_format:number_bullet_lists", "kwargs": {"num_bullets": 3}}`)
 	}

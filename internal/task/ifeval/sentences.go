@@ -81,6 +81,10 @@ func sentenceEnds(text string) (ends []int) {
 		}
 		rest = after
 		next, _ := cutField(rest)
+		start := len(text) - len(rest) - len(word)
+		if len(word) > 1 && strings.IndexByte("?!", word[0]) >= 0 && strings.IndexByte(nonWord, word[1]) >= 0 {
+			ends = append(ends, start+1) // NLTK tries this one too, as in "Bravo !!"
+		}
 		for i := len(word) - 1; i >= 0; i-- {
 			var context string
 			switch {
@@ -94,7 +98,7 @@ func sentenceEnds(text string) (ends []int) {
 				continue
 			}
 			if english().hasBreak(punktTokens(context)) {
-				ends = append(ends, len(text)-len(rest)-len(word)+i+1)
+				ends = append(ends, start+i+1)
 			}
 			break
 		}

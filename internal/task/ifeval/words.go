@@ -19,7 +19,7 @@ var (
 	finalPeriod = lazyre.New(`\.[\])}>"'»”’ ]*$`)
 	punctuation = lazyre.New("[«“‘„`»”’\";@#$%&?!*()<>{}[\\]]|''|--|\\.\\.+")
 	separator   = lazyre.New(`[:,]+(\P{Nd}|$)`)
-	clitic      = lazyre.New(`([^'])('[sSmMdD]|'ll|'LL|'re|'RE|'ve|'VE|n't|N'T)'?$`)
+	clitic      = lazyre.New(`([^' ])('[sSmMdD]|'ll|'LL|'re|'RE|'ve|'VE|n't|N'T)'? `)
 	contraction = lazyre.New(`(?i)\b(can)(not)\b|\b(gim|lem)(me)\b|\b(gon)(na)\b|\b(got)(ta)\b|\b(wan)(na)$`)
 )
 
@@ -29,11 +29,11 @@ func capitalWords(text string) (n int) {
 	for _, sentence := range sentences(text) {
 		sentence = finalPeriod().ReplaceAllString(strings.TrimSpace(sentence), "")
 		sentence = separator().ReplaceAllString(punctuation().ReplaceAllString(sentence, " "), " $1")
-		for word := range strings.FieldsSeq(sentence) {
+		for word := range strings.FieldsSeq(clitic().ReplaceAllString(sentence+" ", "$1 $2 ")) {
 			if !strings.ContainsFunc(word, isUpper) {
 				continue
 			}
-			word = contraction().ReplaceAllString(clitic().ReplaceAllString(word, "$1 $2"), " $1$3$5$7$9 $2$4$6$8$10 ")
+			word = contraction().ReplaceAllString(word, " $1$3$5$7$9 $2$4$6$8$10 ")
 			for token := range strings.FieldsSeq(word) {
 				if strings.ContainsFunc(token, isUpper) && !strings.ContainsFunc(token, isLower) {
 					n++
