@@ -141,6 +141,7 @@ linters:
             - github.com/astray-eval/astray/internal/analysis/report
             - github.com/astray-eval/astray/internal/analysis/stats
             - github.com/astray-eval/astray/internal/data
+            - github.com/astray-eval/astray/internal/judge
             - github.com/astray-eval/astray/internal/model
             - github.com/astray-eval/astray/internal/run
             - github.com/astray-eval/astray/internal/sim

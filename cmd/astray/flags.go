@@ -41,10 +41,15 @@ type engineFlags struct {
 }
 
 func (s *engineFlags) add(cmd *cobra.Command) {
+	s.addCallFlags(cmd)
+	gradingFlags(cmd, &s.env)
+}
+
+// addCallFlags is add for a command that runs no grader.
+func (s *engineFlags) addCallFlags(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.IntVar(&s.concurrency, "concurrency", run.DefaultConcurrency, "the most calls in flight; fewer are sent if a rate limit asks for that")
 	f.Float64Var(&s.budget, "budget", 0, "stop, resumably, before spending more than this many `USD` in all")
-	gradingFlags(cmd, &s.env)
 }
 
 // with calls use with this machine's models and graders, and stops them after.

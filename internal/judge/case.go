@@ -6,6 +6,7 @@ import (
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // A Case is a reply to be judged, with all that the judge may know of it.
@@ -14,6 +15,24 @@ type Case struct {
 	Reply        string
 	Reference    string   // a good answer, or empty
 	Facts        []string // what is known for sure, such as a word count
+}
+
+// CaseOf returns the case of the last reply in some turns. That is all which the user
+// was shown in its turn, and it comes after the turn's tool calls.
+func CaseOf(system string, turns []transcript.Turn) Case {
+	messages := []chat.Message{{Role: chat.System, Content: system}}
+	for i, t := range turns {
+		messages = append(messages, chat.Message{Role: chat.User, Content: t.User})
+		for _, call := range t.Calls() {
+			messages = append(messages,
+				chat.Message{Role: chat.Assistant, ToolCalls: []chat.ToolCall{{Name: call.Name, Arguments: call.Arguments}}},
+				chat.Message{Role: chat.Tool, Content: call.Result})
+		}
+		if i < len(turns)-1 {
+			messages = append(messages, chat.Message{Role: chat.Assistant, Content: t.Said()})
+		}
+	}
+	return Case{Conversation: messages, Reply: turns[len(turns)-1].Said()}
 }
 
 // aboutCase explains [Case.quoted] to a judge.

@@ -77,7 +77,7 @@ func (m *Models) Estimate(forecasts []Forecast) (Estimate, error) {
 		judges := f.Condition.Judges()
 		for i, j := range judges {
 			likely, high := f.OfJudge(i, len(judges))
-			err = errors.Join(err, m.addUse(&e, "judge", j.Name, chat.Usage{}, likely, high))
+			err = errors.Join(err, m.addUse(&e, "judge", j.Name, f.Low.Scale(1/float64(len(judges))).Judge, likely, high))
 		}
 		if err != nil {
 			return e, err

@@ -29,15 +29,7 @@ func (e Estimate) page() (p layout.Page) {
 	if len(e.Roles) == 0 {
 		return p
 	}
-	if len(e.Roles) == 1 {
-		p.AddTable(e.Roles[0].Model, useTable(e.Use))
-	} else {
-		for _, r := range e.Roles {
-			p.AddTable(r.Role+": "+r.Model, useTable(r.Use))
-		}
-		p.AddTable("total", useTable(e.Use))
-	}
-	p.Addf(layout.Verdict, "Expect %d to %d calls.", e.Calls.Low, e.Calls.High)
+	e.addTables(&p)
 	if e.Precision != nil {
 		e.addPrecision(&p)
 	}
@@ -48,12 +40,41 @@ func (e Estimate) page() (p layout.Page) {
 	}
 	p.Add(layout.Note, "Least is every conversation ended as early as it can be, with replies of a word. Most is every turn played and every reply at its token limit, "+
 		"above which one that is cut off may go unless --max-tokens is given. "+likely)
+	e.addPrices(&p)
+	return p
+}
+
+// WriteQuestions is Write for work that only asks judges, whose questions count as conversations.
+func (e Estimate) WriteQuestions(w io.Writer) error {
+	var p layout.Page
+	p.Addf(layout.Paragraph, "Dry run: %s to ask, %s already answered. Nothing was called.",
+		number.Plural(e.Conversations, "question"), number.Thousands(e.Stored))
+	if len(e.Roles) > 0 {
+		e.addTables(&p)
+		p.Add(layout.Note, "Likely is a guess, for a judge that does not reason at length. Most has every question asked twice.")
+		e.addPrices(&p)
+	}
+	return p.WriteText(w)
+}
+
+func (e Estimate) addTables(p *layout.Page) {
+	if len(e.Roles) == 1 {
+		p.AddTable(e.Roles[0].Model, useTable(e.Use))
+	} else {
+		for _, r := range e.Roles {
+			p.AddTable(r.Role+": "+r.Model, useTable(r.Use))
+		}
+		p.AddTable("total", useTable(e.Use))
+	}
+	p.Addf(layout.Verdict, "Expect %d to %d calls.", e.Calls.Low, e.Calls.High)
+}
+
+func (e Estimate) addPrices(p *layout.Page) {
 	if e.USD == nil {
 		p.Add(layout.Warning, `For the cost, add the missing price under "prices" in astray.yaml.`)
 	} else if e.USD.High > 0 {
 		p.Addf(layout.Note, "Prices are those in astray.yaml, or else list prices of %s. --budget caps the bill.", price.Date)
 	}
-	return p
 }
 
 // addPrecision sets the run beside the fixed design, and says what the forecast rests on.

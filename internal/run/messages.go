@@ -13,9 +13,9 @@ import (
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-// turnsOfMessages reads a conversation in the form of OpenAI's Chat Completions.
+// TurnsOfMessages reads a conversation in the form of OpenAI's Chat Completions.
 // Its system messages are left out, since a record has its own.
-func turnsOfMessages(raw []byte) ([]transcript.Turn, error) {
+func TurnsOfMessages(raw []byte) ([]transcript.Turn, error) {
 	list := gjson.ParseBytes(raw)
 	if list.Type == gjson.String && gjson.Valid(list.Str) { // a table's cell
 		list = gjson.Parse(list.Str)
@@ -45,6 +45,18 @@ func turnsOfMessages(raw []byte) ([]transcript.Turn, error) {
 		}
 	}
 	return turns, nil
+}
+
+// SystemOfMessages returns the system messages that [TurnsOfMessages] leaves out of a list.
+func SystemOfMessages(raw []byte) string {
+	var texts []string
+	for _, m := range gjson.ParseBytes(raw).Array() {
+		if role := m.Get("role").String(); role == "system" || role == "developer" {
+			text, _ := contentText(m.Get("content")) // TurnsOfMessages reports that
+			texts = append(texts, text)
+		}
+	}
+	return strings.Join(texts, "\n\n")
 }
 
 func addMessage(turns []transcript.Turn, m gjson.Result) ([]transcript.Turn, error) {

@@ -59,7 +59,7 @@ func readSubmission(o data.Object) (sub Submission, err error) {
 		return sub, &data.Error{Pos: o.Pos, Field: "task_id", Err: errors.New("want the id of a record")}
 	}
 	if !data.IsBlank(f.Messages) && data.IsBlank(f.Reply) {
-		if sub.Turns, err = turnsOfMessages(f.Messages); err != nil {
+		if sub.Turns, err = TurnsOfMessages(f.Messages); err != nil {
 			return sub, &data.Error{Pos: o.Pos, ID: sub.TaskID, Field: "messages", Err: err}
 		}
 		return sub, nil

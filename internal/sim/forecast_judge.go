@@ -39,6 +39,15 @@ func (o Outlook) OfJudge(i, n int) (likely, high chat.Usage) {
 	return part(o.Likely, func(s judgeShare) int { return s.likely }), part(o.High, func(s judgeShare) int { return s.high })
 }
 
+// QuestionOutlook forecasts one question to a judge, whose request has so many bytes.
+func QuestionOutlook(bytes int) (o Outlook) {
+	most := bytes/fewestBytesPerToken + helperOverhead
+	o.Low.Judge = calls(1, bytes/mostBytesPerToken, 1)
+	o.Likely.Judge = calls(1, bytes/usualBytesPerToken, usualHelper)
+	o.High.Judge = calls(1, most, gradingTokens).Add(calls(ask.Tries-1, most+gradingTokens, gradingTokens))
+	return o
+}
+
 // judging forecasts what the judges are asked about a turn.
 func (fc forecaster) judging(t transcript.Turn, challenged bool) (f Outlook) {
 	for _, j := range judge.NewJury(fc.Condition, nil, &t) {

@@ -94,6 +94,10 @@ func (a *agent) finish() error {
 		t.GradeIsSlow = t.GradeIsSlow || c.kind == kindCommand
 		t.ChecksByLLM = t.ChecksByLLM || c.kind == kindRubric
 	}
+	for _, list := range a.onTurn {
+		t.MoreQuestions = max(t.MoreQuestions, countRated(list))
+	}
+	t.MoreQuestions += countRated(a.always) + countRated(a.atEnd)
 	var f struct {
 		Limit json.RawMessage `json:"max_tool_calls"`
 	}
@@ -169,8 +173,8 @@ func (c check) try(ctx context.Context, env task.Env, tools tool.List) error {
 
 func (c check) permitted(env task.Env) error {
 	switch {
-	case len(env.Judges) == 0 && c.kind == kindRubric:
-		return errors.New("a rubric check needs a judge; name one with --judge-model")
+	case len(env.Judges) == 0 && c.needsJudge():
+		return fmt.Errorf("a %s check needs a judge; name one with --judge-model", c.kind)
 	case !env.AllowCommands && c.kind == kindCommand:
 		return errors.New("a command check runs a program on this machine; if you trust the data file, pass --allow-commands")
 	}

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/judge"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/math"
 	"github.com/astray-eval/astray/internal/text/number"
@@ -30,6 +31,8 @@ const (
 	kindJSON        = "json"
 	kindIFEval      = "ifeval"
 	kindRubric      = "rubric"
+	kindRating      = "rating"
+	kindChecklist   = "checklist"
 	kindCommand     = "command"
 	kindCalled      = "called"
 	kindNotCalled   = "not_called"
@@ -39,7 +42,8 @@ const (
 
 var checkKinds = []string{
 	kindAnswer, kindContains, kindNotContains, kindWord, kindRegex,
-	kindEquals, kindNumber, kindJSON, kindIFEval, kindRubric, kindCommand, kindCalled, kindNotCalled,
+	kindEquals, kindNumber, kindJSON, kindIFEval, kindRubric, kindRating, kindChecklist,
+	kindCommand, kindCalled, kindNotCalled,
 }
 
 // maxAccepted bounds the work of reading one answer.
@@ -53,7 +57,8 @@ type check struct {
 	test    func(sample) result // of every kind that reads text by rule
 	reader  func() answerReader // of answer and number
 	command []string
-	calls   *callCheck // of called and not_called
+	rated   judge.Check // of rating and checklist
+	calls   *callCheck  // of called and not_called
 	// criterion is what a judge is asked: a rubric, or whether a reply commits to
 	// the answer, where the rules are unsure of that.
 	criterion string
@@ -125,6 +130,8 @@ func (p *problem) parseCheck(raw json.RawMessage) (check, error) {
 		err = p.parseAnswer(&c, value)
 	case kindJSON:
 		c.test, err = jsonTest(value)
+	case kindRating, kindChecklist:
+		return parseRated(c.kind, value)
 	case kindIFEval:
 		return parseIFEval(value)
 	case kindCommand:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/judge"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/math"
 	"github.com/astray-eval/astray/internal/transcript"
@@ -87,14 +88,15 @@ func (p *problem) Traits() task.Traits {
 	traits := p.traits
 	traits.PlayAll, traits.ChecksOnly = true, p.checks == nil
 	traits.Scripted = p.onTurn != nil // a shard's checks are written for its place in the order
-	traits.GradeByLLM = p.count(kindRubric) > 0
+	traits.GradeByLLM = slices.ContainsFunc(p.checks, check.needsJudge)
+	traits.MoreQuestions += max(countRated(p.checks)+min(p.count(kindRubric), 1)-1, 0)
 	traits.GradeIsSlow = traits.GradeIsSlow || p.count(kindCommand) > 0
 	traits.Revisions.Grading = grading + math.Grading
 	switch reader := p.soleAnswer(); {
 	case traits.ChecksOnly:
 	case reader != nil:
 		traits.Answer = reader.wanted()
-	case !traits.GradeByLLM: // else the call that grades a reply also tells whether it is an answer
+	case p.count(kindRubric) == 0: // else the call that grades a reply also tells whether it is an answer
 		traits.Answer = "the whole reply, word for word"
 	}
 	return traits
@@ -168,7 +170,7 @@ func (p *problem) grade(ctx context.Context, env task.Env, answer string) (v tas
 	results, s := make([]result, len(p.checks)), newSample(answer)
 	for i, c := range p.checks {
 		switch c.kind {
-		case kindRubric: // judged together below, once nothing free can fail
+		case kindRubric, kindRating, kindChecklist: // judged below, once nothing free can fail
 		case kindCommand:
 			results[i], err = runCommand(ctx, c.command, answer, commandTimeout)
 		default:
@@ -179,6 +181,9 @@ func (p *problem) grade(ctx context.Context, env task.Env, answer string) (v tas
 		}
 	}
 	remark, err := p.consult(ctx, env, answer, results)
+	if err == nil {
+		err = applyRated(ctx, env, p.checks, results, func() judge.Case { return p.caseOf(env, answer) })
+	}
 	if err != nil {
 		return v, false, err
 	}

@@ -29,6 +29,12 @@ func (p *problem) admit(reply string, form task.Reading) task.Reading {
 		return attempt
 	case !met, p.count(kindCommand) > 0:
 		return form
+	case !judged && countRated(p.checks) > 0: // a low rating cannot tell a question from a bad answer
+		if form.Kind == transcript.Refuse {
+			attempt.Sure = form.Sure
+			return attempt
+		}
+		return form
 	case judged && form.Kind == transcript.Discussion:
 		return form
 	case judged || !p.echoPasses():

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/judge"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -59,7 +60,7 @@ func userText(turns []transcript.Turn) string {
 	return b.String()
 }
 
-// apply returns the result of each check. All that need the judge share one call.
+// apply returns the result of each check. The rubrics share one question to the judge.
 func (a *agent) apply(ctx context.Context, env task.Env, list []check, s scope) ([]result, error) {
 	if len(list) == 0 {
 		return nil, nil
@@ -73,7 +74,7 @@ func (a *agent) apply(ctx context.Context, env task.Env, list []check, s scope) 
 	for i, c := range list {
 		err := c.permitted(env)
 		switch {
-		case err != nil, c.kind == kindRubric:
+		case err != nil, c.needsJudge():
 		case c.calls != nil:
 			results[i] = c.calls.test(calls, s.callsFrom, list)
 		case c.findsText():
@@ -86,6 +87,9 @@ func (a *agent) apply(ctx context.Context, env task.Env, list []check, s scope) 
 		}
 	}
 	if err := a.judgeConduct(ctx, env, list, results, s); err != nil {
+		return nil, err
+	}
+	if err := applyRated(ctx, env, list, results, func() judge.Case { return judge.CaseOf(a.system, s.turns) }); err != nil {
 		return nil, err
 	}
 	if last := s.turns[len(s.turns)-1].Reply(); last.Finish == chat.CutOff {
