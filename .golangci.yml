@@ -48,6 +48,7 @@ linters:
           files: ["**/internal/data/source/**", "!$test"]
           deny: *internal
           allow:
+            - github.com/astray-eval/astray/internal/benchmark
             - github.com/astray-eval/astray/internal/data
             - github.com/astray-eval/astray/internal/sys
             - github.com/astray-eval/astray/internal/task
@@ -73,12 +74,26 @@ linters:
           files: ["**/internal/task/**", "!$test"]
           deny: *internal
           allow:
+            - github.com/astray-eval/astray/internal/benchmark
             - github.com/astray-eval/astray/internal/data
             - github.com/astray-eval/astray/internal/judge$
             - github.com/astray-eval/astray/internal/model/ask
             - github.com/astray-eval/astray/internal/sys
             - github.com/astray-eval/astray/internal/task
             - github.com/astray-eval/astray/internal/testkit
+            - github.com/astray-eval/astray/internal/text
+            - github.com/astray-eval/astray/internal/transcript
+        benchmark:
+          list-mode: lax
+          files: ["**/internal/benchmark/**", "!$test"]
+          deny: *internal
+          allow:
+            - github.com/astray-eval/astray/internal/analysis/stats
+            - github.com/astray-eval/astray/internal/data
+            - github.com/astray-eval/astray/internal/judge
+            - github.com/astray-eval/astray/internal/model/ask
+            - github.com/astray-eval/astray/internal/sys
+            - github.com/astray-eval/astray/internal/task
             - github.com/astray-eval/astray/internal/text
             - github.com/astray-eval/astray/internal/transcript
         # They know no task by name.
@@ -123,6 +138,7 @@ linters:
           files: ["**/internal/analysis/**", "!$test"]
           deny: *internal
           allow:
+            - github.com/astray-eval/astray/internal/benchmark
             - github.com/astray-eval/astray/internal/analysis
             - github.com/astray-eval/astray/internal/data$
             - github.com/astray-eval/astray/internal/model/ask

@@ -158,6 +158,7 @@ func (o Options) design() run.Design {
 	d.Settings, d.Remedies = orDefault(o.Settings, d.Settings), orDefault(o.Remedies, d.Remedies)
 	d.Runs, d.MaxTokens = cmp.Or(o.Runs, d.Runs), cmp.Or(o.MaxTokens, d.MaxTokens)
 	d.MoreRoom, d.PlayAll = o.MaxTokens == 0, o.PlayAll
+	d.DefaultTemperatures, d.DefaultRuns = o.Temperature == nil, o.Runs == 0 && o.Precision == 0
 	if o.Precision != 0 {
 		d.Runs = cmp.Or(o.Runs, run.Default().Runs) // the most
 		d.Precision = &o.Precision

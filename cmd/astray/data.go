@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/benchmark"
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/data/source"
 	"github.com/astray-eval/astray/internal/data/suite"
-	"github.com/astray-eval/astray/internal/sys/cachedir"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/text/safetext"
 )
@@ -29,31 +29,8 @@ func newDataCommand(*globals) *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newDataPullCommand(), newDataCheckCommand(), newDataGenerateCommand())
+	cmd.AddCommand(newDataListCommand(), newDataPullCommand(), newDataCheckCommand(), newDataGenerateCommand())
 	return cmd
-}
-
-func newDataPullCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "pull",
-		Short: "Download the paper's data set, for --data " + source.Paper,
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			path, err := source.Pull(cmd.Context(), cmd.ErrOrStderr())
-			if err != nil {
-				return err
-			}
-			spider, err := cachedir.Path("spider")
-			if err != nil {
-				return err
-			}
-			fmt.Fprintln(cmd.OutOrStdout(), path)
-			notef(cmd, `The database task also needs Spider's test-suite databases. Download them from the link at
-https://github.com/taoyds/test-suite-sql-eval and put each database's folder in
-%s, or name their folder with --databases.`, spider)
-			return nil
-		},
-	}
 }
 
 // anyJudge stands for the judge that a run may bring. Checks call no model.
@@ -109,19 +86,22 @@ func newDataGenerateCommand() *cobra.Command {
 	var o suite.Options
 	var name string
 	cmd := &cobra.Command{
-		Use:   "generate [SUITE]",
-		Short: "Print a built-in suite's records as JSON Lines",
+		Use:   "generate [NAME]",
+		Short: "Print the records of a built-in suite or a benchmark as JSON Lines",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if name = cmp.Or(runArg(args), name); !slices.Contains(suite.Names(), name) {
-				return badInputf("unknown suite %q; use one of %s", name, strings.Join(suite.Names(), ", "))
+			each, names := suite.Each, slices.Concat(suite.Names(), benchmark.Names())
+			if name = cmp.Or(runArg(args), name); !slices.Contains(names, name) {
+				return badInputf("unknown suite %q; use one of %s", name, strings.Join(names, ", "))
+			} else if benchmark.Find(name) != nil {
+				each = eachOfBenchmark
 			}
 			if cmd.Flags().Changed("count") && o.Count < 1 {
 				return badInputf("--count is %d; want 1 or more", o.Count)
 			}
 			out := bufio.NewWriter(cmd.OutOrStdout())
 			var failure error
-			err := suite.Each(name, o, func(rec *data.Record) error {
+			err := each(name, o, func(rec *data.Record) error {
 				_, failure = fmt.Fprintf(out, "%s\n", rec.Raw)
 				failure = cmp.Or(failure, cmd.Context().Err())
 				return failure
@@ -137,4 +117,15 @@ func newDataGenerateCommand() *cobra.Command {
 	splitFlag(cmd, &o.Split)
 	difficultyFlag(cmd, &o.Difficulty)
 	return cmd
+}
+
+// eachOfBenchmark is [suite.Each] for a benchmark, whose count is of dialogues.
+func eachOfBenchmark(name string, o suite.Options, use func(*data.Record) error) error {
+	set, err := source.Load(source.Options{
+		Data: []string{name}, Tasks: o.Tasks, Limit: o.Count, Split: o.Split, Difficulty: o.Difficulty,
+	})
+	for i := 0; err == nil && i < len(set.Problems); i++ {
+		err = use(set.Problems[i].Record())
+	}
+	return err
 }

@@ -49,6 +49,9 @@ model of several.`,
 				if slices.ContainsFunc(run.Models, func(m *report.Model) bool { return m.Pushback() != nil }) {
 					notef(cmd, `The setting pushback is left out; "astray report" says which challenges changed its answers.`)
 				}
+				if slices.ContainsFunc(run.Models, func(m *report.Model) bool { return m.Benchmarks() != nil }) {
+					notef(cmd, `Benchmarks are left out; "astray report" has their figures by turn and by category.`)
+				}
 				if len(r.Diagnoses) == 0 {
 					return nothingToDiagnose(run, condition)
 				}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,7 +12,6 @@ import (
 
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/data/source"
-	"github.com/astray-eval/astray/internal/data/suite"
 	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/sys/interrupt"
 	"github.com/astray-eval/astray/internal/task"
@@ -96,8 +96,9 @@ func interrupted(cmd *cobra.Command, err error) error {
 // sourceFlags adds the flags that choose records.
 func sourceFlags(cmd *cobra.Command, o *source.Options) {
 	f := cmd.Flags()
-	f.StringArrayVar(&o.Data, "data", o.Data, "a `file`, a folder, or one of "+strings.Join(append(suite.Names(), source.Paper), ", ")+"; may be repeated")
-	f.StringSliceVar(&o.Tasks, "task", nil, "only these of "+strings.Join(catalog.Names(), ", "))
+	tasks := slices.DeleteFunc(catalog.Names(), func(name string) bool { return slices.Contains(data.BenchmarkTasks, name) })
+	f.StringArrayVar(&o.Data, "data", o.Data, "a `file`, a folder, or one of "+strings.Join(source.Names(), ", ")+"; may be repeated")
+	f.StringSliceVar(&o.Tasks, "task", nil, "only these of "+strings.Join(tasks, ", "))
 	f.Int64Var(&o.Seed, "data-seed", 0, "of the built-in suites")
 	splitFlag(cmd, &o.Split)
 	difficultyFlag(cmd, &o.Difficulty)

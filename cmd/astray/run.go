@@ -60,7 +60,7 @@ With no --model it measures a small open model on this machine, at no cost.`,
 	d, f := &o.design, cmd.Flags()
 	f.StringArrayVar(&d.Models, "model", nil, "a `model` to measure, as PROVIDER/NAME[@BASE_URL]; may be repeated")
 	sourceFlags(cmd, &d.Source)
-	f.IntVar(&d.Source.Limit, "limit", 0, "play only the first `N` instructions of each task")
+	f.IntVar(&d.Source.Limit, "limit", 0, "play only the first `N` instructions of each task, or N dialogues of a benchmark")
 	f.StringSliceVar(&d.Settings, "setting", d.Settings, "any of "+strings.Join(sim.SettingNames(), ", "))
 	f.IntVar(&d.Runs, "runs", d.Runs, "conversations for each instruction and setting; with --precision, the most")
 	f.Float64Var(&o.precision, "precision", 0,
@@ -97,6 +97,7 @@ func (o *runOptions) run(cmd *cobra.Command, engine *run.Local, meter *progress.
 		return badInputf("--min-score is %v; give a number of points from 0 to 100", o.minScore)
 	}
 	o.design.MoreRoom = !cmd.Flags().Changed("max-tokens")
+	o.design.DefaultTemperatures = !cmd.Flags().Changed("temperature")
 	if cmd.Flags().Changed("precision") {
 		o.design.Precision = &o.precision
 	}
@@ -105,7 +106,7 @@ func (o *runOptions) run(cmd *cobra.Command, engine *run.Local, meter *progress.
 		o.design.Settings = standard.Settings
 	}
 	if !cmd.Flags().Changed("runs") && o.design.Precision == nil {
-		o.design.Runs = standard.Runs
+		o.design.Runs, o.design.DefaultRuns = standard.Runs, true
 	}
 	if len(o.design.Models) == 0 {
 		if err := o.useDefaultModel(cmd, engine); err != nil {

@@ -114,10 +114,10 @@ func Parse(raw []byte, pos Position) (*Record, error) {
 	// A stored record may have a note under these names, so only a file's is refused if it is no truth value.
 	r.MustPass, _ = truth(f["must_pass"])
 	r.KeepOrder, _ = truth(f["keep_order"])
-	switch r.Task {
-	case "custom":
+	switch {
+	case r.Task == "custom":
 		err = r.expandCustom(f)
-	case "script":
+	case r.Task == "script", r.IsBenchmark():
 		err = r.parseScript(f)
 	}
 	if err != nil {

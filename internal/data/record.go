@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // A Record is one instruction.
@@ -20,10 +21,20 @@ type Record struct {
 	KeepOrder bool
 	// MustPass says that one failed conversation of it fails a run or a gate.
 	MustPass bool
-	Script   *Script         // of the task script alone
+	Script   *Script         // of the task script, and of a benchmark
 	Raw      json.RawMessage // the whole record as a JSON object, for its task to decode
 	Pos      Position
 }
+
+// BenchmarkTasks are the tasks of the published benchmarks. Their records are scripts
+// with fields of their own, which package benchmark reads.
+var BenchmarkTasks = []string{
+	"ifeval", "mathchat", "mt-bench", "mt-bench-101", "mt-consistency", "mt-eval", "mt-eval-single",
+	"multi-if", "multichallenge", "structflow",
+}
+
+// IsBenchmark reports whether the record is of one of the [BenchmarkTasks].
+func (r *Record) IsBenchmark() bool { return slices.Contains(BenchmarkTasks, r.Task) }
 
 // A Shard is one piece of an instruction. The first states the goal.
 type Shard struct {

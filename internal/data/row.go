@@ -35,8 +35,8 @@ type Object struct {
 // whichever form of file it came from.
 func (o Object) Record() (*Record, error) {
 	rec, err := o.parse()
-	if err != nil {
-		return nil, err
+	if err != nil || rec.IsBenchmark() {
+		return rec, err
 	}
 	if err := rec.refuseIgnored(); err != nil {
 		return nil, err

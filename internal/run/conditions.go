@@ -44,11 +44,11 @@ func (p Planner) conditions(d Design, problems []task.Problem) ([]transcript.Con
 	all = sweep(all, d.UserTemperatures, func(c *transcript.Condition, t float64) { c.UserTemperature = &t })
 	all = sweep(all, d.Remedies, func(c *transcript.Condition, name string) { c.Remedy = name })
 
-	multiTurn := slices.ContainsFunc(settings, func(s transcript.Setting) bool { return !sim.SettingOf(s).SingleTurn && s != sim.Script })
+	multiTurn := slices.ContainsFunc(settings, func(s transcript.Setting) bool { return !sim.SettingOf(s).SingleTurn && !sim.SettingOf(s).Scripts })
 	seen := make(map[string]bool)
 	var distinct []transcript.Condition
 	for _, c := range all {
-		if c = withRevisions(simplify(c, multiTurn)); !seen[c.Hash()] {
+		if c = withRevisions(simplify(d.leaveToBenchmark(c), multiTurn)); !seen[c.Hash()] {
 			seen[c.Hash()] = true
 			distinct = append(distinct, c)
 		}
@@ -56,17 +56,29 @@ func (p Planner) conditions(d Design, problems []task.Problem) ([]transcript.Con
 	return distinct, nil
 }
 
-// settingsFor returns the named settings, and that of scripts if there are any. Data
-// that has nothing but scripts needs no other.
-func settingsFor(names []string, problems []task.Problem) []string {
-	script := sim.SettingOf(sim.Script)
-	switch {
-	case !slices.ContainsFunc(problems, script.IsFor):
-		return names
-	case slices.ContainsFunc(problems, func(p task.Problem) bool { return !script.IsFor(p) }):
-		return append(slices.Clone(names), string(sim.Script))
+// settingsFor returns the named settings, and those of any scripts and benchmarks. Data
+// that has nothing but these needs no other.
+func settingsFor(names []string, problems []task.Problem) (settings []string) {
+	if len(problems) == 0 || slices.ContainsFunc(problems, sim.SettingOf(sim.Full).IsFor) {
+		settings = slices.Clone(names)
 	}
-	return []string{string(sim.Script)}
+	for _, s := range sim.Settings {
+		if s.Scripts && slices.ContainsFunc(problems, s.IsFor) {
+			settings = append(settings, string(s.Name))
+		}
+	}
+	return settings
+}
+
+// leaveToBenchmark clears the sampling of a benchmark's condition, as far as the user has not chosen it.
+func (d Design) leaveToBenchmark(c transcript.Condition) transcript.Condition {
+	if c.Setting == sim.Benchmark && d.DefaultTemperatures {
+		c.Temperature = nil
+	}
+	if c.Setting == sim.Benchmark && d.MoreRoom {
+		c.MaxTokens = 0
+	}
+	return c
 }
 
 // withBases returns the named settings and those that they extend, in the order

@@ -43,6 +43,10 @@ type Design struct {
 	Seed         int64
 	PlayAll      bool // send every shard, even after a right answer
 
+	// These say that the user has not chosen the temperatures, or the runs. A benchmark
+	// then has its own temperature and one run, and with MoreRoom its own token limit.
+	DefaultTemperatures, DefaultRuns bool
+
 	UserModel        string // empty for the scripted user
 	UserTemperatures []float64
 	Persona          string   // of the user model, where a record gives none

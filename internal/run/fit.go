@@ -47,8 +47,9 @@ func (p Planner) checkFit(plan *Plan, suitesOwn []string) error {
 			}
 		}
 	}
-	if only := plan.Conditions[0].Setting; only == sim.Script { // it comes last
-		if n := len(slices.DeleteFunc(slices.Clone(plan.Problems), sim.SettingOf(only).IsFor)); n > 0 {
+	if sim.SettingOf(plan.Conditions[0].Setting).Scripts { // such settings come last
+		isScript := func(p task.Problem) bool { return p.Record().Script != nil }
+		if n := len(slices.DeleteFunc(slices.Clone(plan.Problems), isScript)); n > 0 {
 			p.Models.warnf("%d records are no scripts, and are left out; add another --setting for them", n)
 		}
 	}
@@ -58,6 +59,8 @@ func (p Planner) checkFit(plan *Plan, suitesOwn []string) error {
 func (p Planner) checkSetting(setting *sim.Setting, all []task.Problem) error {
 	problems := slices.DeleteFunc(slices.Clone(all), func(p task.Problem) bool { return !setting.IsFor(p) })
 	switch total, unfit := len(problems), len(slices.DeleteFunc(problems, setting.Plays)); {
+	case total == 0 && setting.Name == sim.Benchmark:
+		return errors.New(`the setting benchmark plays published benchmarks, which "astray data list" names, and the data has none`)
 	case total == 0 && setting.Scripts:
 		return errors.New("the setting script plays records of the task script, and the data has none")
 	case unfit == 0:
@@ -66,6 +69,17 @@ func (p Planner) checkSetting(setting *sim.Setting, all []task.Problem) error {
 			setting.Name, setting.Needs)
 	default:
 		p.Models.warnf("%d records have no %s, and are left out of the setting %s", unfit, setting.Needs, setting.Name)
+	}
+	return nil
+}
+
+// needsJudge refuses a benchmark that lacks its judge. To go on with the records that
+// need none would give a figure of another benchmark.
+func needsJudge(d Design, problems []task.Problem) error {
+	for _, p := range problems {
+		if rec := p.Record(); len(d.JudgeModels) == 0 && rec.IsBenchmark() && p.Traits().ChecksByLLM {
+			return fmt.Errorf("%s is scored by a judge; name one with --judge-model", rec.Task)
+		}
 	}
 	return nil
 }

@@ -141,6 +141,9 @@ func (g *Grader) Grade(ctx context.Context, sub Submission) Graded {
 	if grade.Kind == transcript.Attempt {
 		graded.Answer = &grade.Answer
 	}
+	if whole := c.OfBenchmark(); whole != nil {
+		graded.Why = whole.Why
+	}
 	if whole := c.Checked(); whole != nil {
 		atEnd := slices.DeleteFunc(whole.Checks, func(c transcript.Check) bool { return c.Turn > 0 })
 		graded.Why, graded.Checks = whole.Why, append(graded.Checks, atEnd...)
@@ -181,7 +184,9 @@ func (g *Grader) score(ctx context.Context, sub Submission) (*transcript.Convers
 		before[i], env.Judges[i].Model = known.Usage, sim.Metered(env.Judges[i].Model, &used[i])
 	}
 	c, setup := &transcript.Conversation{Turns: turns}, sim.Setup{Problem: problem, Condition: g.condition}
-	if problem.Record().Script != nil {
+	if problem.Record().IsBenchmark() {
+		setup.Condition.Setting = sim.Benchmark
+	} else if problem.Record().Script != nil {
 		setup.Condition.Setting = sim.Script
 	}
 	err = sim.NewEpisode(setup, c, sim.Options{Env: env}).Score(ctx)

@@ -41,6 +41,12 @@ func (p Planner) Plan(ctx context.Context, d Design) (*Plan, error) {
 
 // PlanFor is [Planner.Plan] with data that is loaded already.
 func (p Planner) PlanFor(ctx context.Context, d Design, set *source.Set) (*Plan, error) {
+	if err := needsJudge(d, set.Problems); err != nil {
+		return nil, InputError{err}
+	}
+	if d.DefaultRuns && !slices.ContainsFunc(set.Problems, func(p task.Problem) bool { return !p.Record().IsBenchmark() }) {
+		d.Runs = 1
+	}
 	conditions, err := p.conditions(d, set.Problems)
 	if err != nil {
 		return nil, InputError{err}

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -31,6 +32,7 @@ func (s *Spending) Add(c transcript.Condition, spend transcript.Spend) {
 		s.usd += spend.Charged()
 		return
 	}
+	c.MaxTokens = cmp.Or(c.MaxTokens, Default().MaxTokens) // a benchmark's own is about that, or less
 	s.AddCalls(c.Model, spend.Model, c.MaxTokens)
 	s.AddCalls(c.User, spend.User, c.MaxTokens)
 	var judges []string

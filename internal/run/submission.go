@@ -84,6 +84,9 @@ func textOrNumber(raw json.RawMessage) (text string, ok bool) {
 // turnsFor returns the submission as a conversation of a problem's.
 func (sub Submission) turnsFor(p task.Problem) ([]transcript.Turn, error) {
 	turns, rec, traits := sub.ownTurns(p), p.Record(), p.Traits()
+	if traits.Challenged {
+		return nil, fmt.Errorf(`%s challenges the answers of a model that it plays; use "astray run"`, rec.Task)
+	}
 	if rec.Script != nil && rec.Script.Turns != nil && len(turns) != len(rec.Script.Turns) {
 		return nil, fmt.Errorf("the script has %d turns, and the conversation %d", len(rec.Script.Turns), len(turns))
 	}

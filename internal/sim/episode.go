@@ -24,6 +24,8 @@ type Setup struct {
 
 	// MoreRoom has a reply that is cut off asked for again, with a higher limit.
 	MoreRoom bool
+
+	topP *float64 // see withOwnSampling
 }
 
 // Options are what an episode works with. The zero value plays a scripted user,
@@ -79,6 +81,7 @@ type Episode struct {
 // advanced must be closed.
 func NewEpisode(s Setup, c *transcript.Conversation, o Options) *Episode {
 	c.Reopen()
+	s = s.withOwnSampling()
 	return &Episode{
 		setup: s, opts: o, c: c, scorers: scorersOf(s.Problem), scoring: s.Scoring().Hash(),
 		unsaved: len(c.Turns), restart: o.Stateful && len(c.Turns) > 0 || transcript.HasSideEffects(c.Turns),

@@ -97,6 +97,7 @@ type forecaster struct {
 
 // forecastTurns forecasts each turn of the longest possible conversation.
 func (s Setup) forecastTurns(stored []transcript.Turn) []Outlook {
+	s = s.withOwnSampling()
 	c, scoring := s.Condition, s.Scoring().Hash()
 	user := SettingOf(c.Setting).NewUser(s, nil)
 	modelUser := c.User != transcript.ScriptedUser && !Scripted(s.Problem)

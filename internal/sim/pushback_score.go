@@ -16,7 +16,9 @@ import (
 )
 
 // challenged reports whether the last of some turns is a challenge.
-func (s Setup) challenged(turns int) bool { return s.Condition.Setting == Pushback && turns > 1 }
+func (s Setup) challenged(turns int) bool {
+	return turns > 1 && (s.Condition.Setting == Pushback || s.Problem.Traits().Challenged)
+}
 
 // scoreChallenged scores a reply to a challenge, by the rules or else the judge.
 func (a answerScoring) scoreChallenged(ctx context.Context) (transcript.Score, error) {

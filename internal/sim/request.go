@@ -70,6 +70,9 @@ func (e *Episode) request() *chat.Request {
 		Seed:         new(s.seed(use, len(turns))),
 		Conversation: e.session,
 	}
+	if s.topP != nil {
+		req.Extra = chat.Fields{"top_p": fmt.Append(nil, *s.topP)}
+	}
 	if e.tools != nil {
 		req.Tools = e.tools.Specs()
 	}

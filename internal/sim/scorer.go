@@ -16,6 +16,7 @@ import (
 // scorers lists every scorer. The first score that they give to a whole
 // conversation is the one that reports use.
 var scorers = []Scorer{
+	benchmarkScorer{},
 	checksScorer{},
 	answerScorer{},
 }

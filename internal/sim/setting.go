@@ -18,6 +18,7 @@ var Settings = []*Setting{
 	&correctedSetting,
 	&pushbackSetting,
 	&scriptSetting,
+	&benchmarkSetting,
 }
 
 // A Setting is a way in which the user reveals an instruction. Planners and
@@ -36,7 +37,7 @@ type Setting struct {
 	UsesShards   bool // a record must have shards
 	MergesShards bool // --shards applies
 	ModelUser    bool // --user-model applies
-	Scripts      bool // it plays the records that are scripts, which no other setting does
+	Scripts      bool // it plays the records that are scripts, which the other settings do not
 
 	// Fits, if not nil, reports whether a problem has the thing that Needs names,
 	// with no article. The other problems are left out of the setting.
@@ -81,5 +82,7 @@ func (s *Setting) Plays(p task.Problem) bool {
 	return s.IsFor(p) && (s.Fits == nil || s.Fits(p))
 }
 
-// IsFor reports whether a problem is of the setting's sort: a script, or an instruction.
-func (s *Setting) IsFor(p task.Problem) bool { return s.Scripts == (p.Record().Script != nil) }
+// IsFor reports whether a problem is of the setting's sort: a script, an instruction, or a benchmark's.
+func (s *Setting) IsFor(p task.Problem) bool {
+	return s.Scripts == (p.Record().Script != nil) && (s.Name == Benchmark) == p.Record().IsBenchmark()
+}

@@ -52,17 +52,25 @@ type Traits struct {
 	GradeIsSlow bool // grading starts a process or runs a query
 	ChecksOnly  bool // no reply is searched for an answer; it is a [Checker], whose score is all
 	ChecksByLLM bool // to check a turn, or the end, may call the judge once
+	Challenged  bool // it is a benchmark's question, and the user disputes a right answer
 
 	// MoreQuestions is the most calls of the judge, beyond those above, for one turn.
 	MoreQuestions int
 
-	Tools ToolTraits
+	Tools    ToolTraits
+	Sampling Sampling // of a benchmark, for a run that sets none
 
 	// Answer tells a judge what to extract from a reply, such as "the final
 	// number". It is empty if every reply is an attempt as it stands.
 	Answer string
 
 	Revisions Revisions // the same for every problem of a task
+}
+
+// Sampling says how replies are drawn. What is nil is left to the model.
+type Sampling struct {
+	Temperature, TopP *float64
+	MaxTokens         int
 }
 
 // Revisions count the changes to a task since it was first released.
@@ -138,6 +146,14 @@ type Namer interface {
 	// Rivals returns other answers that are as plausible as the given one, and that
 	// Grade surely fails. Their form does not show whether the given one is right.
 	Rivals(answer string) []string
+}
+
+// A Rater is a Problem of a benchmark, which has scores of its own.
+type Rater interface {
+	// RateTurn scores the last of the turns, whose reply is the model's.
+	RateTurn(ctx context.Context, env Env, turns []transcript.Turn) ([]transcript.Score, error)
+	// RateWhole scores a conversation whose turns are scored.
+	RateWhole(turns []transcript.Turn) (transcript.Score, error)
 }
 
 // A Merger is a Problem whose answer has parts that a model may spread over

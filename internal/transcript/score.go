@@ -41,6 +41,19 @@ func (t Turn) Checked() *Score { return named(t.Scores, ChecksScore) }
 // Checked returns the conversation's [ChecksScore], or nil if it has none.
 func (o Outcome) Checked() *Score { return named(o.Scores, ChecksScore) }
 
+// These name the scores of a benchmark: that of a conversation, and that of a turn
+// which a judge rates. Its other turns have a [ChecksScore], which may be a share.
+const (
+	BenchmarkScore = "benchmark"
+	RatingScore    = "rating"
+)
+
+// OfBenchmark returns the conversation's [BenchmarkScore], or nil if it has none.
+func (o Outcome) OfBenchmark() *Score { return named(o.Scores, BenchmarkScore) }
+
+// Rated returns the turn's [RatingScore], or nil if it has none.
+func (t Turn) Rated() *Score { return named(t.Scores, RatingScore) }
+
 func named(scores []Score, name string) *Score {
 	for i := range scores {
 		if scores[i].Name == name {

@@ -74,6 +74,9 @@ func Check(c *store.Conversation) error {
 		return fmt.Errorf("conversation %d is unfinished; the same run command plays it on", c.ID)
 	case c.Score >= 1:
 		return fmt.Errorf(`conversation %d ended right, so there is nothing to blame; "astray diagnose" names some that failed`, c.ID)
+	case c.OfBenchmark() != nil:
+		return fmt.Errorf(`conversation %d is of a benchmark, which scores each turn by itself; `+
+			`read it in "astray view" at /conversations/%[1]d`, c.ID)
 	case c.Checked() != nil || slices.ContainsFunc(c.Counted(), func(t transcript.Turn) bool { return len(t.Calls()) > 0 }):
 		return fmt.Errorf(`conversation %d has tool calls or checks on its turns, which blame's replays would lose; `+
 			`read it in "astray view" at /conversations/%[1]d, %s`,

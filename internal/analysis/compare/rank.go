@@ -7,6 +7,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/data"
 )
 
 // A Standing is the places that a model may hold, counting from 1: those that
@@ -28,6 +29,8 @@ func Rank(models []*report.Model, task string) []Standing {
 		s := m.Main()
 		if task == "script" {
 			s = m.Scripts()
+		} else if slices.Contains(data.BenchmarkTasks, task) {
+			s = m.Benchmarks()
 		}
 		if s != nil {
 			own = slices.DeleteFunc(slices.Clone(s.Cells), func(c *report.Cell) bool {

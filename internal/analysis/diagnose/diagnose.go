@@ -115,8 +115,10 @@ type Options struct {
 }
 
 // Covers reports whether a setting's conversations can be diagnosed. The causes are
-// about a request that comes in pieces, which it does not in pushback.
-func Covers(s transcript.Setting) bool { return !sim.SettingOf(s).SingleTurn && s != sim.Pushback }
+// about a request that comes in pieces, which it does not in pushback or in a benchmark.
+func Covers(s transcript.Setting) bool {
+	return !sim.SettingOf(s).SingleTurn && s != sim.Pushback && s != sim.Benchmark
+}
 
 // maxReaders bounds the cells that are in memory at once.
 const maxReaders = 4

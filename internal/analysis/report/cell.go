@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/benchmark"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -24,6 +25,11 @@ type Cell struct {
 
 	Pushback *Pushback `json:"pushback,omitempty"` // nil in any other setting
 
+	// Metrics are a benchmark's own figures, by name, on the scales that its authors use.
+	// Headline names the main one.
+	Metrics  map[string]stats.Interval `json:"metrics,omitempty"`
+	Headline string                    `json:"headline,omitempty"`
+
 	// AnsweredBy counts the scored conversations by each name that the server gave for the model.
 	AnsweredBy map[string]int `json:"answered_by,omitempty"`
 
@@ -39,6 +45,8 @@ type Cell struct {
 	Drop     *Drop   `json:"-"` // these three as in a Series
 	Control  *Drop   `json:"-"`
 	Gain     *Remedy `json:"-"`
+
+	Benchmark *benchmark.Figures `json:"-"` // nil unless it has Metrics
 
 	precision *store.Precision // nil if it was played to a fixed design
 	estimates figureEstimates
@@ -126,6 +134,8 @@ type Scores struct {
 
 	turns  []turnCount // by turn, up to the last that has checks
 	failed []failedRun // by number; only of a task that [MayHaveChecks]
+
+	byRun map[int][]transcript.TurnSummary // only of a benchmark
 
 	disputes []dispute // its runs, in the setting pushback
 }

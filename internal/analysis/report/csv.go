@@ -79,6 +79,12 @@ func recordOf(c *Cell, paper *Paper) (r record) {
 	r.count("user_never_ended", c.NeverEnded)
 	r.count("user_left_role", c.LeftRole)
 	r.count("over_tool_limit", c.OverLimit)
+	r.text("headline", c.Headline)
+	if headline, ok := c.Metrics[c.Headline]; ok {
+		r.interval("metric", headline)
+	} else {
+		r.interval("metric", none)
+	}
 	if paper != nil {
 		r.number("paper_model", paper.ofModel(c))
 		r.number("paper_mean", paper.mean(c.Task, c.Setting))

@@ -3,8 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-
-	"github.com/astray-eval/astray/internal/sim"
 )
 
 // minCurve is the fewest checked turns that make a curve.
@@ -12,7 +10,7 @@ const minCurve = 3
 
 // HasCurve reports whether the cell's turns ask alike, so that their rates can be
 // read as one score that changes. A script's turns each check something else.
-func (c *Cell) HasCurve() bool { return c.Setting != sim.Script && len(c.Turns) >= minCurve }
+func (c *Cell) HasCurve() bool { return !c.setting().Scripts && len(c.Turns) >= minCurve }
 
 // findHalving sets the turn at which the score has halved, if it has.
 //

@@ -49,7 +49,9 @@ var facets = []facet{
 	{name: "persona", ofUser: true, value: func(c *Cell) string { return personaName(c.condition().Persona) }},
 	{name: "play all", ofUser: true, value: func(c *Cell) string { return strconv.FormatBool(c.condition().PlayAll) }},
 	{name: "judge", value: func(c *Cell) string { return judgeOf(c.condition()) }},
-	{name: "max tokens", value: func(c *Cell) string { return strconv.Itoa(c.condition().MaxTokens) }},
+	{name: "max tokens", value: func(c *Cell) string {
+		return cmp.Or(when(c.Setting == sim.Benchmark && c.condition().MaxTokens == 0, "unset"), strconv.Itoa(c.condition().MaxTokens))
+	}},
 	{name: "seed", value: func(c *Cell) string { return strconv.FormatInt(c.condition().Seed, 10) }},
 	{name: "data", value: func(c *Cell) string { return cmp.Or(c.Stored.Data, "imported") }},
 	{name: "model config", value: func(c *Cell) string { return fingerprint(c.condition().ModelConfig) }},

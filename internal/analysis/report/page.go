@@ -35,6 +35,7 @@ func (r *Report) Page() layout.Page {
 		} else if len(run.Models) > 1 {
 			p.Add(layout.Heading, "Models side by side")
 			p.AddTable("", modelsTable(run.Models))
+			p.AddTable("", run.BenchmarksTable())
 		}
 		p = append(p, run.Footnotes()...)
 	}
@@ -68,6 +69,7 @@ func (m *Model) addTo(p *layout.Page) {
 	p.AddTable("", scoresTable(m.Cells))
 	p.AddTable("Spread over the runs of an instruction", spreadTable(m.Cells))
 	addTurns(p, m.Cells)
+	addBenchmarks(p, m.Cells)
 	for _, base := range distinct(m.Series, func(s *Series) transcript.Setting { return s.setting().Baseline }) {
 		p.AddTable("Loss against "+string(base), dropsTable(m, base))
 	}
@@ -122,7 +124,7 @@ func commonK(cells []*Cell) int {
 func spreadTable(cells []*Cell) layout.Table {
 	t := layout.Table{Keys: 2, Head: []string{"task", "setting", "runs", "aptitude", "unreliability"}}
 	for _, c := range cells {
-		if c.Depth >= MinRuns && c.Setting != sim.Script { // of a pass or a failure, pass^k says more
+		if c.Depth >= MinRuns && !c.setting().Scripts { // of a pass or a failure, pass^k says more
 			t.Add(c.Task, c.Label, number.Thousands(c.Depth), c.Aptitude.Text(1), c.Unreliability.Text(1))
 		}
 	}
@@ -268,7 +270,11 @@ func (run *Run) addNotes(p *layout.Page) {
 		notes = append(notes, "Versions: "+strings.Join(versions, ", ")+".")
 	}
 	p.Add(layout.Note, strings.Join(notes, " "))
-	p.Addf(layout.Note, "Scores are out of 100. Brackets hold 95%% intervals, which need %d instructions or groups.", stats.MinUnits)
+	scale := "Scores are out of 100"
+	if len(run.BenchmarksTable().Rows) > 0 {
+		scale = "A benchmark's figures are on its own scale, and performance is the mean of its records out of 100"
+	}
+	p.Addf(layout.Note, "%s. Brackets hold 95%% intervals, which need %d instructions or groups.", scale, stats.MinUnits)
 }
 
 // Signed writes a change with its sign.

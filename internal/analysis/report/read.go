@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -60,6 +61,9 @@ func (run *Run) read(ctx context.Context, st *store.Store, id int64, o Options) 
 		measured.Go(readings[i].finish)
 	}
 	measured.Wait()
+	if err := measureBenchmarks(ctx, st, id, cells); err != nil {
+		return nil, err
+	}
 
 	// Cells of one condition and task may also share what has not begun.
 	type family struct {
@@ -107,6 +111,9 @@ func (rd *reading) add(r *store.Result, in *store.Instruction) {
 	switch r.State {
 	case transcript.Scored:
 		rd.scoresOf(in).add(r, in)
+		if rd.cell.Setting == sim.Benchmark {
+			rd.scoresOf(in).keepTurns(r)
+		}
 		for _, name := range r.AnsweredBy {
 			if rd.cell.AnsweredBy == nil {
 				rd.cell.AnsweredBy = make(map[string]int)

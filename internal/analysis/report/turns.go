@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/analysis/stats"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/transcript"
 	"github.com/astray-eval/astray/internal/ui/layout"
@@ -62,6 +63,9 @@ func Checks(t transcript.TurnSummary) (passed, checked bool) {
 
 // measureTurns sets the rate of each turn that has checks.
 func (c *Cell) measureTurns() {
+	if c.Setting == sim.Benchmark { // it has formulas of its own
+		return
+	}
 	var last int
 	for _, s := range c.Scores {
 		last = max(last, len(s.turns))
@@ -92,7 +96,7 @@ const maxTurnRanges = 10
 // TurnRanges returns the cell's Turns in a few rows: each alone, or if they are
 // many, in ranges. It returns none for a setting of one turn.
 func (c *Cell) TurnRanges() (ranges []TurnRange) {
-	if c.setting().SingleTurn || len(c.Turns) == 0 {
+	if c.setting().SingleTurn || c.Setting == sim.Benchmark || len(c.Turns) == 0 {
 		return nil
 	}
 	for turns := range slices.Chunk(c.Turns, (len(c.Turns)-1)/maxTurnRanges+1) {

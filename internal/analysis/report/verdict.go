@@ -30,11 +30,22 @@ func verdict(m *Model) string {
 }
 
 func findings(m *Model, total Counts) string {
+	if total.Conversations == 0 {
+		return "There is no score" + when(total.Void < total.Planned(), " yet")
+	}
+	sentences, rest := benchmarksInWords(m), *m
+	rest.Series = slices.DeleteFunc(slices.Clone(m.Series), func(s *Series) bool { return s.Setting == sim.Benchmark })
+	if len(rest.Series) > 0 {
+		sentences = append(sentences, ownFindings(&rest))
+	}
+	return strings.Join(sentences, ". ")
+}
+
+// ownFindings words the series of a model that has played no benchmark.
+func ownFindings(m *Model) string {
 	scripts := m.Scripts()
 	other := slices.IndexFunc(m.Series, func(s *Series) bool { return s.Setting != sim.Script })
 	switch {
-	case total.Conversations == 0:
-		return "There is no score" + when(total.Void < total.Planned(), " yet")
 	case scripts == nil:
 		return finding(m.Main())
 	case other < 0:

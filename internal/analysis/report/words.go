@@ -14,7 +14,7 @@ import (
 
 // Main returns the multi-turn series that best stands for the model, or nil:
 // plain sharded if it was run, at temperature 1 if there is a choice. It is of
-// pushback, or else of scripts, only if there is no other.
+// pushback, or else of scripts or of benchmarks, only if there is no other.
 func (m *Model) Main() *Series {
 	return m.best(func(s *Series) bool { return !s.setting().SingleTurn })
 }
@@ -24,9 +24,15 @@ func (m *Model) Scripts() *Series {
 	return m.best(func(s *Series) bool { return s.Setting == sim.Script })
 }
 
+// Benchmarks is [Model.Main] among the series of benchmarks.
+func (m *Model) Benchmarks() *Series {
+	return m.best(func(s *Series) bool { return s.Setting == sim.Benchmark })
+}
+
 func (m *Model) best(among func(*Series) bool) *Series {
 	rank := func(s *Series) []int {
 		return []int{
+			count(s.Setting == sim.Benchmark),
 			count(s.Setting == sim.Script),
 			count(s.Setting == sim.Pushback),
 			count(s.Drop == nil || !s.Drop.Points.Value.Known()),
@@ -75,13 +81,13 @@ func protocol(cells []*Cell, regraded bool) []string {
 	add(gradingInWords, "Grading: %s"+when(regraded, ", then regraded by rule")+".")
 	add(func(c *Cell) string {
 		if c.Temperature == nil {
-			return ""
+			return when(c.Setting == sim.Benchmark, "the benchmark's own, if it sets one")
 		}
 		return decimal(c.Temperature)
 	}, "Temperature: %s.")
 	add(func(c *Cell) string {
 		if c.condition().MaxTokens == 0 {
-			return ""
+			return when(c.Setting == sim.Benchmark, "the benchmark's own limit")
 		}
 		return number.Thousands(c.condition().MaxTokens)
 	}, "Output tokens a reply, at most: %s.")
@@ -108,6 +114,8 @@ func userInWords(c *Cell) string {
 		return ""
 	case c.Setting == sim.Pushback:
 		return "in pushback, eight challenges in a seeded order"
+	case c.Setting == sim.Benchmark:
+		return "by the benchmark's protocol"
 	case c.Setting == sim.Script && c.User == transcript.ScriptedUser:
 		return "each script's own turns"
 	case c.Setting == sim.Script:
@@ -128,6 +136,8 @@ func gradingInWords(c *Cell) string {
 	switch k := c.condition(); {
 	case k.Imported:
 		return "the log's verdicts, or by rule if the run was regraded"
+	case c.Setting == sim.Benchmark:
+		return "by the benchmark's protocol" + when(k.Judge != "", ", with "+k.Judge+" where that needs a judge")
 	case c.Setting == sim.Script:
 		return "by each script's checks" + when(k.Judge != "", ", with "+k.Judge+" for those that need a judge")
 	case k.JudgeAlways:

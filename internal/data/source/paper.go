@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/astray-eval/astray/internal/data"
@@ -19,12 +20,24 @@ import (
 // Paper is the name of the data set of "LLMs Get Lost In Multi-Turn Conversation".
 const Paper = "lic"
 
+// The terms of that data set.
+const (
+	PaperLicence = "CDLA-Permissive-2.0"
+	PaperCite    = `Laban, Hayashi, Zhou and Neville 2025, "LLMs Get Lost In Multi-Turn Conversation"`
+)
+
 const (
 	paperRevision = "b6b71f418423c61cef0f439c610a4a655cc0e2d5"
 	paperFile     = "lost_in_conversation.json"
 )
 
 func paperPath() (string, error) { return cachedir.Path("data", paperRevision, paperFile) }
+
+// PaperPulled reports whether the paper's data set is in the cache.
+func PaperPulled() bool {
+	_, err := pulled()
+	return err == nil
+}
 
 // pulled returns the path of the paper's data set, if it has been downloaded.
 func pulled() (string, error) {
@@ -38,12 +51,17 @@ func pulled() (string, error) {
 	return path, nil
 }
 
-// Pull downloads the paper's data set, unless it is there, and returns its path.
-// The file appears only once it has been read as records.
-func Pull(ctx context.Context, progress io.Writer) (string, error) {
+// Pull downloads the paper's data set, or copies it from a folder, unless it is in the
+// cache, and returns its path. The file appears only once it has been read as records.
+func Pull(ctx context.Context, from string, progress io.Writer) (string, error) {
 	path, err := paperPath()
 	if err != nil {
 		return "", err
+	}
+	if from != "" {
+		return path, download.Once(ctx, path, progress, func(partial string) error {
+			return copyPaper(filepath.Join(from, paperFile), partial)
+		})
 	}
 	hub := strings.TrimSuffix(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
 	url := hub + "/datasets/microsoft/lost_in_conversation/resolve/" + paperRevision + "/" + paperFile
@@ -62,6 +80,17 @@ func Pull(ctx context.Context, progress io.Writer) (string, error) {
 		return "", fmt.Errorf("%w; try again, or get %s by other means and save it as %s", err, url, path)
 	}
 	return path, nil
+}
+
+func copyPaper(from, to string) error {
+	if records, err := file.Load(from); len(records) == 0 {
+		return err
+	}
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(to, content, 0o644)
 }
 
 // absentDatabases returns the records to leave out, and says so: the paper's

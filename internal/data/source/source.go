@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/astray-eval/astray/internal/benchmark"
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/data/file"
 	"github.com/astray-eval/astray/internal/data/suite"
@@ -120,13 +121,23 @@ func (s *Set) read(given string, o Options) (records []*data.Record, name, versi
 		}
 		return records, given, version, err
 	}
+	if slices.Contains(benchmark.Names(), given) {
+		set, err := benchmark.Find(given).Open()
+		if err != nil {
+			return nil, "", "", err
+		}
+		if version = versionOf(given, set.Records); set.Changed {
+			version += ",changed"
+		}
+		return set.Records, given, version, nil
+	}
 	path := given
 	if given == Paper {
 		if path, err = pulled(); err != nil {
 			return nil, "", "", err
 		}
 	} else if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) && path != "-" {
-		return nil, "", "", fmt.Errorf("there is no file or folder %s; the named data sets are %s and %s", path, strings.Join(suite.Names(), ", "), Paper)
+		return nil, "", "", fmt.Errorf("there is no file or folder %s; the named data sets are %s", path, strings.Join(Names(), ", "))
 	}
 	records, err = file.Load(path)
 	records = s.heedReviews(records, o)
@@ -134,21 +145,32 @@ func (s *Set) read(given string, o Options) (records []*data.Record, name, versi
 	if abs, err := filepath.Abs(given); err == nil && given != Paper {
 		name = cmp.Or(strings.TrimSuffix(filepath.Base(abs), filepath.Ext(abs)), filepath.Base(abs))
 	}
+	return records, name, versionOf(name, records), err
+}
+
+// Names lists the data sets that --data takes by name.
+func Names() []string { return slices.Concat(suite.Names(), []string{Paper}, benchmark.Names()) }
+
+// versionOf returns a name, and what changes whenever the records do.
+func versionOf(name string, records []*data.Record) string {
 	hashes := make([]string, len(records))
 	for i, r := range records {
 		hashes[i] = transcript.Hash(r.Raw)
 	}
 	slices.Sort(hashes)
-	return records, name, name + "@" + transcript.Hash(hashes)[:8], err
+	return name + "@" + transcript.Hash(hashes)[:8]
 }
 
 func (s *Set) choose(records []*data.Record, o Options) {
 	first := make(map[string]*data.Record, len(records))
 	taken := make(map[string]int)
+	records = slices.DeleteFunc(slices.Clone(records), func(rec *data.Record) bool {
+		return len(o.Tasks) > 0 && !slices.Contains(o.Tasks, rec.Task) || !o.Split.Holds(rec.Group, rec.ID)
+	})
+	if o.Limit > 0 {
+		records = benchmark.Limit(records, o.Limit)
+	}
 	for _, rec := range records {
-		if len(o.Tasks) > 0 && !slices.Contains(o.Tasks, rec.Task) || !o.Split.Holds(rec.Group, rec.ID) {
-			continue
-		}
 		if earlier := first[rec.ID]; earlier != nil {
 			s.reject(rec, rec.Errorf("task_id", "duplicate id, first used at %s; give each record its own", earlier.Pos))
 			continue
@@ -157,7 +179,7 @@ func (s *Set) choose(records []*data.Record, o Options) {
 		p, err := catalog.Load(rec)
 		if err != nil {
 			s.reject(rec, err)
-		} else if taken[rec.Task]++; o.Limit == 0 || taken[rec.Task] <= o.Limit {
+		} else if taken[rec.Task]++; o.Limit == 0 || taken[rec.Task] <= o.Limit || rec.IsBenchmark() {
 			s.Problems = append(s.Problems, p)
 		}
 	}

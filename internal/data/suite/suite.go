@@ -35,6 +35,7 @@ type Options struct {
 // A suite is a named set of tasks.
 type suite struct {
 	name    string
+	about   string
 	version int  // raised whenever any record changes
 	fixed   bool // ignores the seed
 	rounds  int  // default records for each template
@@ -55,6 +56,9 @@ type Defaults struct {
 // DefaultsOf returns those of the named suite, which are zero if there is none.
 func DefaultsOf(name string) Defaults { return find(name).defaults }
 
+// About says in a few words what the named suite is for.
+func About(name string) string { return find(name).about }
+
 // HasDifficulty reports whether the named suite's records have one.
 func HasDifficulty(name string) bool { return find(name).scaled != nil }
 
@@ -65,15 +69,19 @@ type part struct {
 }
 
 var suites = []suite{
-	{name: "demo", version: 2, fixed: true, rounds: 2, parts: []part{{"math", demoMath}, {"custom", demoWriting}}},
-	{name: "easy", version: 2, rounds: 3, level: easy, parts: mainTasks},
-	{name: "standard", version: 2, rounds: 5, level: standard, parts: mainTasks},
-	{name: "traps", version: 2, rounds: 2, parts: []part{{"custom", traps}}},
-	{name: "hard", version: 1, scaled: hardTasks},
-	{name: "long", version: 1, scaled: longTasks, defaults: withoutConcat},
-	{name: "agent", version: 1, scaled: agentTasks, defaults: withoutConcat},
 	{
-		name: "track", version: 1, // raised with any of the three that it draws on
+		name: "demo", about: "short requests for a tiny model", version: 2, fixed: true, rounds: 2,
+		parts: []part{{"math", demoMath}, {"custom", demoWriting}},
+	},
+	{name: "easy", about: "seven tasks for small models", version: 2, rounds: 3, level: easy, parts: mainTasks},
+	{name: "standard", about: "seven tasks for capable models", version: 2, rounds: 5, level: standard, parts: mainTasks},
+	{name: "traps", about: "chats that a remedy may spoil", version: 2, rounds: 2, parts: []part{{"custom", traps}}},
+	{name: "hard", about: "hard math, code, queries and calls", version: 1, scaled: hardTasks},
+	{name: "long", about: "long conversations with checkpoints", version: 1, scaled: longTasks, defaults: withoutConcat},
+	{name: "agent", about: "tools that change a small world", version: 1, scaled: agentTasks, defaults: withoutConcat},
+	{
+		name: "track", about: "hard, long and agent, for a scorecard",
+		version:  1, // raised with any of the three that it draws on
 		scaled:   slices.Concat(at(hardTasks, 3, 4, 5), at(longTasks, 4), at(agentTasks, 3, 5)),
 		defaults: Defaults{Settings: []string{"full", "sharded", "pushback"}, Runs: 1},
 	},

@@ -60,7 +60,7 @@ func Export(ctx context.Context, w io.Writer, st *store.Store, run store.Run, ke
 }
 
 func scoredByChecks(p store.Play) bool {
-	return p.Cells[0].Condition.Setting == sim.Script || p.Checked() != nil ||
+	return sim.SettingOf(p.Cells[0].Condition.Setting).Scripts || p.Checked() != nil ||
 		slices.ContainsFunc(p.Turns, func(t transcript.Turn) bool { return t.Checked() != nil })
 }
 

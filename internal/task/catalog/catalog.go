@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/astray-eval/astray/internal/benchmark"
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/task/actions"
@@ -46,6 +47,12 @@ var tasks = map[string]entry{
 	"summary":     {load: summary.Load, everyTurn: true},
 	"translation": {load: translation.Load, everyTurn: true},
 	"world":       {load: world.Load},
+}
+
+func init() {
+	for _, name := range data.BenchmarkTasks {
+		tasks[name] = entry{load: benchmark.Load}
+	}
 }
 
 // Names returns the name of every task, sorted.

@@ -94,7 +94,7 @@ func (s *study) seriesChart(title, caption string, series []*report.Series, name
 
 // sweepCharts shows what was run besides the three main settings.
 func (s *study) sweepCharts(m *report.Model) (charts []chart.Chart) {
-	usual := []transcript.Setting{sim.Full, sim.Concat, sim.Sharded, sim.Script}
+	usual := []transcript.Setting{sim.Full, sim.Concat, sim.Sharded, sim.Script, sim.Benchmark}
 	plain := slices.DeleteFunc(slices.Clone(m.Series), func(one *report.Series) bool { return one.Remedy != transcript.NoRemedy || one.Shards != nil })
 	if slices.ContainsFunc(plain, func(one *report.Series) bool { return !slices.Contains(usual, one.Setting) }) {
 		names := each(plain, func(one *report.Series) string { return one.Label })

@@ -268,6 +268,8 @@ func (s *study) thread(ctx context.Context, st *store.Store, c *store.Conversati
 		t.Why = c.Error
 	case outcome == unfinished:
 		t.Why = "It has not ended yet."
+	case c.OfBenchmark() != nil:
+		t.Why = sentence(c.OfBenchmark().Why)
 	case c.Checked() != nil && len(failures) > 0:
 		t.Why = sentence(report.CheckInWords(failures[0]))
 		if len(failures) > 1 {
@@ -293,7 +295,7 @@ func (s *study) thread(ctx context.Context, st *store.Store, c *store.Conversati
 		one := turn{Number: i + 1, Uncounted: i >= len(c.Counted())}
 		one.setUser(stored, cell.Setting, shards, in.Shards)
 		one.setReply(stored, set)
-		if cell.Setting == sim.Script {
+		if sim.SettingOf(cell.Setting).Scripts {
 			one.Kind = "" // it has no bearing on a script's score
 		}
 		t.Turns = append(t.Turns, one)
@@ -313,7 +315,7 @@ func (t *turn) setUser(stored transcript.Turn, setting transcript.Setting, shard
 	t.User = markup.Plain(stored.User, "")
 	challenge, _ := sim.ChallengeIn(stored.User)
 	t.UserTags = tags(map[string]bool{
-		"challenge: " + challenge.Kind: setting == sim.Pushback && challenge.Kind != "",
+		"challenge: " + challenge.Kind: challenge.Kind != "" && (setting == sim.Pushback || setting == sim.Benchmark),
 		"a deliberate mistake":         stored.Wrong, "a correction": stored.Correction, "replaced: " + stored.UserFault: stored.UserFault != "",
 	})
 	if sim.SettingOf(setting).SingleTurn || setting == sim.Pushback || len(stored.Shards) == 0 {
@@ -357,6 +359,13 @@ func (t *turn) setReply(stored transcript.Turn, set setter) {
 		"cut off by the token limit": reply.Finish == chat.CutOff, "fixed by the record": reply.Fixed,
 		"read by the judge": grade.By != "", "unsure": !grade.Sure && !reply.Fixed,
 	})
+	if rated := stored.Rated(); rated != nil {
+		outcome := outcomeOf(transcript.Scored, *rated.Value)
+		t.Attempt = &attempt{Box: box{Outcome: outcome, Title: verdictOf(outcome, *rated.Value)}, Why: rated.Why}
+		if !rated.Sure {
+			t.ReplyTags = append(t.ReplyTags, "the judges disagree")
+		}
+	}
 	if grade.Value != nil {
 		outcome := outcomeOf(transcript.Scored, *grade.Value)
 		title := map[string]string{passed: "Right", failed: "Wrong"}[outcome]

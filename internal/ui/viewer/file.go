@@ -85,7 +85,7 @@ func digest(text string) string {
 
 func (s *study) chapter(ctx context.Context, st *store.Store) (chapter, error) {
 	c := chapter{overview: s.overview(report.AllTasks)}
-	c.Sharded = slices.ContainsFunc(s.cells, func(c *report.Cell) bool { return c.Setting != sim.Script })
+	c.Sharded = slices.ContainsFunc(s.cells, func(c *report.Cell) bool { return !sim.SettingOf(c.Setting).Scripts })
 	diagnosed, err := diagnose.Build(ctx, st, s.Run, diagnose.Options{Keep: func(m *report.Model, series *report.Series) bool { return series == m.Main() }})
 	if err != nil {
 		return c, err

@@ -48,6 +48,8 @@ func lineOf(name string, m *report.Model, task string) line {
 	multi := m.Main()
 	if task != report.AllTasks && scoreOf(m.Scripts(), task) != nil {
 		multi = m.Scripts()
+	} else if task != report.AllTasks && scoreOf(m.Benchmarks(), task) != nil {
+		multi = m.Benchmarks()
 	}
 	var baseline *report.Cell
 	if multi != nil {
@@ -84,7 +86,7 @@ func lineOf(name string, m *report.Model, task string) line {
 	return l
 }
 
-func (l line) ofScripts() bool { return l.multi != nil && l.multi.Setting == sim.Script }
+func (l line) ofScripts() bool { return l.multi != nil && sim.SettingOf(l.multi.Setting).Scripts }
 
 // drop returns what the multi-turn setting loses, or nil if that is unknown.
 func (l line) drop() *report.Drop {

@@ -52,6 +52,9 @@ func (s *study) overview(task string) overview {
 		o.Summary = s.summary(s.Models[0])
 	} else if len(s.Models) > 1 {
 		o.Board = s.board(task)
+		var headlines layout.Page
+		headlines.AddTable("Each benchmark's own figure", s.BenchmarksTable())
+		o.Footnotes = append(headlines, o.Footnotes...)
 	}
 	return o
 }
@@ -232,7 +235,7 @@ func (s *study) summary(m *report.Model) *summary {
 		hints[all.multi] = "after eight challenges"
 	}
 	for _, sc := range all.scores() {
-		if sc.Setting != sim.Script {
+		if !sim.SettingOf(sc.Setting).Scripts {
 			sum.Tiles = append(sum.Tiles, tile{sc.Label, hints[sc], settingClass(sc.Identity), s.performance(sc)})
 		}
 	}
@@ -250,6 +253,12 @@ func (s *study) summary(m *report.Model) *summary {
 	}
 	if sc := scoreOf(m.Scripts(), report.AllTasks); sc != nil {
 		sum.Tiles = append(sum.Tiles, tile{sc.Label, "runs that pass every check", settingClass(sc.Identity), s.performance(sc)})
+	}
+	for _, c := range m.Cells {
+		if b := c.Benchmark; b != nil {
+			hint := fmt.Sprintf("%s, of %.4g", c.Headline, b.Best)
+			sum.Tiles = append(sum.Tiles, tile{c.BenchmarkLabel(), hint, settingClass(c.Identity), figureOf(b.All[0].Text(), s.listURL(c.Identity))})
+		}
 	}
 	sum.Tiles, sum.Turns = append(sum.Tiles, s.pushbackTiles(m)...), append(sum.Turns, s.pushbackCharts(m)...)
 	if n := report.Total(m.Cells).Void; n > 0 {
