@@ -52,6 +52,7 @@ var (
 // target returns the number that a worked solution ends in, or "" if it ends otherwise.
 func target(solution string) string {
 	end := solution[max(strings.LastIndex(solution, "answer is"), 0):]
+	end = strings.ReplaceAll(end, `\boxed{`, `\ANSWER{`)
 	switch marks := strings.Count(end, `\ANSWER{`); {
 	case marks == 1:
 		return soleNumber(inBraces(end[strings.Index(end, `\ANSWER{`):]))
