@@ -59,7 +59,7 @@ func judging(c testkit.Call) testkit.Answer {
 	return testkit.Answer{Text: fmt.Sprintf(`{"reason": "I looked", "score": %s}`, c.Model)}
 }
 
-func callsOf(server *testkit.Server, model string) []testkit.Call {
+func callsTo(server *testkit.Server, model string) []testkit.Call {
 	return slices.DeleteFunc(server.Calls(), func(c testkit.Call) bool { return c.Model != model })
 }
 
@@ -74,12 +74,12 @@ func TestMTBenchPlaysByItsOwnProtocol(t *testing.T) {
 	judge := "--judge-model=" + server.Model("7")
 	wantText(t, sh.ok(append(args, judge)...).stdout, "category humanities", "7.00", "not the published one", "the original has 80")
 	temperatures := make(map[float64]int)
-	for _, c := range callsOf(server, "m") {
+	for _, c := range callsTo(server, "m") {
 		temperatures[*c.Temperature]++
 		wantText(t, string(c.Body), "1024")
 	}
 	wantSame(t, "the calls by temperature", fmt.Sprint(temperatures), "map[0:8 0.1:4 0.7:4]")
-	references := slices.DeleteFunc(callsOf(server, "7"), func(c testkit.Call) bool { return !strings.Contains(c.Heard(), "A good answer") })
+	references := slices.DeleteFunc(callsTo(server, "7"), func(c testkit.Call) bool { return !strings.Contains(c.Heard(), "A good answer") })
 	wantSame(t, "the verdicts against a reference", len(references), 6)
 
 	// A second judge is paid for, and nothing else.
@@ -88,12 +88,12 @@ func TestMTBenchPlaysByItsOwnProtocol(t *testing.T) {
 	wantSame(t, "the calls, and the conversations in doubt", fmt.Sprint(len(server.Calls()), r.Cells[0].Doubtful), "48 8")
 
 	sh.playBenchmark(server, "mt-bench", "--limit=1", judge, "--temperature=1.5", "--max-tokens=77", "--name=hot")
-	last := callsOf(server, "m")[17]
+	last := callsTo(server, "m")[17]
 	wantSame(t, "the user's own temperature", *last.Temperature, 1.5)
 	wantText(t, string(last.Body), ":77")
 	wantText(t, sh.exits(2, "diagnose").stderr, "Benchmarks are left out")
 	wantText(t, sh.exits(2, "blame", "1").stderr, "is of a benchmark")
-	wantText(t, sh.ok("report", "--format=html").stdout, "rated 7 of 10")
+	wantText(t, sh.ok("report", "--format=html").stdout, "mt-bench by turn", "score, of 10")
 }
 
 func TestGivenHistoryIsSentAndAnUnreadableVerdictIsAnError(t *testing.T) {
@@ -111,7 +111,7 @@ func TestGivenHistoryIsSentAndAnUnreadableVerdictIsAnError(t *testing.T) {
 	if err := json.Unmarshal([]byte(out.stdout), &r); err != nil {
 		t.Fatal(err)
 	}
-	for _, c := range callsOf(server, "m") {
+	for _, c := range callsTo(server, "m") {
 		if slices.Contains(c.Said("assistant"), "MY REPLY") || c.Temperature != nil {
 			t.Fatalf("the model was sent %s", c.Body)
 		}
@@ -171,7 +171,7 @@ func TestStructFlowFoldsItsHistoryIntoOneMessage(t *testing.T) {
 	sh.pull("structflow", "structflowbench")
 	sh.playBenchmark(server, "structflow", "--limit=1", "--concurrency=1", "--judge-model", server.Model("yes")).want(t, "wcsr", 1)
 	var turns []int
-	for _, c := range callsOf(server, "m") {
+	for _, c := range callsTo(server, "m") {
 		if len(c.Messages) != 1 || !strings.HasPrefix(c.Heard(), "user:") {
 			t.Errorf("the model was sent %s", c.Body)
 		}
@@ -231,7 +231,7 @@ func TestPulledBenchmarksArePlayed(t *testing.T) {
 
 	sh.playBenchmark(server, "multichallenge", "--judge-model", server.Model("no")).want(t, "score", 0)
 	wantText(t, string(server.Calls()[2].Body), "GIVEN")
-	if seen := callsOf(server, "no")[0].Heard(); strings.Contains(seen, "EARLY") || !strings.Contains(seen, "Is it short?") {
+	if seen := callsTo(server, "no")[0].Heard(); strings.Contains(seen, "EARLY") || !strings.Contains(seen, "Is it short?") {
 		t.Errorf("the judge saw %s", seen)
 	}
 }

@@ -23,8 +23,9 @@ type Played struct {
 type Figure struct {
 	Name string // such as "wcsr", "turn/2", "category/writing", "check/recall" or "loss"
 	stats.Interval
-	Decimals  int // that are worth showing
-	Dialogues int // on which it rests
+	Best      float64 // the top of its scale
+	Decimals  int     // that are worth showing
+	Dialogues int     // on which it rests
 }
 
 // Text returns the figure with its interval, which is rounded outwards.
@@ -37,6 +38,9 @@ func (f Figure) Text() string {
 	return fmt.Sprintf("%s [%s, %s]", f.Value.Text(f.Decimals), stats.Number(low).Text(f.Decimals), stats.Number(high).Text(f.Decimals))
 }
 
+// Percent returns the figure as a percentage of the best.
+func (f Figure) Percent() stats.Interval { return times(f.Interval, 100/f.Best) }
+
 // A Turn is the score in one turn, out of 100.
 type Turn struct {
 	Number, Dialogues int
@@ -46,7 +50,6 @@ type Turn struct {
 // Figures are what one model scores on a benchmark.
 type Figures struct {
 	All   []Figure // the first is the headline
-	Best  float64  // the top of the headline's scale
 	Turns []Turn
 }
 
@@ -57,9 +60,9 @@ func (b *Benchmark) Measure(played, controls []Played) (*Figures, error) {
 		return nil, err
 	}
 	headline := b.metrics[0]
-	f := &Figures{Best: headline.scale.high}
+	f := new(Figures)
 	add := func(name string, s scale, of formula, turns []outcome) {
-		f.All = append(f.All, Figure{name, s.interval(of(turns)), s.decimals, dialogues(turns)})
+		f.All = append(f.All, Figure{name, s.interval(of(turns)), s.high, s.decimals, dialogues(turns)})
 	}
 	for _, m := range b.metrics {
 		add(m.name, m.scale, m.formula, turns)
@@ -101,9 +104,14 @@ func (b *Benchmark) Measure(played, controls []Played) (*Figures, error) {
 
 // interval puts an estimate, which is a percentage of the scale's top, on the scale.
 func (s scale) interval(e stats.Estimate) stats.Interval {
-	i := e.Score()
-	on := func(n stats.Number) stats.Number { return stats.Round(max(float64(n)*s.high/100, s.low)) }
-	return stats.Interval{Value: on(i.Value), Low: on(i.Low), High: on(i.High)}
+	i := times(e.Score(), s.high/100)
+	i.Low = max(i.Low, stats.Number(s.low))
+	return i
+}
+
+func times(i stats.Interval, factor float64) stats.Interval {
+	by := func(n stats.Number) stats.Number { return stats.Round(float64(n) * factor) }
+	return stats.Interval{Value: by(i.Value), Low: by(i.Low), High: by(i.High)}
 }
 
 func dialogues(turns []outcome) int {
@@ -200,10 +208,7 @@ func losses(turns, controls []outcome, s scale) (figures []Figure) {
 	single := meanOf(func(o outcome) float64 { return mean(scores[o.turn.Control]...) })
 	loss := func(turns []outcome) stats.Estimate { return single(turns).Sub(meanScore(turns)) }
 	add := func(name string, of formula, turns []outcome) {
-		i := of(turns).Points()
-		on := func(n stats.Number) stats.Number { return stats.Round(float64(n) * s.high / 100) }
-		i = stats.Interval{Value: on(i.Value), Low: on(i.Low), High: on(i.High)}
-		figures = append(figures, Figure{name, i, s.decimals, dialogues(turns)})
+		figures = append(figures, Figure{name, times(of(turns).Points(), s.high/100), s.high, s.decimals, dialogues(turns)})
 	}
 	add(Loss, averageOver(category, loss), paired)
 	for _, own := range split(paired, category) {

@@ -127,7 +127,7 @@ func benchmarksInWords(m *Model) (sentences []string) {
 			continue
 		}
 		b, headline := c.benchmark(), c.Benchmark.All[0]
-		text := fmt.Sprintf("On %s the model's %s is %s of %.4g", c.BenchmarkLabel(), headline.Name, headline.Text(), c.Benchmark.Best)
+		text := fmt.Sprintf("On %s the model's %s is %s of %.4g", c.BenchmarkLabel(), headline.Name, headline.Text(), headline.Best)
 		if !headline.Value.Known() {
 			text = fmt.Sprintf("On %s the model has no %s", c.BenchmarkLabel(), headline.Name)
 		}

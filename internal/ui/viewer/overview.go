@@ -255,9 +255,8 @@ func (s *study) summary(m *report.Model) *summary {
 		sum.Tiles = append(sum.Tiles, tile{sc.Label, "runs that pass every check", settingClass(sc.Identity), s.performance(sc)})
 	}
 	for _, c := range m.Cells {
-		if b := c.Benchmark; b != nil {
-			hint := fmt.Sprintf("%s, of %.4g", c.Headline, b.Best)
-			sum.Tiles = append(sum.Tiles, tile{c.BenchmarkLabel(), hint, settingClass(c.Identity), figureOf(b.All[0].Text(), s.listURL(c.Identity))})
+		if c.Benchmark != nil {
+			sum.Tiles, sum.Turns = append(sum.Tiles, s.benchmarkTile(c)), append(sum.Turns, s.benchmarkCharts(c)...)
 		}
 	}
 	sum.Tiles, sum.Turns = append(sum.Tiles, s.pushbackTiles(m)...), append(sum.Turns, s.pushbackCharts(m)...)
