@@ -16,6 +16,7 @@ import (
 	"github.com/astray-eval/astray/internal/logs/lic"
 	"github.com/astray-eval/astray/internal/logs/training"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/text/number"
 )
 
@@ -30,6 +31,7 @@ const exportFormats = "turns, scores, lic, sft or dpo"
 func newExportCommand(g *globals) *cobra.Command {
 	var format string
 	var split data.Split
+	var env task.Env
 	cmd := &cobra.Command{
 		Use:   "export [RUN] --format turns|scores|lic|sft|dpo",
 		Short: "Print a run's conversations as tables, logs or training data",
@@ -38,8 +40,8 @@ func newExportCommand(g *globals) *cobra.Command {
   turns   a flat line for each turn, for a data frame
   scores  a flat line for each conversation
   lic     every conversation, in the paper's log format
-  sft     good and repaired conversations, for TRL's SFTTrainer
-  dpo     pairs of a better and a worse reply, for its DPOTrainer`,
+  sft     prompts, each with a reply to learn, for TRL's SFTTrainer
+  dpo     pairs of a right and a wrong reply, for its DPOTrainer`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if format != "lic" && trainingFormats[format] == nil && flatFormats[format] == nil {
@@ -57,7 +59,7 @@ func newExportCommand(g *globals) *cobra.Command {
 				case flatFormats[format] != nil:
 					err = exportFlat(cmd, out, st, run, flatFormats[format], split)
 				default:
-					err = exportExamples(cmd, out, st, run, trainingFormats[format], split)
+					err = exportExamples(cmd, out, st, run, env, trainingFormats[format], split)
 				}
 				return errors.Join(err, out.Flush())
 			})
@@ -65,6 +67,7 @@ func newExportCommand(g *globals) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&format, "format", "", exportFormats)
 	splitFlag(cmd, &split)
+	graderFlags(cmd, &env)
 	return cmd
 }
 
@@ -103,8 +106,11 @@ func notePushback(cmd *cobra.Command, leftOut int) {
 	}
 }
 
-func exportExamples(cmd *cobra.Command, out io.Writer, st *store.Store, run store.Run, format training.Format, split data.Split) error {
-	n, err := training.Export(cmd.Context(), out, st, run, format, within(split))
+func exportExamples(
+	cmd *cobra.Command, out io.Writer, st *store.Store, run store.Run,
+	env task.Env, format training.Format, split data.Split,
+) error {
+	n, err := training.Export(cmd.Context(), out, st, run, env, format, within(split))
 	if err == nil && n.LeftOut > 0 {
 		notef(cmd, "warning: left out %s of scripts and of records with tool calls or checks on turns, "+
 			"which this format cannot hold", number.Plural(n.LeftOut, "conversation"))
@@ -121,6 +127,10 @@ func exportExamples(cmd *cobra.Command, out io.Writer, st *store.Store, run stor
 		return nil
 	}
 	notef(cmd, "Exported %d examples (%s).", n.Total, listCounts(n.Kinds))
+	if n.Kinds["full"] == n.Total {
+		notef(cmd, "warning: every example is a single turn; the others need a multi-turn setting, such as sharded, "+
+			"and a log that was imported with --data")
+	}
 	if len(n.Benchmarks) > 0 {
 		notef(cmd, "warning: the export holds benchmark items (%s); a model trained on them can no longer be measured on them", listCounts(n.Benchmarks))
 	}

@@ -21,6 +21,7 @@ import (
 	harddatabase "github.com/astray-eval/astray/internal/data/suite/hard/database"
 	hardmath "github.com/astray-eval/astray/internal/data/suite/hard/math"
 	"github.com/astray-eval/astray/internal/data/suite/long"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 // Options choose a suite's records. The zero value gives its default set.
@@ -133,6 +134,23 @@ func Tasks(name string) []string {
 		tasks = append(tasks, p.task)
 	}
 	return tasks
+}
+
+// afterName matches what follows a suite's name in an id: a seed, unless the suite
+// ignores it, then the task or template, and a number.
+var afterName = lazyre.New(`^(?:s-?\d+-.+|([a-z]+))-\d+$`)
+
+// IsID reports whether id has the form that the records of a built-in suite have.
+func IsID(id string) bool {
+	name, rest, _ := strings.Cut(id, "-")
+	s, m := find(name), afterName().FindStringSubmatch(rest)
+	switch {
+	case s.version == 0 || m == nil:
+		return false
+	case s.fixed:
+		return slices.Contains(Tasks(name), m[1])
+	}
+	return m[1] == ""
 }
 
 func find(name string) suite {

@@ -1,37 +1,65 @@
 package training
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/sim/sofar"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-// SFT gives the multi-turn conversations that went well, and repairs the others.
+// SFT gives one reply to learn in each example. The replies in its prompt carry no
+// loss, so they need not be good.
+//
+// The right answers in full are among the examples: a model that saw only first turns
+// that lack facts would learn to put off every first message.
 func SFT(all []conversation) []example {
 	var examples []example
+	waits := make(map[string]example) // by hash
 	for _, c := range all {
-		last := len(c.turns) - 1
-		flaw := slices.IndexFunc(c.turns[:last], flawed)
-		switch {
-		case sim.SettingOf(c.Setting).SingleTurn || last == 0:
-		case flaw < 0 && right(c.last()):
-			examples = append(examples, example{content: content{Messages: messages(c.system, c.turns)}, Kind: "successful"})
-		case c.final(last) && (flaw < 0 || !c.everyTurn):
-			if answers := fullAnswers(all, c.Model); len(answers) > 0 {
-				examples = append(examples, example{content: content{Messages: c.repair(flaw, answers)}, Kind: "repaired"})
+		if c.singleTurn() {
+			if c.Setting == sim.Full && c.right(0) {
+				examples = append(examples, c.teach("full", 0, c.reply(0)))
+			}
+			continue
+		}
+		for i := range c.turns {
+			if c.right(i) {
+				examples = append(examples, c.teach(c.kind(i), i, c.reply(i)))
 			}
 		}
+		last, answers := c.last(), fullAnswers(all, c.Model)
+		if !c.final(last) || answers == nil {
+			continue
+		}
+		if c.wrong(last) {
+			examples = append(examples, c.teach("repaired", last, pick(answers, c.history(last))))
+		}
+		// Waiting is taught only along with the answer that ends it.
+		if patient, guesses := c.withoutGuesses(); guesses != nil {
+			examples = append(examples, patient.teach("waited", last, pick(answers, patient.history(last))))
+			for _, i := range guesses {
+				e := patient.teach(wait, i, patient.reply(i))
+				waits[transcript.Hash(e.content)] = e
+			}
+		}
+	}
+	// Export takes only the first few. In the order of their hashes, those favour no turn.
+	for _, hash := range slices.Sorted(maps.Keys(waits)) {
+		examples = append(examples, waits[hash])
 	}
 	return examples
 }
 
-// flawed reports whether a reply before the last is unfit to be taught.
-func flawed(t transcript.Turn) bool {
-	return !t.Reply().Fixed && (missed(t) || !whole(t) || !t.Grade().Sure || t.Grade().Kind == transcript.Hedge)
+func (c conversation) teach(kind string, turn int, reply string) example {
+	return example{content: content{Prompt: c.history(turn), Completion: said(reply)}, Kind: kind}
 }
 
-// acknowledgements stand in for replies that must not be taught.
+// wait is the kind of example that teaches one of the acknowledgements.
+const wait = "wait"
+
+// acknowledgements stand in for answers that rest on facts which the user had not given.
 var acknowledgements = []string{
 	"Noted. Is there anything else that I should know before I answer?",
 	"Got it. What else should I take into account?",
@@ -39,18 +67,15 @@ var acknowledgements = []string{
 	"Understood. Is there more to it?",
 }
 
-// repair ends the conversation with one of the answers. A trainer learns every
-// reply, so from the first flaw on, if there is one, they give way to
-// acknowledgements: the later ones may build on it.
-func (c conversation) repair(flaw int, answers []string) []message {
-	turns := slices.Clone(c.turns)
-	last := len(turns) - 1
-	for i := flaw; 0 <= i && i < last; i++ {
-		if !turns[i].Reply().Fixed {
-			turns[i].Steps = transcript.Replied(transcript.Reply{Text: pick(acknowledgements, turns[i].User)})
+// withoutGuesses returns c with an acknowledgement for each guess before its last
+// turn, and the turns that had one.
+func (c conversation) withoutGuesses() (_ conversation, guesses []int) {
+	c.turns = slices.Clone(c.turns)
+	for i, result := range c.results[:c.last()] {
+		if result.Reason == sofar.Guesses {
+			c.turns[i].Steps = transcript.Replied(transcript.Reply{Text: pick(acknowledgements, c.turns[i].User)})
+			guesses = append(guesses, i)
 		}
 	}
-	turns[last].Steps = nil
-	history := messages(c.system, turns)
-	return append(history, said(pick(answers, history))...)
+	return c, guesses
 }

@@ -3,13 +3,16 @@
 package training
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"slices"
 
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -25,12 +28,12 @@ type example struct {
 	Group  string `json:"group"`
 }
 
-// content is what a trainer reads: Messages, or the other three.
+// content is what a trainer reads: Prompt, with Completion or with the other two.
 type content struct {
-	Messages []message `json:"messages,omitempty"`
-	Prompt   []message `json:"prompt,omitempty"`
-	Chosen   []message `json:"chosen,omitempty"`
-	Rejected []message `json:"rejected,omitempty"`
+	Prompt     []message `json:"prompt"`
+	Completion []message `json:"completion,omitempty"`
+	Chosen     []message `json:"chosen,omitempty"`
+	Rejected   []message `json:"rejected,omitempty"`
 }
 
 type message struct {
@@ -58,7 +61,11 @@ type Summary struct {
 }
 
 // Export writes the run's distinct examples of the instructions that keep accepts.
-func Export(ctx context.Context, w io.Writer, st *store.Store, run store.Run, format Format, keep func(store.Instruction) bool) (Summary, error) {
+// It needs env to grade early replies against the request so far.
+func Export(
+	ctx context.Context, w io.Writer, st *store.Store, run store.Run, env task.Env,
+	format Format, keep func(store.Instruction) bool,
+) (Summary, error) {
 	out := json.NewEncoder(w)
 	out.SetEscapeHTML(false)
 	n := Summary{Kinds: make(map[string]int), Benchmarks: make(map[string]int)}
@@ -74,28 +81,45 @@ func Export(ctx context.Context, w io.Writer, st *store.Store, run store.Run, fo
 		}
 		played := len(plays)
 		plays = slices.DeleteFunc(plays, func(p store.Play) bool { return p.Cells[0].Condition.Setting == sim.Pushback })
-		if keep(in) {
-			n.Pushback += played - len(plays)
+		checked, err := conversations(ctx, env, in, plays)
+		if err != nil {
+			return fmt.Errorf("checking the replies to %q: %w", in.TaskID, err)
 		}
-		for _, e := range format(conversations(in, plays)) {
-			key := transcript.Hash(e.content)
-			if seen[key] {
-				continue
-			}
-			if seen[key] = true; !keep(in) {
-				continue
-			}
-			e.Task, e.TaskID, e.Group = in.Task, in.TaskID, groupOf(in)
+		examples := choose(format(checked), seen)
+		if !keep(in) {
+			return nil
+		}
+		n.Pushback += played - len(plays)
+		for _, e := range examples {
+			e.Task, e.TaskID, e.Group = in.Task, in.TaskID, cmp.Or(in.Group, in.TaskID)
 			if err := out.Encode(e); err != nil {
 				return err
 			}
 			n.Total++
 			n.Kinds[e.Kind]++
-			if name := benchmarkOf(in, plays[0].Cells[0]); name != "" {
+			if name := benchmarkOf(in.TaskID); name != "" {
 				n.Benchmarks[name]++
 			}
 		}
 		return nil
 	})
 	return n, err
+}
+
+// choose returns the examples that have not been seen, and adds them to seen. At most
+// a third of them teach an acknowledgement, so that a few sentences cannot be the
+// main thing that a model learns.
+func choose(examples []example, seen map[string]bool) (chosen []example) {
+	waits := 0
+	for _, e := range examples {
+		key := transcript.Hash(e.content)
+		if seen[key] || e.Kind == wait && 3*(waits+1) > len(chosen)+1 {
+			continue
+		}
+		if e.Kind == wait {
+			waits++
+		}
+		seen[key], chosen = true, append(chosen, e)
+	}
+	return chosen
 }
