@@ -29,7 +29,10 @@ func obtain(ctx context.Context, name string, opts Options) (string, error) {
 	if err := CheckBits(name, opts.Bits); err != nil {
 		return "", err
 	}
-	if isPath(name) {
+	switch {
+	case isFolder(name):
+		return convertFolder(ctx, name, opts.Progress)
+	case isPath(name):
 		return name, checkFile(name)
 	}
 	r, err := parseRef(name)

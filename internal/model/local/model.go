@@ -12,15 +12,18 @@ import (
 	"github.com/astray-eval/astray/internal/model/local/gguf"
 )
 
-// A NameError says that a model's name is malformed, names a file that is not
-// a model, or does not go with the bits that were asked for.
+// A NameError says that a model's name is malformed, names a path that holds no
+// model, or does not go with the bits that were asked for.
 type NameError struct{ error }
 
 func (e NameError) Unwrap() error { return e.error }
 
 // CheckName returns a [NameError] if [Start] would. It needs no network.
 func CheckName(name string) error {
-	if isPath(name) {
+	switch {
+	case isFolder(name):
+		return checkFolder(name)
+	case isPath(name):
 		return checkFile(name)
 	}
 	_, err := parseRef(name)
@@ -35,6 +38,10 @@ func CheckBits(name string, bits int) error {
 	case bits == 0:
 	case bits != 4 && bits != 8:
 		return NameError{fmt.Errorf("bits must be 4 or 8, not %d", bits)}
+	case isFolder(name):
+		if bits != 8 {
+			return NameError{fmt.Errorf("bits: %d cannot apply to %s, since a folder is converted to 8 bits", bits, name)}
+		}
 	case isPath(name):
 		return NameError{fmt.Errorf("bits cannot apply to %s, since a file is run as it is: "+
 			"leave out bits, or name a repository", name)}
@@ -48,7 +55,14 @@ func Fingerprint(name string) (string, error) {
 	if err := CheckName(name); err != nil || !isPath(name) {
 		return "", err
 	}
-	f, err := os.Open(name)
+	if isFolder(name) {
+		return folderFingerprint(name)
+	}
+	return fileFingerprint(name)
+}
+
+func fileFingerprint(path string) (string, error) {
+	f, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
@@ -96,7 +110,8 @@ type ref struct {
 func parseRef(name string) (ref, error) {
 	repo, file, hasFile := strings.Cut(name, ":")
 	if strings.Count(repo, "/") != 1 || !isPlain(repo) || hasFile && !isPlain(file) {
-		return ref{}, NameError{fmt.Errorf("%q is not a local model: write local/OWNER/REPO, local/OWNER/REPO:FILE or local/./model.gguf", name)}
+		return ref{}, NameError{fmt.Errorf("%q is not a local model: write local/OWNER/REPO, local/OWNER/REPO:FILE, "+
+			"local/./model.gguf or local/./FOLDER", name)}
 	}
 	return ref{repo: repo, file: file}, nil
 }

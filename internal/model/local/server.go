@@ -49,7 +49,7 @@ type Server struct {
 	caution atomic.Int32 // how often the guesses at a call's size have been doubled
 }
 
-// Start serves the model named OWNER/REPO, OWNER/REPO:FILE or ./model.gguf,
+// Start serves the model named OWNER/REPO, OWNER/REPO:FILE, ./model.gguf or ./FOLDER,
 // and returns when it is ready. The server outlives ctx: the caller must Close it.
 func Start(ctx context.Context, name string, opts Options) (*Server, error) {
 	if err := cmp.Or(CheckName(name), CheckBits(name, opts.Bits)); err != nil {
