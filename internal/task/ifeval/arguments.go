@@ -112,7 +112,9 @@ func (b bound) check(found int, noun string) Result {
 	}
 	why := fmt.Sprintf("%d %s", found, noun)
 	switch {
-	case b.relation == lessThan && found < b.n, b.relation == atLeast && found >= b.n, b.relation == exactly && found == b.n:
+	case b.relation == lessThan && found < b.n,
+		b.relation == atLeast && found >= b.n,
+		b.relation == exactly && found == b.n:
 		return Result{Passed: true, Why: why}
 	case b.relation == exactly:
 		return Result{Why: fmt.Sprintf("%s, not %d", why, b.n)}

@@ -45,7 +45,10 @@ type kind func(*arguments) test
 // Parse returns the instruction with one of IFEval's ids. kwargs is a JSON object, whose
 // null values are ignored; it may be empty for an id that takes none.
 func Parse(id string, kwargs json.RawMessage, d Dialect) (*Instruction, error) {
-	return parse(kinds(d), id, kwargs)
+	if d == MultiIF {
+		return parse(multiIFKinds(), id, kwargs)
+	}
+	return parse(originalKinds(), id, kwargs)
 }
 
 // ParseMTEval returns the instruction that a record of MT-Eval has in inst_name and inst_args.

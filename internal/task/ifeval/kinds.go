@@ -5,13 +5,6 @@ import (
 	"sync"
 )
 
-func kinds(d Dialect) map[string]kind {
-	if d == MultiIF {
-		return multiIFKinds()
-	}
-	return originalKinds()
-}
-
 var originalKinds = sync.OnceValue(func() map[string]kind {
 	return map[string]kind{
 		"keywords:existence":       func(a *arguments) test { return hasKeywords(a.texts("keywords")) },

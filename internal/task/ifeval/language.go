@@ -15,10 +15,7 @@ import (
 // A language is one of whatlanggo's, or swahili.
 type language whatlanggo.Lang
 
-const (
-	unknown language = -1 // as whatlanggo has it
-	swahili language = -2
-)
+const swahili language = -2 // whatlanggo has -1 for none
 
 func (l language) String() string {
 	switch l {
@@ -91,11 +88,12 @@ func inLanguage(want language) test {
 		if all == 0 {
 			return Result{Passed: true}
 		}
-		found, lead := detect(text, slices.Collect(maps.Values(languages()))...)
+		known := slices.Collect(maps.Values(languages()))
+		found, lead := detect(text, known...)
 		wrong := Result{Why: "it is not in " + want.String()}
 		switch {
-		case 3*latin >= all && 5*latin <= 4*all:
-			return Result{Passed: found == want, Unsure: true, Why: "it mixes scripts"}
+		case 3*latin >= all && 5*latin <= 4*all: // from a third to four fifths
+			return Result{Passed: found == want && lead > 0, Unsure: true, Why: "it mixes scripts"}
 		case found == want && lead > 0:
 			return Result{Passed: true}
 		case want == swahili:
@@ -104,14 +102,26 @@ func inLanguage(want language) test {
 			}
 		case !inScriptOf(text, want):
 			return wrong
-		case found != want && found != unknown:
-			_, lead = detect(text, found, want)
+		case lead > 0:
+			lead = leadOver(want, text, found)
+		default: // whatlanggo breaks a tie at random, so found must not matter
+			lead = leadOver(want, text, known...)
 		}
 		if lead > whatlanggo.ReliableConfidenceThreshold && all > fewLetters {
 			return wrong
 		}
 		return Result{Passed: lead < slightLead, Unsure: true, Why: "it may not be in " + want.String()}
 	}
+}
+
+// leadOver returns the greatest lead that any of the rivals has over l.
+func leadOver(l language, text string, rivals ...language) (most float64) {
+	for _, rival := range rivals {
+		if found, lead := detect(text, rival, l); found != l {
+			most = max(most, lead)
+		}
+	}
+	return most
 }
 
 // inScriptOf reports whether a text could be in l if there were no other language.
@@ -143,7 +153,8 @@ func detect(text string, among ...language) (language, float64) {
 		allowed[whatlanggo.Lang(l)] = true
 	}
 	info := whatlanggo.DetectWithOptions(text, whatlanggo.Options{Whitelist: allowed})
-	if info.Lang == whatlanggo.Cmn && strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Hiragana, r) }) {
+	isKana := func(r rune) bool { return unicode.Is(unicode.Hiragana, r) }
+	if info.Lang == whatlanggo.Cmn && strings.ContainsFunc(text, isKana) {
 		info.Lang = whatlanggo.Jpn // it has more kanji than kana
 	}
 	return language(info.Lang), info.Confidence
