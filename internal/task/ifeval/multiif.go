@@ -62,8 +62,9 @@ func chineseWords(text string) (n int) {
 }
 
 func chineseSentences(text string) (n int) {
+	ends := func(r rune) bool { return strings.ContainsRune(".!?。！？．", r) }
 	for line := range strings.Lines(text) {
-		n += len(strings.FieldsFunc(strings.TrimSpace(line), func(r rune) bool { return strings.ContainsRune(".!?。！？．", r) }))
+		n += len(strings.FieldsFunc(strings.TrimSpace(line), ends))
 	}
 	return n
 }
