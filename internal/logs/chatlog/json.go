@@ -70,8 +70,11 @@ func (o object) text(names ...string) string {
 }
 
 func textOf(v gjson.Result) string {
-	if v.Type == gjson.String || v.Type == gjson.Null {
+	switch {
+	case v.Type == gjson.String || v.Type == gjson.Null:
 		return v.Str
+	case strings.Contains(v.Raw, "\n"): // the file's indentation is no part of the value
+		return v.Get("@ugly").Raw
 	}
 	return v.Raw
 }

@@ -221,7 +221,7 @@ func (b *builder) resultText(v gjson.Result) string {
 		case strings.Contains(kind, "image") && p.has("source", "image_url", "data"):
 			texts, media = append(texts, "[image]"), true
 		default:
-			return v.Raw // the tool's own data, which happens to have a "type"
+			return textOf(v) // the tool's own data, which happens to have a "type"
 		}
 	}
 	b.Media = b.Media || media

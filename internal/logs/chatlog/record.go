@@ -178,7 +178,7 @@ func (b *builder) addTools(v gjson.Result) error {
 		if name := cmp.Or(o.text("name", "type"), tool.Str); name != "" {
 			spec := chat.ToolSpec{Name: name, Description: o.text("description")}
 			if schema := unquoted(o.get("parameters", "input_schema")); schema.IsObject() && gjson.Valid(schema.Raw) {
-				spec.Parameters = []byte(schema.Raw)
+				spec.Parameters = []byte(textOf(schema))
 			}
 			b.Tools = append(b.Tools, spec)
 		}

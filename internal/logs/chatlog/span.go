@@ -158,7 +158,8 @@ func (a attributes) messages(name, older string) (gjson.Result, error) {
 	if !v.Exists() && older != "" {
 		return a.numbered(older + ".")
 	}
-	if v.Str == "[]" || messagesInString().MatchString(v.Str[:min(len(v.Str), 256)]) {
+	mustBeJSON := strings.HasSuffix(name, ".messages") && a.get(name).Type == gjson.String
+	if mustBeJSON || v.Str == "[]" || messagesInString().MatchString(v.Str[:min(len(v.Str), 256)]) {
 		if v = unquoted(v); v.Type == gjson.String {
 			return v, fmt.Errorf("%s is not valid JSON; if it is cut short, raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT", name)
 		}
