@@ -132,9 +132,9 @@ func testEveryRole(t *testing.T, l lab) {
 		case c.Model == "user":
 			facts := hiddenFact.FindStringSubmatch(c.Heard())
 			return testkit.Answer{Text: fmt.Sprintf(`{"shard_id": %s, "message": %q}`, facts[1], facts[2])}
-		case c.Model == "judge" && strings.Contains(c.Heard(), `reply: "The answer`):
+		case c.Model != "m" && strings.Contains(c.Heard(), `reply: "The answer`):
 			return testkit.Answer{Text: `{"kind": "answer_attempt", "answer": "*"}`}
-		case c.Model == "judge":
+		case c.Model != "m": // a judge
 			return testkit.Answer{Text: `{"kind": "clarification", "answer": ""}`}
 		case refusing.Load() && strings.Contains(c.Heard(), "30001"):
 			return testkit.Answer{Status: http.StatusBadRequest, Text: "not that one"}
@@ -144,7 +144,8 @@ func testEveryRole(t *testing.T, l lab) {
 	l.worker("")
 	l.worker("")
 	args := runArgs(server, "--setting", "concat,recap,corrected", "--runs", "1",
-		"--user-model", server.Model("user"), "--judge-model", server.Model("judge"), "--judge", "always")
+		"--user-model", server.Model("user"), "--judge-model", server.Model("judge"), "--judge-model", server.Model("juror"),
+		"--judge", "always")
 	refusing.Store(true)
 	wantText(t, sh.exits(1, l.on(args...)...).stderr, "4 of 8 scored", "not that one")
 	refusing.Store(false)

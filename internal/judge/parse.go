@@ -41,7 +41,8 @@ func ParseRating(raw json.RawMessage) (Check, error) {
 	return k, nil
 }
 
-// ParseChecklist reads a [ChecklistCheck] as users write it. Its items may stand alone.
+// ParseChecklist reads a [ChecklistCheck] as users write it. Its items may stand alone,
+// and be a list or the lines of a text.
 func ParseChecklist(raw json.RawMessage) (Check, error) {
 	if !bytes.HasPrefix(raw, []byte("{")) {
 		raw = data.Encode(map[string]json.RawMessage{"items": raw})
@@ -52,8 +53,12 @@ func ParseChecklist(raw json.RawMessage) (Check, error) {
 	}
 	k := ChecklistCheck{PassMark: f.number("pass_mark", 1), Reference: f.text("reference")}
 	var items []json.RawMessage
-	if json.Unmarshal(f.values["items"], &items) != nil && !data.IsBlank(f.values["items"]) {
-		items = append(items, f.values["items"])
+	if json.Unmarshal(f.values["items"], &items) != nil {
+		for line := range strings.Lines(f.text("items")) {
+			if strings.TrimSpace(line) != "" {
+				items = append(items, data.Encode(line))
+			}
+		}
 	}
 	switch {
 	case f.err != nil:

@@ -45,6 +45,14 @@ type series struct {
 	overall   *Difference // nil if no instruction is scored on both sides
 }
 
+// cells returns those of NEW.
+func (s *series) cells() (cells []*report.Cell) {
+	for _, p := range s.pairs {
+		cells = append(cells, p.next)
+	}
+	return cells
+}
+
 // counts returns those of NEW.
 func (s *series) counts() (total report.Counts) {
 	for _, p := range s.pairs {
@@ -209,9 +217,10 @@ func caveats(base, next *report.Model, pairs []pair) []string {
 	}
 	add("The sides also differ in: ", differing)
 	add("Not scored on both sides, so left out: ", unpaired)
-	for _, side := range []Side{sideOf(base), sideOf(next)} {
-		if 10*side.Unsure > side.Conversations {
-			all = append(all, fmt.Sprintf("In %s, %d of %d verdicts are unsure; --judge-model would settle them.", side, side.Unsure, side.Conversations))
+	for _, m := range []*report.Model{base, next} {
+		if side := sideOf(m); 10*side.Unsure > side.Conversations {
+			all = append(all, fmt.Sprintf("In %s, %d of %d verdicts are unsure; %s.",
+				side, side.Unsure, side.Conversations, adviceOnUnsure(m.Cells)))
 		}
 	}
 	return all
@@ -272,4 +281,12 @@ func (d *Difference) reach() string {
 		return "These data could not have detected a regression of any size."
 	}
 	return fmt.Sprintf("These data could have detected a regression of %s points or more, 4 times in 5.", d.Detectable.Text(1))
+}
+
+// adviceOnUnsure says what to do about the cells' unsure verdicts.
+func adviceOnUnsure(cells []*report.Cell) string {
+	if slices.ContainsFunc(cells, func(c *report.Cell) bool { return c.Unsure > 0 && c.JudgeWouldHelp() }) {
+		return "--judge-model settles those that were hard to read"
+	}
+	return "astray view lists them"
 }

@@ -24,7 +24,9 @@ type measure struct {
 	weight float64                       // of its tests, in the chance of a false alarm
 	values func(report.Scores) []float64 // one for each run, from 0 to 100; more is better
 
-	state, advice string // of conversations that count against it, unless it is performance
+	// These are of the conversations that count against it, unless it is performance.
+	state  string
+	advice func([]*report.Cell) string
 }
 
 var (
@@ -33,7 +35,9 @@ var (
 	// A change must not pass by making its replies harder to read.
 	doubt = &measure{
 		name: "doubt", weight: 0.25, state: "in doubt",
-		advice: "--judge-model settles unsure verdicts, and a higher --max-tokens replies that were cut off",
+		advice: func(cells []*report.Cell) string {
+			return adviceOnUnsure(cells) + ", and a higher --max-tokens helps where replies were cut off"
+		},
 		values: func(s report.Scores) []float64 {
 			doubtful := int(math.Round(s.Doubt() * float64(len(s.Runs)) / 100))
 			return outcomes(len(s.Runs)-doubtful, doubtful)
@@ -43,7 +47,7 @@ var (
 	// Nor by stalling, so that its simulated user never ends.
 	void = &measure{
 		name: "void conversations", weight: 0.25, state: "void",
-		advice: "read them to see whether the model stalls",
+		advice: func([]*report.Cell) string { return "read them to see whether the model stalls" },
 		values: func(s report.Scores) []float64 { return outcomes(len(s.Runs), s.Void) },
 	}
 )
@@ -159,7 +163,7 @@ func (t *tests) checks(s *series) (checks []Check) {
 			checks = append(checks, t.share(s, f))
 		}
 		for _, i := range t.fallen(f) {
-			checks = append(checks, f.failure(i, s.condition))
+			checks = append(checks, f.failure(i, s))
 		}
 	}
 	return checks
@@ -225,20 +229,21 @@ func (t *tests) share(s *series, f *finding) Check {
 	check := Check{Name: f.name + " in " + s.condition, Outcome: Passed,
 		Why: fmt.Sprintf("The share of conversations that are %s in %s did not clearly rise.", f.state, s.condition)}
 	if t.fails(f.measure, f.overall, t.overallFailed) {
-		check.Outcome, check.Why = Failed, f.rise(f.overall, "in "+s.condition)
+		check.Outcome, check.Why = Failed, f.rise(f.overall, "in "+s.condition, s.cells())
 	} else if why := tooVoid(s.condition, s.counts()); f.measure == void && why != "" {
 		check.Outcome, check.Why = Undecided, why
 	}
 	return check
 }
 
-func (m *measure) rise(c change, where string) string {
+func (m *measure) rise(c change, where string, cells []*report.Cell) string {
 	return fmt.Sprintf("The share of conversations that are %s rose from %s%% to %s%% %s, which is beyond chance; %s.",
-		m.state, stats.Round(100-c.base).Text(1), stats.Round(100-c.next).Text(1), where, m.advice)
+		m.state, stats.Round(100-c.base).Text(1), stats.Round(100-c.next).Text(1), where, m.advice(cells))
 }
 
 // failure is the check of an instruction that fails by itself.
-func (f *finding) failure(i int, condition string) Check {
+func (f *finding) failure(i int, s *series) Check {
+	condition := s.condition
 	c, base, next := f.singles[i], f.rows[i][0], f.rows[i][1]
 	id := safetext.Line(next.Instruction.TaskID, maxID)
 	check := Check{
@@ -249,7 +254,8 @@ func (f *finding) failure(i int, condition string) Check {
 		check.Why = fmt.Sprintf("Instruction %s fell from %.1f to %.1f in %s, over %d and %d runs, which is beyond chance.",
 			id, c.base, c.next, condition, len(base.Runs), len(next.Runs))
 	} else {
-		check.Why = f.rise(c, fmt.Sprintf("for instruction %s in %s", id, condition))
+		own := slices.DeleteFunc(s.cells(), func(c *report.Cell) bool { return c.Task != next.Instruction.Task })
+		check.Why = f.rise(c, fmt.Sprintf("for instruction %s in %s", id, condition), own)
 	}
 	return check
 }

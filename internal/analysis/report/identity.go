@@ -56,7 +56,7 @@ var facets = []facet{
 	{name: "data", value: func(c *Cell) string { return cmp.Or(c.Stored.Data, "imported") }},
 	{name: "model config", value: func(c *Cell) string { return fingerprint(c.condition().ModelConfig) }},
 	{name: "user config", ofUser: true, value: func(c *Cell) string { return fingerprint(c.condition().UserConfig) }},
-	{name: "judge config", value: func(c *Cell) string { return fingerprint(c.condition().JudgeConfig) }},
+	{name: "judge config", value: func(c *Cell) string { return judgeConfigs(c.condition()) }},
 	{name: "prompts", scope: func(c *Cell) string { return string(c.Setting) },
 		value: func(c *Cell) string { return "v" + strconv.Itoa(c.condition().SettingVersion) }},
 	{name: "remedy", scope: func(c *Cell) string { return when(c.Remedy != transcript.NoRemedy, c.Remedy) },
@@ -84,6 +84,14 @@ func judgeOf(k *transcript.Condition) string {
 		return k.Judge + " always"
 	}
 	return cmp.Or(k.Judge, "none")
+}
+
+func judgeConfigs(k *transcript.Condition) string {
+	configs := strings.Split(k.JudgeConfig, transcript.JurySeparator)
+	for i, config := range configs {
+		configs[i] = fingerprint(config)
+	}
+	return strings.Join(configs, transcript.JurySeparator)
 }
 
 // personaName shortens a persona for a label, and still tells it from any other.

@@ -172,9 +172,16 @@ func negated(i stats.Interval) stats.Interval {
 // series, and if luck matters too, that of their early answers.
 func settlement(s *Series, c Counts, luck bool) string {
 	var steps []string
-	if c.Unsure > 0 && s.Cells[0].condition().Judge == "" {
+	var judge, person bool // no judge can tell why a server stopped, or if an empty result is right
+	for _, cell := range s.Cells {
+		if c.Unsure > 0 && (cell.Unsure > 0 || cell.Baseline != nil && cell.Baseline.Unsure > 0) {
+			judge, person = judge || cell.JudgeWouldHelp(), person || !cell.JudgeWouldHelp()
+		}
+	}
+	if judge {
 		steps = append(steps, "--judge-model")
-	} else if c.Unsure > 0 { // no judge can tell why a server stopped, or if an empty result is right
+	}
+	if person {
 		steps = append(steps, "reading the unsure ones in astray view")
 	}
 	if c.CutOffConversations > 0 {

@@ -25,6 +25,8 @@ var checks = []check{
 	{leftRole, "Try another --user-model."},
 	{overLimit, "The model may be looping; if it needs that many calls, raise max_tool_calls."},
 	{unsure, "The rules' best guess was scored; astray view lists them, and --judge-model settles those that were hard to read."},
+	{unsureBeyondJudge, "The best guess was scored; astray view lists them, to be read by hand."},
+	{unsureOfJury, "Where the judges disagree, their majority or mean was scored; astray view lists them, and astray judge check shows whom to trust."},
 	{doubtfulTurns, "The figures by turn and by challenge use the best guess there; --judge-model settles most."},
 	{cutOff, "A reply that hits the token limit may hide a right answer; raise --max-tokens."},
 	{manyRightEarly, "A lucky guess can end a conversation so; --play-all sends every shard, and scores the last answer."},
@@ -51,6 +53,11 @@ func warnings(m *Model) []string {
 	all := []string{}
 	if warning := otherModel(m); warning != "" {
 		all = append(all, warning)
+	}
+	for _, c := range m.Cells {
+		if k := c.condition(); !k.Imported && k.SelfJudge() != "" && !slices.Contains(all, k.SelfJudgeWarning()) {
+			all = append(all, k.SelfJudgeWarning())
+		}
 	}
 	for _, p := range m.Precision {
 		if p.State != store.PrecisionReached {
@@ -102,7 +109,26 @@ func overLimit(c *Cell) string {
 	return when(c.OverLimit > 0, number.Plural(c.OverLimit, "turn")+" ran into the limit on tool calls")
 }
 
-func unsure(c *Cell) string {
+func (c *Cell) asksJudge() bool { return c.Task != "checkpoints" && c.Task != "world" }
+
+// JudgeWouldHelp reports whether the cell has no judge, and its task would ask one.
+func (c *Cell) JudgeWouldHelp() bool {
+	return c.condition().Judge == "" && c.asksJudge()
+}
+
+func (c *Cell) hasJury() bool {
+	return len(c.condition().Judges()) > 1 && c.asksJudge()
+}
+
+func unsure(c *Cell) string { return when(c.JudgeWouldHelp(), manyUnsure(c)) }
+
+func unsureBeyondJudge(c *Cell) string {
+	return when(!c.JudgeWouldHelp() && !c.hasJury(), manyUnsure(c))
+}
+
+func unsureOfJury(c *Cell) string { return when(c.hasJury(), manyUnsure(c)) }
+
+func manyUnsure(c *Cell) string {
 	return above(muchUnsure, c.Unsure, c.Conversations, "verdicts are unsure")
 }
 
