@@ -18,7 +18,7 @@ var (
 	twoTexts    = lazyre.New(`^\[?["'“‘].*["'”’]\s*([,;]|or|and)\s*["'“‘].*["'”’]\]?$`)
 
 	// nestingKinds are the checks whose value may be a list or an object. The rest take text.
-	nestingKinds = []string{"called", "not_called", "json", "command", "answer", "all", "ifeval"}
+	nestingKinds = []string{"called", "not_called", "json", "command", "answer", "all", "ifeval", "rating", "checklist"}
 )
 
 // A checkReader reads the checks in a table's cells. The task says which kinds exist.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
@@ -18,7 +19,7 @@ type Finding struct {
 
 const checklistPrompt = `You grade an assistant's latest reply against numbered criteria. ` + aboutCase + `
 For each criterion, in order, give a reason of one sentence, then the verdict: "yes" if the reply meets it in full, and "no" if it meets it in part or not at all. For a criterion that is a question, the verdict is the answer.
-Answer with one JSON object, with one entry for each criterion: {"verdicts": [{"reason": "...", "verdict": "yes or no"}]}`
+Answer with one JSON object, in this form: {"verdicts": [{"reason": "...", "verdict": "yes or no"}, ...]}`
 
 const verdictsField = `
 	"verdicts": {"type": "array", "items": {"type": "object", "additionalProperties": false, "required": ["reason", "verdict"], "properties": {
@@ -39,7 +40,10 @@ func Checklist(ctx context.Context, env task.Env, c Case, items []string) ([]Fin
 	if len(items) == 0 {
 		return nil, nil
 	}
-	findings, _, err := Verdicts(ctx, env, Question{checklistPrompt, c.quoted(), VerdictsSchema}, items)
+	// Small judges are apt to answer several criteria in one entry, unless they are told the number.
+	material := fmt.Sprintf("%sThe list of verdicts must have exactly %s, one for each criterion.\n",
+		c.quoted(), number.Plural(len(items), "item"))
+	findings, _, err := Verdicts(ctx, env, Question{checklistPrompt, material, VerdictsSchema}, items)
 	return findings, err
 }
 
