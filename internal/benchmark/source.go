@@ -63,6 +63,9 @@ func (s source) read(path string) ([]data.Object, error) {
 	if bad, _ := file.Invalid(err); len(bad) > 0 {
 		return nil, bad[0]
 	}
+	if whole, ok := errors.AsType[*file.FileError](err); ok && s.columns != nil && whole.Pos.Line == 1 {
+		return nil, fmt.Errorf("%s: want a table whose header names %s", whole.Pos, strings.Join(s.columns, ", "))
+	}
 	if err == nil && len(rows) == 0 {
 		err = fmt.Errorf("%s:1: the file holds nothing", path)
 	}

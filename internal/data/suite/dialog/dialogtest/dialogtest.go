@@ -39,7 +39,7 @@ func Check(t *testing.T, requests []*dialog.Request, o Options) {
 }
 
 func checkInstance(t *testing.T, q *dialog.Request, in dialog.Instance, r *gen.Random, o Options) {
-	p := load(t, o.Task, in.Fields)
+	p := Load(t, o.Task, in.Fields)
 	check := func(p task.Problem) {
 		if warnings, err := p.Check(t.Context(), task.Env{}); err != nil || warnings != nil {
 			t.Errorf("%v %q in\n%s", err, warnings, p.Record().Raw)
@@ -66,7 +66,7 @@ func checkInstance(t *testing.T, q *dialog.Request, in dialog.Instance, r *gen.R
 	for _, soFar := range some(r, partial, o.Mistakes) {
 		fields := maps.Clone(in.Fields)
 		maps.Copy(fields, soFar)
-		check(load(t, o.Task, fields))
+		check(Load(t, o.Task, fields))
 	}
 }
 
@@ -77,7 +77,8 @@ func some[T any](r *gen.Random, items []T, n int) []T {
 	return gen.Shuffled(r, items)[:n]
 }
 
-func load(t *testing.T, name string, fields gen.Object) task.Problem {
+// Load makes the fields of a drawn record playable, as one of the named task.
+func Load(t *testing.T, name string, fields gen.Object) task.Problem {
 	fields = maps.Clone(fields)
 	fields["task_id"], fields["task"] = "drawn", name
 	raw, err := json.Marshal(fields)

@@ -1,19 +1,16 @@
 package actions
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/data/suite/dialog"
 	"github.com/astray-eval/astray/internal/data/suite/dialog/dialogtest"
 	"github.com/astray-eval/astray/internal/data/suite/gen"
 	"github.com/astray-eval/astray/internal/task"
-	"github.com/astray-eval/astray/internal/task/catalog"
 )
 
 func TestRequestsAreSound(t *testing.T) {
@@ -83,7 +80,7 @@ func TestADefaultMayBeGivenOrLeftOut(t *testing.T) {
 		v[name] = dialog.Value{N: n}
 	}
 	v["zone"], v["evening"], v["finish"] = dialog.Value{Code: "lawn"}, dialog.Value{N: 19 * 60}, dialog.Value{}
-	p := load(t, s.fields(gen.NewRandom(""), "Water.", v, nil))
+	p := dialogtest.Load(t, "actions", s.fields(gen.NewRandom(""), "Water.", v, nil))
 	const calls = `[sprinkler.schedule(zone="lawn", start="19:00", minutes=20, fertilizer_ml=40),
 		sprinkler.schedule(zone="lawn", start="06:40", minutes=20, fertilizer_ml=40),
 		sprinkler.schedule(zone="herbs", start="06:25", minutes=10%s)]`
@@ -110,7 +107,7 @@ func TestIdleRepliesScoreNextToNothing(t *testing.T) {
 	for _, template := range Templates() {
 		for difficulty := 1; difficulty <= gen.MaxDifficulty; difficulty++ {
 			record := template.Make(gen.NewRandom(""), difficulty)
-			p := load(t, record)
+			p := dialogtest.Load(t, "actions", record)
 			turns := fmt.Sprint(record["shards"])
 			for _, reply := range []string{"", "[]", "Blorp zindle quax.", p.Full(), p.System(), turns} {
 				if score(t, p, reply) > 0 {
@@ -119,23 +116,6 @@ func TestIdleRepliesScoreNextToNothing(t *testing.T) {
 			}
 		}
 	}
-}
-
-func load(t *testing.T, record gen.Object) task.Problem {
-	record["task_id"], record["task"] = "drawn", "actions"
-	raw, err := json.Marshal(record)
-	if err != nil {
-		t.Fatal(err)
-	}
-	rec, err := data.Object{Raw: raw}.Record()
-	if err != nil {
-		t.Fatal(err)
-	}
-	p, err := catalog.Load(rec)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return p
 }
 
 func score(t *testing.T, p task.Problem, reply string) float64 {

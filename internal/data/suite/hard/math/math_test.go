@@ -2,18 +2,15 @@ package math
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/data/suite/dialog"
 	"github.com/astray-eval/astray/internal/data/suite/dialog/dialogtest"
 	"github.com/astray-eval/astray/internal/data/suite/gen"
 	"github.com/astray-eval/astray/internal/task"
-	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -37,7 +34,7 @@ func TestLengthsAndIdleReplies(t *testing.T) {
 				if want := lengths[difficulty]; len(turns) < want[0] || len(turns) > want[1] {
 					t.Errorf("%s has %d shards at difficulty %d", template.Name, len(turns), difficulty)
 				}
-				p := load(t, record)
+				p := dialogtest.Load(t, "math", record)
 				for _, idle := range []string{"", "blorp fnah", p.Full(), strings.Join(turns, "\n"), turns[len(turns)-1]} {
 					if _, right := read(t, p, idle); right {
 						t.Errorf("%q is right for %s", idle, p.Record().Raw)
@@ -134,7 +131,7 @@ func TestWorkedRepliesAreReadRightAndSure(t *testing.T) {
 			n, _ := strconv.Atoi(answer)
 			step := strconv.Itoa(n / 3)
 			working += fmt.Sprintf("\nSubtotal: STEP\nSTEP + %d = ANSWER\n\n", n-n/3)
-			p := load(t, in.Fields)
+			p := dialogtest.Load(t, "math", in.Fields)
 			for _, end := range []string{
 				conclusion, strings.Replace(conclusion, "ANSWER", "**ANSWER**", 1), "Final answer: ANSWER", `\boxed{ANSWER}`,
 			} {
@@ -145,23 +142,6 @@ func TestWorkedRepliesAreReadRightAndSure(t *testing.T) {
 			}
 		}
 	}
-}
-
-func load(t *testing.T, record gen.Object) task.Problem {
-	record["task_id"], record["task"] = "drawn", "math"
-	raw, err := json.Marshal(record)
-	if err != nil {
-		t.Fatal(err)
-	}
-	rec, err := data.Object{Raw: raw}.Record()
-	if err != nil {
-		t.Fatal(err)
-	}
-	p, err := catalog.Load(rec)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return p
 }
 
 func read(t *testing.T, p task.Problem, reply string) (sure, right bool) {
