@@ -253,6 +253,17 @@ func TestBadRowsArePlaced(t *testing.T) {
 	}
 }
 
+func TestARowThatCannotBeScoredCanBeLeftOut(t *testing.T) {
+	t.Parallel()
+	sh, server := newShell(t), testkit.NewServer(t, judging)
+	_, row, _ := strings.Cut(multiIFRows, "\n")
+	sh.write("multiIF_20241018.csv", multiIFRows+strings.NewReplacer("1:7", "2:7", `\""keywords\"": [\""tea\""]`, "").Replace(row))
+	wantText(t, sh.exits(2, "data", "pull", "multi-if", "--from=.").stderr, "csv:3:", "keywords", "--accept-changed")
+	sh.ok("data", "pull", "multi-if", "--from=.", "--accept-changed")
+	wantText(t, sh.exits(2, "run", "--model", server.Model("m"), "--data=multi-if").stderr, "csv:3:", "--skip-invalid")
+	sh.playBenchmark(server, "multi-if", "--skip-invalid").want(t, "turn/1", 1)
+}
+
 func TestChangedFilesAreRefusedAtTheirLine(t *testing.T) {
 	t.Parallel()
 	sh, server := newShell(t), testkit.NewServer(t, judging)

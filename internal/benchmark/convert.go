@@ -1,6 +1,7 @@
 package benchmark
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,6 +18,8 @@ type converter struct {
 	records []*data.Record
 	placed  map[string]data.Position // by id
 	err     error                    // the first fault, after which nothing is read
+
+	unplayable error // of the first record that is well formed, and yet cannot be scored
 }
 
 // eachRow decodes each row of a file for use, whose error it places.
@@ -47,7 +50,7 @@ func (c *converter) id(own ...any) string {
 	return id
 }
 
-// add adds a record that was made of the row in hand, if it can be played.
+// add adds a record that was made of the row in hand.
 func (c *converter) add(r record) error {
 	if r.Task == "" {
 		r.Task = c.benchmark.Name
@@ -56,11 +59,12 @@ func (c *converter) add(r record) error {
 		return fmt.Errorf("its id is missing, or is also that of %s", first)
 	}
 	rec, err := data.Parse(data.Encode(r), c.pos)
-	if err == nil {
-		_, err = c.benchmark.load(rec)
+	if err != nil {
+		return err
 	}
-	c.records, c.placed[r.ID] = append(c.records, rec), c.pos
-	return err
+	_, err = c.benchmark.load(rec)
+	c.records, c.placed[r.ID], c.unplayable = append(c.records, rec), c.pos, cmp.Or(c.unplayable, err)
+	return nil
 }
 
 // rules pairs the ids of instructions with their arguments.

@@ -79,7 +79,7 @@ type Set struct {
 }
 
 // read turns the files in a folder into records. Unless they may have changed, it
-// refuses files that are not the pinned ones.
+// refuses files that are not the pinned ones, or that have a record which cannot be scored.
 func (b *Benchmark) read(folder string, mayHaveChanged bool) (*Set, error) {
 	c := &converter{benchmark: b, rows: make(map[string][]data.Object), placed: make(map[string]data.Position)}
 	var changed error
@@ -96,8 +96,8 @@ func (b *Benchmark) read(folder string, mayHaveChanged bool) (*Set, error) {
 	if b.convert(c); c.err != nil {
 		return nil, c.err
 	}
-	if changed != nil && !mayHaveChanged {
-		return nil, fmt.Errorf(`%w; pull the original with "astray data pull %s", or add --accept-changed to that`, changed, b.Name)
+	if fault := cmp.Or(c.unplayable, changed); fault != nil && !mayHaveChanged {
+		return nil, fmt.Errorf(`%w; pull the original with "astray data pull %s", or add --accept-changed to that`, fault, b.Name)
 	}
 	return &Set{c.records, changed != nil}, nil
 }
@@ -143,7 +143,7 @@ func (b *Benchmark) Pull(ctx context.Context, o PullOptions) (folder string, set
 	if folder, err = b.folder(); err != nil {
 		return "", nil, err
 	}
-	if set, err := b.Open(); o.From == "" && err == nil && !set.Changed {
+	if set, err := b.read(folder, false); o.From == "" && err == nil {
 		return folder, set, nil
 	}
 	if o.From != "" { // so that a fault is placed in the user's own file
@@ -168,7 +168,7 @@ func (b *Benchmark) Pull(ctx context.Context, o PullOptions) (folder string, set
 		placed := strings.ReplaceAll(err.Error(), partial+string(filepath.Separator), "")
 		return "", nil, errors.New("what the server sent is not the benchmark: " + placed)
 	}
-	if set.Changed {
+	if o.AcceptChanged {
 		err = os.WriteFile(filepath.Join(partial, acceptedMark), nil, 0o644)
 	}
 	if err == nil {
