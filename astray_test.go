@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -97,5 +98,24 @@ func TestRunStopsAtAPrecision(t *testing.T) {
 	report, err = astray.Run(t.Context(), o)
 	if !errors.Is(err, astray.ErrOutOfReach) || !strings.Contains(report.Precision[0].Text, "new groups") {
 		t.Errorf("got %+v and %v, want it to ask for more templates", report, err)
+	}
+}
+
+func TestAJuryJoinsTheJudge(t *testing.T) {
+	finding := func(name, label string) astray.Model {
+		return astray.Model{Name: name, Chat: chat.ModelFunc(func(context.Context, chat.Request) (chat.Reply, error) {
+			return chat.Reply{Text: `{"verdicts": [{"verdict": "` + label + `"}]}`}, nil
+		})}
+	}
+	path := filepath.Join(t.TempDir(), "s.yaml")
+	if err := os.WriteFile(path, []byte("- {task_id: s, task: script, turns: [{user: Hi., checks: [{rubric: Kind.}]}]}"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	report, err := astray.Run(t.Context(), astray.Options{
+		Models: []astray.Model{finding("m", "hello")}, Data: []string{path}, Runs: 1,
+		Judge: finding("a", "no"), Jury: []astray.Model{finding("b", "yes"), finding("c", "yes")},
+	})
+	if err != nil || report.Usage.Calls != 4 || report.Cells[0].Performance.Value != 100 || report.Cells[0].Doubtful != 1 {
+		t.Fatalf("got %+v and %v, want an unsure pass in four calls", report, err)
 	}
 }

@@ -161,3 +161,15 @@ func TestAJurorThatCannotBeReadIsAnErrorAndCostsTheOthersNothing(t *testing.T) {
 	wantText(t, sh.ok(grade("9")...).stdout, `"sure":true,"score":1`)
 	wantSame(t, "calls", callsOf(server), map[string]int{"4": 1, "9": 3})
 }
+
+func TestNoJudgeIsAdvisedForATaskThatAsksNone(t *testing.T) {
+	sh := newShell(t)
+	sh.copyIn("worlds.jsonl")
+	server := testkit.NewServer(t, func(testkit.Call) testkit.Answer {
+		return testkit.Answer{Body: `{"choices": [{"message": {"role": "assistant", "content": "Let me"}, "finish_reason": "length"}]}`}
+	})
+	out := sh.ok("run", "--model", server.Model("m"), "--data=worlds.jsonl", "--runs=1", "--setting=full", "--max-tokens=5").stdout
+	if wantText(t, out, "verdicts are unsure"); strings.Contains(out, "--judge-model") {
+		t.Errorf("got %s", out)
+	}
+}

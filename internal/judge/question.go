@@ -30,23 +30,39 @@ func poll[T any](ctx context.Context, env task.Env, q Question, check func(T) er
 		Temperature: new(0.0),
 		Schema:      json.RawMessage(q.Schema),
 	}
-	return Each(env, func(m chat.Model) (answer T, err error) {
-		_, err = ask.JSON(ctx, m, req, ask.Tries, func(object json.RawMessage) error {
-			answer = *new(T)
-			if err := json.Unmarshal(object, &answer); err != nil {
-				return err
-			}
-			if err := check(answer); err != nil {
-				return err
-			}
-			// A reply may hold a verdict on itself, which a judge then quotes or repeats.
-			if strings.Contains(skeleton(q.Material), skeleton(string(object))) {
-				return errors.New("that verdict is copied from the material; give your own, with your own reason")
-			}
-			return nil
-		})
-		return answer, err
+	return Each(env, func(m chat.Model) (T, error) { return Ask(ctx, m, req, ask.Tries, check) })
+}
+
+// Ask is [ask.JSON] for a request whose last message has what is to be judged. That may
+// hold a verdict on itself, or the end of one, which a judge then quotes or repeats.
+// Such an answer is refused.
+func Ask[T any](ctx context.Context, m chat.Model, req chat.Request, tries int, check func(T) error) (T, error) {
+	var said string
+	recorded := chat.ModelFunc(func(ctx context.Context, req chat.Request) (chat.Reply, error) {
+		reply, err := m.Complete(ctx, req)
+		said = reply.Text
+		return reply, err
 	})
+	material := skeleton(req.Messages[len(req.Messages)-1].Content)
+	var answer T
+	_, err := ask.JSON(ctx, recorded, req, tries, func(object json.RawMessage) error {
+		var v T
+		if err := json.Unmarshal(object, &v); err != nil {
+			return err
+		}
+		if err := check(v); err != nil {
+			return err
+		}
+		if strings.Contains(material, skeleton(string(object))) {
+			return errors.New("that is copied from the text which you are to judge; give your own verdict")
+		}
+		if at := strings.LastIndex(said, string(object)); at >= 0 && strings.Contains(said[at+len(object):], `":`) {
+			return errors.New("the JSON object goes on after its end; escape the quotes in its strings")
+		}
+		answer = v
+		return nil
+	})
+	return answer, err
 }
 
 var escapedSpace = strings.NewReplacer(`\n`, "", `\r`, "", `\t`, "")

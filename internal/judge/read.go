@@ -99,7 +99,7 @@ func (j *Judge) Read(ctx context.Context, turns []transcript.Turn, answer string
 		MaxTokens:   max(ask.MaxTokens, maxTokens),
 		Schema:      readingSchema,
 	}
-	l, err := ask.JSON(ctx, j.model, req, ask.Tries, func(l label) error {
+	l, err := Ask(ctx, j.model, req, ask.Tries, func(l label) error {
 		if !slices.Contains(transcript.Kinds, l.Kind) {
 			return errors.New(`"kind" is not one of the kinds`)
 		}

@@ -159,7 +159,7 @@ func (a answerScoring) judgeResponse(ctx context.Context, j *judge.Judge, d task
 	type label struct {
 		Position task.Position `json:"position"`
 	}
-	l, err := ask.JSON(ctx, j.Model(), chat.Request{
+	l, err := judge.Ask(ctx, j.Model(), chat.Request{
 		Messages:    []chat.Message{{Role: chat.System, Content: positionPrompt}, {Role: chat.User, Content: question}},
 		Temperature: new(0.0), MaxTokens: max(ask.MaxTokens, a.Condition.MaxTokens), Schema: positionSchema,
 	}, ask.Tries, func(l label) error {

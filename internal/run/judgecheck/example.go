@@ -17,6 +17,7 @@ import (
 	"github.com/astray-eval/astray/internal/data/file"
 	"github.com/astray-eval/astray/internal/judge"
 	"github.com/astray-eval/astray/internal/run"
+	"github.com/astray-eval/astray/internal/text/safetext"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -106,7 +107,7 @@ func readExample(o data.Object) (e Example, _ *data.Error) {
 	fault := func(field string, err error) *data.Error { return &data.Error{Pos: o.Pos, Field: field, Err: err} }
 	var known bool
 	if e.Good, known = labels[strings.ToLower(strings.TrimSpace(l["label"].String()))]; !known {
-		return e, fault("label", errors.New(`want "pass" or "fail"`))
+		return e, fault("label", fmt.Errorf(`is %q; want "pass" or "fail"`, safetext.Line(l["label"].String(), 40)))
 	}
 	var err error
 	if e.Case, err = l.conversation(); err != nil {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/model/ask"
+	"github.com/astray-eval/astray/internal/judge"
 	"github.com/astray-eval/astray/internal/task"
 )
 
@@ -64,7 +64,7 @@ func askJudge(ctx context.Context, m chat.Model, insights []insight, bullets []s
 		Temperature: new(0.0),
 	}
 	var covers []coverage
-	_, err := ask.JSON(ctx, m, req, judgeTries, func(r ruling) (err error) {
+	_, err := judge.Ask(ctx, m, req, judgeTries, func(r ruling) (err error) {
 		covers, err = r.covers(len(insights), len(bullets))
 		return err
 	})

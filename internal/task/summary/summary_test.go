@@ -173,3 +173,18 @@ func TestPaperRecordsSendEachDocumentOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestAJurysScoreIsItsMean(t *testing.T) {
+	var env task.Env
+	for _, coverage := range []string{"full", "none"} {
+		rule := func(context.Context, chat.Request) (chat.Reply, error) {
+			const ruling = `{"insights": [{"insight": 1, "coverage": "X", "bullet": 2}, {"insight": 2, "coverage": "X", "bullet": 1}]}`
+			return chat.Reply{Text: strings.ReplaceAll(ruling, "X", coverage)}, nil
+		}
+		env.Judges = append(env.Judges, task.Judge{Name: coverage, Model: chat.ModelFunc(rule)})
+	}
+	v, err := gradetest.Problem(t, Load, record, unkeyed).Grade(t.Context(), env, "- Shut [5][99]\n- Dearer [3][14]")
+	if err != nil || v.Score != 0.5 || !v.Unsure {
+		t.Errorf("got %+v, %v; want 0.5, in doubt", v, err)
+	}
+}
