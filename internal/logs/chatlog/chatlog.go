@@ -94,7 +94,11 @@ func readRecords(ctx context.Context, s *splitter, index *index, skipped func(er
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		r, err := parseRecord(s.text, s.fault)
+		var r *record
+		err := s.fault
+		if err == nil {
+			r, err = parseRecord(s.text)
+		}
 		if err != nil {
 			err = fmt.Errorf("%s: %s%w", s.place(), s.whichRecord(), err)
 			if unreadable++; read == 0 && unreadable > maxUnreadable {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -215,6 +216,32 @@ func TestUnreadableRecordsAreReported(t *testing.T) {
 			check(t, []string{"b: y"}, "f:2: invalid JSON")
 	})
 	t.Run("empty", func(t *testing.T) { readText(t, "[]").check(t, nil, "f: holds no conversation") })
+}
+
+// A writer that is killed leaves the start of a line, and the next one goes on below.
+func TestALineCutAnywhereCostsOnlyItself(t *testing.T) {
+	for _, name := range []string{"openai.jsonl", "chatgpt.json", "otlp.jsonl"} {
+		t.Run(name, func(t *testing.T) {
+			text, err := os.ReadFile("testdata/" + name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			whole, _, _ := strings.Cut(string(text), "\n")
+			var log strings.Builder
+			for n := 2; n < len(whole); n++ {
+				fmt.Fprintf(&log, "%s\n%s\n", whole[:n], line(fmt.Sprint("cut ", n), "x"))
+			}
+			r := readText(t, log.String())
+			for n := 2; n < len(whole); n++ {
+				if !slices.Contains(r.outlines, fmt.Sprint("cut ", n, ": x")) {
+					t.Fatalf("lost the line after %s", whole[:n])
+				}
+			}
+			if len(r.skipped) < len(whole)-2 {
+				t.Errorf("%d messages for %d cut lines", len(r.skipped), len(whole)-2)
+			}
+		})
+	}
 }
 
 func zipped(t *testing.T, files map[string]string, claimedSize uint64) string {

@@ -3,12 +3,11 @@ package chatlog_test
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"github.com/astray-eval/astray/internal/logs/chatlog"
 )
@@ -114,18 +113,19 @@ func TestJoining(t *testing.T) {
 func TestRequestsInAnyOrderGiveTheirConversations(t *testing.T) {
 	dir := t.TempDir()
 	files := []string{filepath.Join(dir, "1"), filepath.Join(dir, "2")}
-	exchange := rapid.SampledFrom([][]string{{"a", "A"}, {"a", "B"}, {"b", "A"}})
-	rapid.Check(t, func(rt *rapid.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 100 {
 		var lines, want, got []string
-		for _, exchanges := range rapid.SliceOfN(rapid.SliceOfN(exchange, 1, 4), 2, 8).Draw(rt, "chats") {
-			var turns []string
-			for i, e := range exchanges {
-				lines = append(lines, request("", slices.Concat(exchanges[:i+1]...)...))
-				turns = append(turns, strings.Join(e, " > "))
+		for range 2 + random.IntN(7) {
+			var texts, turns []string
+			for range 1 + random.IntN(4) {
+				exchange := [][]string{{"a", "A"}, {"a", "B"}, {"b", "A"}}[random.IntN(3)]
+				texts, turns = append(texts, exchange...), append(turns, strings.Join(exchange, " > "))
+				lines = append(lines, request("", texts...))
 			}
 			want = append(want, ": "+strings.Join(turns, " | "))
 		}
-		lines = rapid.Permutation(lines).Draw(rt, "order")
+		random.Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
 		write(t, files[0], strings.Join(lines[:len(lines)/2], ""))
 		write(t, files[1], strings.Join(lines[len(lines)/2:], ""))
 		for _, c := range read(files...).all {
@@ -134,9 +134,9 @@ func TestRequestsInAnyOrderGiveTheirConversations(t *testing.T) {
 		}
 		slices.Sort(want)
 		if slices.Sort(got); !slices.Equal(got, want) {
-			rt.Fatalf("got %q, want %q", got, want)
+			t.Fatalf("got %q, want %q", got, want)
 		}
-	})
+	}
 }
 
 // BenchmarkRead reads 10,000 conversations of four requests each, interleaved.

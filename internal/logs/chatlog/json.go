@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -49,10 +50,8 @@ func (o object) get(names ...string) gjson.Result {
 // has reports whether any of the names is there, be it as null.
 func (o object) has(names ...string) bool {
 	for _, f := range o {
-		for _, name := range names {
-			if f.name == name {
-				return true
-			}
+		if slices.Contains(names, f.name) {
+			return true
 		}
 	}
 	return false

@@ -168,7 +168,10 @@ func (b *builder) addPart(p object, text *[]string, role chat.Role) error {
 		}
 		b.addResult(p.text("tool_use_id", "call_id", "tool_call_id", "id"), p.text("name"), result)
 	case strings.HasSuffix(kind, "tool_use") || strings.HasSuffix(kind, "tool_call") || kind == "function_call":
-		if role == chat.Assistant && len(*text) > 0 {
+		if role != chat.Assistant {
+			return errors.New("has a tool call, but is not the assistant's")
+		}
+		if len(*text) > 0 {
 			b.sayAll(*text) // a result may follow in the same message, and more text after that
 			*text = nil
 		}

@@ -46,11 +46,8 @@ var (
 	providerID = lazyre.New(`^(chatcmpl|req|resp|msg)[-_]`)
 )
 
-// parseRecord tells a record's form by its fields. It returns the splitter's fault, if there is one.
-func parseRecord(raw []byte, fault error) (*record, error) {
-	if fault != nil {
-		return nil, fault
-	}
+// parseRecord tells a record's form by its fields.
+func parseRecord(raw []byte) (*record, error) {
 	if !utf8.Valid(raw) {
 		raw, _ = charmap.Windows1252.NewDecoder().Bytes(raw) // any byte is valid there
 	}

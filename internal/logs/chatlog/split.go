@@ -136,6 +136,7 @@ func (s *splitter) skipEnvelope() {
 	if err != nil {
 		s.begin()
 		s.reject(err)
+		s.envelope = 0
 		return
 	}
 	s.advance(n)
@@ -206,16 +207,18 @@ func (s *splitter) stringEnd(start int) int {
 func (s *splitter) reject(fault error) {
 	indent := s.column
 	line := bytes.TrimSpace(s.skipTo(string(s.eol)))
-	indented := len(line) < 64 && (bytes.HasSuffix(line, []byte("{")) || bytes.HasSuffix(line, []byte("[")))
-	if !indented && (s.arrays > 0 || s.inSpans) {
-		fault = fmt.Errorf("%w; the rest of the line is left out", fault)
-	}
-	// Only a list with a record a line goes on past a line.
-	goesOn := indented || s.nth == 1 && s.envelope == 0
-	for s.skipSpace(); indented && len(s.rest) > 0 && (s.column > indent || s.column == indent && s.rest[0] == '}'); s.skipSpace() {
+	opens := bytes.HasSuffix(line, []byte("{")) || bytes.HasSuffix(line, []byte("["))
+	s.skipSpace()
+	indented := opens && s.column > indent
+	for indented && len(s.rest) > 0 && (s.column > indent || s.column == indent && s.rest[0] == '}') {
 		s.skipTo(string(s.eol))
+		s.skipSpace()
 	}
-	if s.fault = fault; !goesOn || len(s.rest) == 0 {
+	if s.fault = fault; !indented && (s.arrays > 0 || s.inSpans) {
+		s.fault = fmt.Errorf("%w; the rest of the line is left out", fault)
+	}
+	// A list goes on if it is indented, or has a record a line. Else its end was skipped too.
+	if len(s.rest) == 0 || !indented && (s.nth > 1 || s.envelope > 0) {
 		s.arrays, s.envelope, s.inSpans = 0, 0, false
 	}
 }
@@ -269,7 +272,7 @@ func (s *splitter) fill() bool {
 		return false
 	}
 	if held > len(s.buf)/2 && len(s.buf) < maxRecord {
-		s.buf = make([]byte, min(4*len(s.buf), maxRecord))
+		s.buf = make([]byte, min(2*len(s.buf), maxRecord))
 	}
 	copy(s.buf, s.rest)
 	n, err := 0, error(nil)

@@ -33,7 +33,8 @@ const (
 	email kind = iota
 	phone
 	card
-	other
+	other      // such as an order's number
+	unlabelled // no word before the number tells
 )
 
 // Text returns s with stand-ins for its addresses and numbers.
@@ -41,7 +42,8 @@ func (m *Masker) Text(s string) string {
 	if m.standIns == nil {
 		m.standIns, m.spared = map[string]string{}, map[string]bool{}
 	}
-	if slices.ContainsFunc([]string{"@", "＠", "%40", "at]", "at)"}, func(at string) bool { return strings.Contains(s, at) }) {
+	signs := []string{"@", "＠", "%40", "at]", "at)"}
+	if slices.ContainsFunc(signs, func(at string) bool { return strings.Contains(s, at) }) {
 		s = m.maskAddresses(s)
 	}
 	return m.maskNumbers(s)

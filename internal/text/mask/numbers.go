@@ -13,13 +13,13 @@ var (
 	group = lazyre.New(`\p{Nd}+`)
 
 	// These match the text around a number.
-	joinedBefore = lazyre.New(`(?:[A-Za-z_][_-]?|[#$€£¥₹*^/]|[=×] ?|\d [*+] |\d\.)$`)
-	joinedAfter  = lazyre.New(`^(?:[A-Za-wyz_%€]|x\D|[.:]\d|-[A-Za-z]| ?(?:€|[=*×+]\s|(?:USD|EUR|dollars|euros)\b))`)
+	joinedBefore = lazyre.New(`(?:[A-Za-z][_/-]?|[#$€£¥₹^]|[=×] ?|\d[*.]?|\d [*+] )$`)
+	joinedAfter  = lazyre.New(`^(?:[A-Za-wyz%]|x\D|[.:]\d|[_-][A-Za-z]| ?(?:[€=]|[*×+] ?\d|USD|EUR|dollars|euros))`)
 	label        = lazyre.New(`(?i)(phone|\btel\b|t[eé]l[eé][fp]|mobil|\bcell|\bcall\b|\bring\b|\bfax|whatsapp|\bsms|` +
 		`\btext me|\breach|\bcontact|\bdial|\bhandy|\bmy number|电话|手机|電話|전화|телефон)|` +
 		`(card|visa|amex|\bcc\b|karte|carte|tarjeta|卡)|` +
 		`(order|invoice|ticket|track|serial|\bref\b|reference|booking|reservation|confirmation|account|\bcase\b|` +
-		`isbn|imei|\bsku|\bid\b|_id\b|total|amount|price|\bsum\b|time|created|answer|result|equals)`)
+		`isbn|imei|\bsku|\bid\b|_id\b|total|amount|price|\bsum\b|timestamp|created|answer|result|equals)`)
 	// afterLabel is all that may stand between a word such as "order" and its number.
 	afterLabel = lazyre.New(`(?i)^[a-z]{0,5}(?:\W|_|number|no|nr|id|code|is|was)*$`)
 
@@ -79,13 +79,14 @@ func (m *Masker) firstNumber(s string, start, limit int) (end int, standIn strin
 		}
 	}
 	said := labelOf(before)
-	if joinedBefore().MatchString(before) && !(said <= card && strings.ContainsAny(before[len(before)-1:], "#=/")) {
+	announced := (said == phone || said == card) && strings.ContainsAny(before[len(before)-1:], "#=/") // phone=…
+	if !announced && joinedBefore().MatchString(before) {
 		return 0, ""
 	}
 	groups := group().FindAllStringIndex(s[start:min(limit, start+128)], maxGroups)
 	for i := len(groups) - 1; i >= 0; i-- {
 		end = start + groups[i][1]
-		if end < limit && s[end] != ' ' || joinedAfter().MatchString(s[end:min(len(s), end+12)]) {
+		if end < limit && s[end] != ' ' && s[end] != '/' || joinedAfter().MatchString(s[end:min(len(s), end+12)]) {
 			continue
 		}
 		text, digits := normalized(s[start:end])
@@ -107,9 +108,6 @@ func (m *Masker) firstNumber(s string, start, limit int) (end int, standIn strin
 	}
 	return 0, ""
 }
-
-// unlabelled is the label of a number with no telling word before it.
-const unlabelled = other + 1
 
 // labelOf returns what the nearest telling word calls the number that follows.
 func labelOf(before string) kind {

@@ -17,7 +17,7 @@ var mediaMark = lazyre.New(`\[(image|audio|file)\]|<image>`)
 func repeatsUser(now *exchange, m message, earlier []*exchange) bool {
 	const short = 12 // tokens, up to which a message may be a mere "yes" or "one more"
 	gist := now.user.gist()
-	if len(now.user.split()) < 3 || now.user.topics() < 2 || len(now.user.split()) <= short && m.has(assents|asksMore|closes) {
+	if n := len(now.user.split()); n < 3 || now.user.topics() < 2 || n <= short && m.has(assents|asksMore|closes) {
 		return false
 	}
 	// Any language may put a word for "again" first.
@@ -99,13 +99,15 @@ func nearlySame(old, reply, user *passage, editAsked bool) bool {
 	for _, token := range after {
 		changed[token]--
 	}
+	stems := map[string]bool{}
 	for token, n := range changed {
-		stem := prose.Stem(token)
-		if n != 0 && (hasDigit(token) || isNegation(token) || stem != "" && strings.Contains(user.gist(), " "+stem+",")) {
+		if n != 0 && (hasDigit(token) || isNegation(token)) {
 			return false
+		} else if stem := prose.Stem(token); n != 0 && stem != "" {
+			stems[stem] = true
 		}
 	}
-	return true
+	return !slices.ContainsFunc(user.split(), func(token string) bool { return stems[prose.Stem(token)] })
 }
 
 func hasDigit(token string) bool { return strings.ContainsFunc(token, unicode.IsDigit) }

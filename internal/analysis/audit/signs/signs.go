@@ -72,7 +72,8 @@ func Find(turns []transcript.Turn) []Sign {
 			}
 			add(answered, kind, quote)
 			if repeatsReply(now, m, earlier) {
-				add(i+1, RepeatedReply, now.reply.text)
+				longest := slices.MaxFunc(t.Steps, func(a, b transcript.Step) int { return len(a.Text) - len(b.Text) })
+				add(i+1, RepeatedReply, longest.Text)
 			}
 		}
 		if m.has(asksRetry) {

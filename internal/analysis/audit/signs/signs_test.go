@@ -48,8 +48,10 @@ func TestFind(t *testing.T) {
 		"of the user's own words": {chat("Book Boston.", "Booked for Boston.", "Austin, not Boston.", ""), ""},
 		"an answer to an offer":   {chat("Book it.", "Shall I book Boston?", "No, Austin, not Boston.", ""), ""},
 		"an answer to which":      {chat("Is it safe?", "Which drug do you mean?", "I meant aspirin.", ""), ""},
-		"in pasted text":          {chat("Hi", "Hello", "Translate:\n```\nYou are wrong.\n```", ""), ""},
-		"before any reply":        {chat("That's wrong.", "What is?"), ""},
+		"with a request": {chat("Hi", "Hello, Tom", "You got my name wrong, can you fix it?", ""),
+			"{1 user_corrects You got my name wrong, can you fix it?}"},
+		"in pasted text":   {chat("Hi", "Hello", "Translate:\n```\nYou are wrong.\n```", ""), ""},
+		"before any reply": {chat("That's wrong.", "What is?"), ""},
 
 		"said again in other words": {
 			chat("Could you cancel order 55?", "Hello!", "I want to cancel order 55", ""),
@@ -61,7 +63,9 @@ func TestFind(t *testing.T) {
 		"another image":         {chat("Name this plant [image]", "Ivy.", "Name this plant [image]", "Oak."), ""},
 		"one more":              {chat("Give me another joke", "A.", "Give me another joke", "B."), ""},
 
-		"the same reply":   {chat("Returns?", policy, "And sale items?", policy), "{2 assistant_repeats " + policy + "}"},
+		"the same reply": {
+			chat("Returns?", policy, "And sale items?", policy), "{2 assistant_repeats " + policy + "}",
+		},
 		"asked for":        {chat("Returns?", policy, "Can you repeat that?", policy), ""},
 		"with a new value": {chat("Returns?", policy, "And abroad?", strings.Replace(policy, "30", "60", 1)), ""},
 		"revised":          {chat("Returns?", policy, "Make it warmer.", policy+" Happy shopping!"), ""},
