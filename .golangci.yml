@@ -124,6 +124,7 @@ linters:
           files: ["**/internal/logs/**", "!$test"]
           deny: *internal
           allow:
+            - github.com/astray-eval/astray/internal/analysis/audit
             - github.com/astray-eval/astray/internal/data
             - github.com/astray-eval/astray/internal/logs
             - github.com/astray-eval/astray/internal/model/ask
@@ -141,6 +142,7 @@ linters:
             - github.com/astray-eval/astray/internal/benchmark
             - github.com/astray-eval/astray/internal/analysis
             - github.com/astray-eval/astray/internal/data$
+            - github.com/astray-eval/astray/internal/logs/chatlog
             - github.com/astray-eval/astray/internal/model/ask
             - github.com/astray-eval/astray/internal/sim
             - github.com/astray-eval/astray/internal/store
@@ -153,6 +155,7 @@ linters:
           files: ["**/internal/run/**", "!$test"]
           deny: *internal
           allow:
+            - github.com/astray-eval/astray/internal/analysis/audit
             - github.com/astray-eval/astray/internal/analysis/blame
             - github.com/astray-eval/astray/internal/analysis/report
             - github.com/astray-eval/astray/internal/analysis/stats

@@ -78,7 +78,7 @@ func (o *blameOptions) run(cmd *cobra.Command, engine *run.Local, meter *progres
 	var trial *blame.Trial
 	err := o.read(cmd, func(st *store.Store) (err error) {
 		if c, err = st.FindConversation(cmd.Context(), name); err != nil {
-			return fmt.Errorf(`%w; "astray diagnose" lists some that failed`, err)
+			return cmp.Or(refuseLogged(cmd.Context(), st, name), fmt.Errorf(`%w; "astray diagnose" lists some that failed`, err))
 		}
 		trial, err = o.open(cmd, st, engine, c)
 		return err

@@ -45,6 +45,10 @@ of either side's conversations are errors or unfinished.`,
 				o.MaxRegression = &maxRegression
 			}
 			return g.read(cmd, func(st *store.Store) error {
+				const advice = `make tests of it with "astray export --format script", and compare two runs of those`
+				if err := refuseAudits(cmd.Context(), st, advice, args...); err != nil {
+					return err
+				}
 				result, err := compare.Run(cmd.Context(), st, o)
 				if errors.Is(err, compare.ErrRefused) {
 					return badInput(err)

@@ -36,6 +36,10 @@ model of several.`,
 				return err
 			}
 			return g.read(cmd, func(st *store.Store) error {
+				const advice = `"astray report" ranks its kinds of failure, or name a run that was played`
+				if err := refuseAudits(cmd.Context(), st, advice, runArg(args)); err != nil {
+					return err
+				}
 				run, err := readSelection(cmd.Context(), st, runArg(args), tasks)
 				if err != nil {
 					return err

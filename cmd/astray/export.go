@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/astray-eval/astray/internal/data"
+	"github.com/astray-eval/astray/internal/logs/audited"
 	"github.com/astray-eval/astray/internal/logs/flat"
 	"github.com/astray-eval/astray/internal/logs/lic"
 	"github.com/astray-eval/astray/internal/logs/training"
@@ -26,25 +27,30 @@ var trainingFormats = map[string]training.Format{"sft": training.SFT, "dpo": tra
 
 var flatFormats = map[string]flat.Format{"turns": flat.Turns, "scores": flat.Scores}
 
-const exportFormats = "turns, scores, lic, sft or dpo"
+const exportFormats = "turns, scores, lic, sft, dpo or script"
 
 func newExportCommand(g *globals) *cobra.Command {
 	var format string
 	var split data.Split
 	var env task.Env
+	var noMask bool
 	cmd := &cobra.Command{
-		Use:   "export [RUN] --format turns|scores|lic|sft|dpo",
-		Short: "Print a run's conversations as tables, logs or training data",
+		Use:   "export [RUN] --format turns|scores|lic|sft|dpo|script",
+		Short: "Print a run's conversations as tables, logs, training data or tests",
 		Long: `Export prints JSON Lines, in one of these formats:
 
   turns   a flat line for each turn, for a data frame
   scores  a flat line for each conversation
   lic     every conversation, in the paper's log format
   sft     prompts, each with a reply to learn, for TRL's SFTTrainer
-  dpo     pairs of a right and a wrong reply, for its DPOTrainer`,
+  dpo     pairs of a right and a wrong reply, for its DPOTrainer
+  script  a test for each turn at which "astray audit" found something
+
+An audit has the formats script, turns and scores. They mask e-mail addresses,
+phone and card numbers, which is not all that may be private.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if format != "lic" && trainingFormats[format] == nil && flatFormats[format] == nil {
+			if format != "lic" && format != "script" && trainingFormats[format] == nil && flatFormats[format] == nil {
 				return misuse(cmd, fmt.Errorf("--format is %q; want %s", format, exportFormats))
 			}
 			return g.read(cmd, func(st *store.Store) error {
@@ -54,6 +60,8 @@ func newExportCommand(g *globals) *cobra.Command {
 				}
 				out := bufio.NewWriter(cmd.OutOrStdout())
 				switch {
+				case isAudit(run) || format == "script":
+					err = exportAudit(cmd, out, st, run, format, audited.Options{Split: split, Unmasked: noMask})
 				case format == "lic":
 					err = exportLogs(cmd, out, st, run, split)
 				case flatFormats[format] != nil:
@@ -68,6 +76,7 @@ func newExportCommand(g *globals) *cobra.Command {
 	cmd.Flags().StringVar(&format, "format", "", exportFormats)
 	splitFlag(cmd, &split)
 	graderFlags(cmd, &env)
+	cmd.Flags().BoolVar(&noMask, "no-mask", false, "leave addresses and numbers in an audit's export as they are")
 	return cmd
 }
 

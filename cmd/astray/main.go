@@ -55,7 +55,7 @@ func exitCode(err error) int {
 	if e, ok := errors.AsType[exitError](err); ok {
 		return e.code
 	}
-	if _, bad := errors.AsType[run.InputError](err); bad || errors.Is(err, store.ErrNotFound) {
+	if _, bad := errors.AsType[run.InputError](err); bad || errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrNameTaken) {
 		return 2
 	}
 	return 1

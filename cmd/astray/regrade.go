@@ -25,8 +25,10 @@ unfinished, and "astray run" continues it.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var stored store.Run
 			err := g.read(cmd, func(st *store.Store) (err error) {
-				stored, err = st.Run(cmd.Context(), runArg(args))
-				return err
+				if stored, err = st.Run(cmd.Context(), runArg(args)); err != nil {
+					return err
+				}
+				return refuseAudits(cmd.Context(), st, `"astray audit" on the same files applies today's rules`, stored.Name)
 			})
 			if err != nil {
 				return err

@@ -36,6 +36,9 @@ interval. It calls no model, and can read a run that is still being played.`,
 				if err != nil {
 					return badInput(err)
 				}
+				if slices.ContainsFunc(runs, isAudit) {
+					return reportAudit(cmd, st, runs, format)
+				}
 				if format == "html" {
 					return viewer.WriteReport(cmd.Context(), cmd.OutOrStdout(), st, runs, paper)
 				}

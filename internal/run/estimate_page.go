@@ -57,6 +57,13 @@ func (e Estimate) WriteQuestions(w io.Writer) error {
 	return p.WriteText(w)
 }
 
+// Cost returns the calls, tokens and cost alone, for the page of another command.
+func (e Estimate) Cost() (p layout.Page) {
+	e.addTables(&p)
+	e.addPrices(&p)
+	return p
+}
+
 func (e Estimate) addTables(p *layout.Page) {
 	if len(e.Roles) == 1 {
 		p.AddTable(e.Roles[0].Model, useTable(e.Use))

@@ -26,6 +26,7 @@ type Notes struct {
 	Regraded bool              `json:"regraded,omitempty"` // astray's rules have replaced imported verdicts
 
 	Precision []Precision `json:"precision,omitempty"`
+	Audit     *AuditNotes `json:"audit,omitempty"` // nil unless the run is an audit
 }
 
 // A Precision notes that one condition is played until a figure is known closely
@@ -108,6 +109,9 @@ func (s *Store) Run(ctx context.Context, name string) (Run, error) {
 // StartRun makes the named run if it is new, and makes it the latest.
 func (w *Writer) StartRun(name string, notes Notes) (Run, error) {
 	text, err := json.Marshal(notes)
+	if err == nil {
+		err = w.checkKind(name, notes)
+	}
 	if err != nil {
 		return Run{}, err
 	}

@@ -14,6 +14,18 @@ import (
 // says text in any letter case, the first message that does. A tool call and its
 // result count as a message.
 func (s *Store) Search(ctx context.Context, ids []int64, text string) (map[int64]string, error) {
+	return s.search(ctx, ids, text, `SELECT conversation, CAST(turn AS BLOB) FROM turns
+		WHERE conversation IN (SELECT value FROM json_each(?)) ORDER BY conversation, number`)
+}
+
+// SearchLogged is [Store.Search] for the conversations of an audit.
+func (s *Store) SearchLogged(ctx context.Context, ids []int64, text string) (map[int64]string, error) {
+	return s.search(ctx, ids, text, `SELECT logged.id, CAST(turn.value AS BLOB) FROM logged, json_each(text, '$.turns') turn
+		WHERE logged.id IN (SELECT value FROM json_each(?))`)
+}
+
+// search takes a query for the turns of some conversations, each with its conversation's id.
+func (s *Store) search(ctx context.Context, ids []int64, text, query string) (map[int64]string, error) {
 	text = strings.ToLower(text)
 	list, _ := json.Marshal(ids) // numbers and strings always encode
 	quoted, _ := json.Marshal(text)
@@ -43,6 +55,6 @@ func (s *Store) Search(ctx context.Context, ids []int64, text string) (map[int64
 			}
 		}
 		return none, nil
-	}, `SELECT conversation, CAST(turn AS BLOB) FROM turns WHERE conversation IN (SELECT value FROM json_each(?)) ORDER BY conversation, number`, string(list))
+	}, query, string(list))
 	return found, err
 }

@@ -81,3 +81,9 @@ func Hash(values ...any) string {
 	}
 	return hex.EncodeToString(h.Sum(nil)[:12])
 }
+
+// HashBytes identifies text that is encoded already.
+func HashBytes(text []byte) string {
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:12])
+}

@@ -24,6 +24,7 @@ func ReadCatalogue(ctx context.Context, st *store.Store) (Catalogue, error) {
 	if err != nil {
 		return nil, err
 	}
+	runs = slices.DeleteFunc(runs, func(r store.Run) bool { return r.Notes.Audit != nil }) // they have no cells
 	all := make([]Selection, len(runs))
 	for i, run := range runs {
 		cells, err := st.Cells(ctx, run.ID)

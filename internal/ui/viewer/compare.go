@@ -34,6 +34,7 @@ func readSides(ctx context.Context, st *store.Store) (sides []side, err error) {
 	if err != nil {
 		return nil, err
 	}
+	runs = slices.DeleteFunc(runs, func(r store.Run) bool { return r.Notes.Audit != nil }) // they have no scores
 	for _, run := range runs {
 		models, err := st.Models(ctx, run.ID)
 		if err != nil {

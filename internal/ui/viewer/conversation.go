@@ -43,12 +43,14 @@ type thread struct {
 	Unsure       bool
 	Failure      failureView
 	System       string
+	Greeting     string // in a log
 	Turns        []turn
 	Unsaid       []string // shards that the user never got to
 
 	Goal, Persona string // of a user with a goal
 	Ending        *userEnding
 	Checks        []verdict // those at the end
+	ChecksTitle   string    // if they are not a record's
 }
 
 type turn struct {
@@ -58,6 +60,7 @@ type turn struct {
 	Reworded  []string // their own text, if the user's differs
 	UserTags  []string
 	Uncounted bool
+	Flagged   bool // by an audit
 
 	Steps     []step
 	Replied   bool
@@ -121,12 +124,7 @@ func (r *visit) conversation() (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	f, path := r.filter, conversationPath(c.ID)
-	set, mode := markup.Markdown, link{Text: "Plain text"}
-	otherMode := []string{"text", "plain"}
-	if r.textMode() != nil {
-		set, mode.Text, otherMode = markup.Plain, "Formatted", nil
-	}
+	set, mode, otherMode := r.setter()
 	sp, err := s.spread(r.ctx, r.store, c, cell, set)
 	if err != nil {
 		return page{}, err
@@ -137,10 +135,31 @@ func (r *visit) conversation() (page, error) {
 		}
 		otherMode = append(otherMode, "beside", name)
 	}
-	mode.Href = f.url(path, otherMode...)
+	sp.Mode = link{Text: mode, Href: r.filter.url(conversationPath(c.ID), otherMode...)}
+	r.setPager(sp, c.ID, plays)
+	for _, other := range s.cells {
+		if other.Model == cell.Model && other.Task == cell.Task {
+			if st := s.strip(other, s.instructions[c.Instruction], c.ID); len(st.Boxes) > 0 {
+				sp.Strips = append(sp.Strips, st)
+			}
+		}
+	}
+	return page{template: "conversation", Title: fmt.Sprintf("Conversation %d", c.ID), Data: sp}, nil
+}
 
-	at := slices.IndexFunc(plays, func(p *play) bool { return p.ID == c.ID })
-	sp.Mode, sp.Back = mode, link{Text: capital(strings.TrimSpace(f.Outcome + " conversations")), Href: f.url("/conversations")}
+// setter returns how the address wants replies set, and the name and query of the other way.
+func (r *visit) setter() (set setter, other string, query []string) {
+	if r.textMode() != nil {
+		return markup.Plain, "Formatted", nil
+	}
+	return markup.Markdown, "Plain text", []string{"text", "plain"}
+}
+
+// setPager leads from a conversation to its list, and to its neighbours among the plays.
+func (r *visit) setPager(sp *spread, id int64, plays []*play) {
+	f, path := r.filter, conversationPath(id)
+	at := slices.IndexFunc(plays, func(p *play) bool { return p.ID == id })
+	sp.Back = link{Text: capital(strings.TrimSpace(f.Outcome + " conversations")), Href: f.url("/conversations")}
 	if at >= 0 && f.Text == "" {
 		sp.Pager.Text = number.Thousands(at+1) + " of " + number.Thousands(len(plays))
 		sp.Back.Href = f.from(at - at%pageRows).url("/conversations")
@@ -151,14 +170,6 @@ func (r *visit) conversation() (page, error) {
 	if at < len(plays)-1 {
 		sp.Pager.Next = f.url(path+"/next", r.textMode()...)
 	}
-	for _, other := range s.cells {
-		if other.Model == cell.Model && other.Task == cell.Task {
-			if st := s.strip(other, s.instructions[c.Instruction], c.ID); len(st.Boxes) > 0 {
-				sp.Strips = append(sp.Strips, st)
-			}
-		}
-	}
-	return page{template: "conversation", Title: fmt.Sprintf("Conversation %d", c.ID), Data: sp}, nil
 }
 
 // setBeside sets the named conversation, of any run, beside the first.

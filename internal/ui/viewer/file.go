@@ -43,20 +43,7 @@ func WriteReport(ctx context.Context, w io.Writer, st *store.Store, runs []store
 	if err != nil {
 		return err
 	}
-	style, script := asset("app.css"), asset("app.js")
-	file := struct {
-		Title, Policy string
-		Icon          template.URL
-		Style         template.CSS
-		Script        template.JS
-		Chapters      []chapter
-		Paper         layout.Page
-	}{
-		Title:  strings.Join(each(runs, func(r store.Run) string { return r.Name }), ", "),
-		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'", digest(style), digest(script)),
-		Icon:   template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString([]byte(asset("icon.svg")))),
-		Style:  template.CSS(style), Script: template.JS(script),
-	}
+	file := newFile(strings.Join(each(runs, func(r store.Run) string { return r.Name }), ", "))
 	for _, s := range studies {
 		s.static = true
 		c, err := s.chapter(ctx, st)
@@ -69,11 +56,36 @@ func WriteReport(ctx context.Context, w io.Writer, st *store.Store, runs []store
 		whole.AddPaper()
 		file.Paper = whole.Paper.Page()
 	}
+	return file.write(w)
+}
+
+// A file is a page that needs no other: chapters, or else an audit.
+type file struct {
+	Title, Policy string
+	Icon          template.URL
+	Style         template.CSS
+	Script        template.JS
+	Chapters      []chapter
+	Paper         layout.Page
+	Audit         *auditOverview
+}
+
+func newFile(title string) *file {
+	style, script := asset("app.css"), asset("app.js")
+	return &file{
+		Title:  title,
+		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'", digest(style), digest(script)),
+		Icon:   template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString([]byte(asset("icon.svg")))),
+		Style:  template.CSS(style), Script: template.JS(script),
+	}
+}
+
+func (f *file) write(w io.Writer) error {
 	var html bytes.Buffer
-	if err := templates().ExecuteTemplate(&html, "file", file); err != nil {
+	if err := templates().ExecuteTemplate(&html, "file", f); err != nil {
 		return err
 	}
-	_, err = html.WriteTo(w)
+	_, err := html.WriteTo(w)
 	return err
 }
 

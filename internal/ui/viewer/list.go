@@ -30,13 +30,12 @@ type list struct {
 }
 
 type listRow struct {
-	Box                  box
-	Unsure               bool
-	Goal, Instruction    string
-	Model, Task, Setting string
-	Number, Turns        int
-	Answer               string
-	Excerpt              [3]string // before, of and after a match
+	Box     box
+	Unsure  bool
+	Goal    string
+	Facts   []string
+	Answer  string
+	Excerpt [3]string // before, of and after a match
 }
 
 func (r *visit) list() (page, error) {
@@ -64,13 +63,8 @@ func (r *visit) list() (page, error) {
 		wider.Among = ""
 		l.Chips = append(l.Chips, link{Text: name, Href: wider.url("/conversations")})
 	}
-	var hits []hit
-	if f.Text == "" {
-		plays, l.Pager = paged(r, plays, "conversation")
-		for _, p := range plays {
-			hits = append(hits, hit{play: p})
-		}
-	} else if hits, err = r.searchPage(&l, plays); err != nil {
+	hits, err := r.pageOf(&l, plays)
+	if err != nil {
 		return page{}, err
 	}
 	for _, h := range hits {
@@ -83,6 +77,18 @@ func (r *visit) list() (page, error) {
 	return page{template: "list", Title: "Conversations of " + s.Name, Data: l}, nil
 }
 
+// pageOf returns the conversations that the list shows, and sets its pager.
+func (r *visit) pageOf(l *list, plays []*play) (hits []hit, err error) {
+	if r.filter.Text != "" {
+		return r.searchPage(l, plays)
+	}
+	plays, l.Pager = paged(r, plays, "conversation")
+	for _, p := range plays {
+		hits = append(hits, hit{play: p})
+	}
+	return hits, nil
+}
+
 func (r *visit) listRow(s *study, h hit) (listRow, error) {
 	c, err := r.store.Conversation(r.ctx, h.ID)
 	if err != nil {
@@ -90,12 +96,14 @@ func (r *visit) listRow(s *study, h hit) (listRow, error) {
 	}
 	row := listRow{
 		Box: h.box(r.filter.from(0).url(conversationPath(h.ID))), Unsure: h.Unsure,
-		Goal: goalOf(c), Instruction: s.instructions[h.instruction].TaskID, Number: c.Number,
-		Task: h.cell.Task, Setting: h.cell.Label, Turns: len(c.Counted()),
+		Goal: goalOf(c), Facts: []string{
+			h.cell.Task, h.cell.Label, s.instructions[h.instruction].TaskID,
+			fmt.Sprintf("run %d", c.Number), number.Plural(len(c.Counted()), "turn"),
+		},
 		Answer: safetext.Line(c.Error, maxExcerpt), Excerpt: excerpt(h.message, r.filter.Text),
 	}
 	if len(s.Models) > 1 {
-		row.Model = s.ShortName(h.cell.Model)
+		row.Facts = slices.Insert(row.Facts, 0, s.ShortName(h.cell.Model))
 	}
 	if last := lastAttempt(c); last != nil && c.Error == "" {
 		row.Answer = safetext.Line(last.Answer, maxExcerpt)
@@ -126,12 +134,16 @@ func (r *visit) searchPage(l *list, plays []*play) ([]hit, error) {
 // search looks through plays in order, until it has enough hits or any deadline
 // has passed, and says how many it has looked through.
 func (r *visit) search(plays []*play, enough int, deadline time.Time) (hits []hit, searched int, err error) {
+	search := r.store.Search
+	if r.inAudit {
+		search = r.store.SearchLogged
+	}
 	for batch := range slices.Chunk(plays, searchBatch) {
 		ids := make([]int64, len(batch))
 		for i, p := range batch {
 			ids[i] = p.ID
 		}
-		found, err := r.store.Search(r.ctx, ids, r.filter.Text)
+		found, err := search(r.ctx, ids, r.filter.Text)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -171,6 +183,13 @@ func excerpt(message, text string) (parts [3]string) {
 	return parts
 }
 
+func stepPage(direction int) func(*visit) (page, error) {
+	return orAudit(
+		func(r *visit) (page, error) { return r.step(direction) },
+		func(r *visit, s *auditStudy) (page, error) { return r.loggedStep(s, direction) },
+	)
+}
+
 // step goes to the next or previous conversation that passes the filter, or
 // back to the list if there is none.
 func (r *visit) step(direction int) (page, error) {
@@ -178,10 +197,14 @@ func (r *visit) step(direction int) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
+	return r.stepFrom(c.ID, plays, direction)
+}
+
+func (r *visit) stepFrom(id int64, plays []*play, direction int) (page, error) {
 	if direction < 0 {
 		slices.Reverse(plays)
 	}
-	plays = plays[slices.IndexFunc(plays, func(p *play) bool { return p.ID == c.ID })+1:]
+	plays = plays[slices.IndexFunc(plays, func(p *play) bool { return p.ID == id })+1:]
 	if r.filter.Text != "" {
 		hits, searched, err := r.search(plays, 1, time.Time{})
 		if err != nil {

@@ -63,7 +63,7 @@ func (r *visit) render(w io.Writer, p page) error {
 		if strings.HasPrefix(r.request.URL.Path, tab.Href) {
 			here = tab.Href
 		}
-		if len(r.runs) > 0 {
+		if len(r.runs) > 0 && (!r.inAudit || tab.Href == "/" || tab.Href == "/conversations") {
 			frame.Tabs = append(frame.Tabs, tab)
 		}
 	}
@@ -146,22 +146,25 @@ func blocksOf(p layout.Page) []block {
 	}
 	blocks := make([]block, len(p))
 	for i, b := range p {
-		if blocks[i] = (block{Class: classes[b.Kind], Text: b.Text}); b.Table == nil {
-			continue
+		if blocks[i] = (block{Class: classes[b.Kind], Text: b.Text}); b.Table != nil {
+			blocks[i].Table = tableOf(b.Text, *b.Table)
 		}
-		t := &table{Caption: b.Text, Head: b.Table.Head, Keys: b.Table.Keys}
-		for _, cells := range b.Table.Rows {
-			row := make([]figure, len(cells))
-			for column, text := range cells {
-				if row[column].Text = text; column >= t.Keys {
-					row[column] = figureOf(text, "")
-				}
-			}
-			t.add(row...)
-		}
-		blocks[i].Table = t
 	}
 	return blocks
+}
+
+func tableOf(caption string, plain layout.Table) *table {
+	t := &table{Caption: caption, Head: plain.Head, Keys: plain.Keys}
+	for _, cells := range plain.Rows {
+		row := make([]figure, len(cells))
+		for column, text := range cells {
+			if row[column].Text = text; column >= t.Keys {
+				row[column] = figureOf(text, "")
+			}
+		}
+		t.add(row...)
+	}
+	return t
 }
 
 // without returns the page less its blocks of some kinds.

@@ -28,6 +28,7 @@ type Viewer struct {
 	path, host string
 	mux        *http.ServeMux
 	studies    cache[*study]
+	audits     cache[*auditStudy]
 	diagnoses  cache[*diagnose.Diagnosis]
 	sides      cache[[]side]
 	upgraded   upgradedCopy
@@ -38,14 +39,14 @@ type Viewer struct {
 func New(path, host string) *Viewer {
 	v := &Viewer{path: path, host: host, mux: http.NewServeMux()}
 	for pattern, build := range map[string]func(*visit) (page, error){
-		"/{$}":                         (*visit).overview,
-		"/model":                       (*visit).modelPage,
-		"/diagnosis":                   (*visit).diagnosis,
-		"/grid":                        (*visit).grid,
-		"/conversations":               (*visit).list,
-		"/conversations/{id}":          (*visit).conversation,
-		"/conversations/{id}/next":     func(r *visit) (page, error) { return r.step(1) },
-		"/conversations/{id}/previous": func(r *visit) (page, error) { return r.step(-1) },
+		"/{$}":                         orAudit((*visit).overview, (*visit).auditOverview),
+		"/model":                       orAudit((*visit).modelPage, (*visit).toOverview),
+		"/diagnosis":                   orAudit((*visit).diagnosis, (*visit).toOverview),
+		"/grid":                        orAudit((*visit).grid, (*visit).toOverview),
+		"/conversations":               orAudit((*visit).list, (*visit).loggedList),
+		"/conversations/{id}":          orAudit((*visit).conversation, (*visit).loggedConversation),
+		"/conversations/{id}/next":     stepPage(1),
+		"/conversations/{id}/previous": stepPage(-1),
 		"/compare":                     (*visit).compare,
 		"/":                            func(*visit) (page, error) { return page{}, missingf("there is no page at this address") },
 	} {
@@ -132,6 +133,7 @@ type visit struct {
 	filter  filter
 	version version // when the request came
 	stale   bool    // the page shows something older, and must ask again
+	inAudit bool    // the page is about an audit
 
 	store *store.Store
 	runs  []store.Run // the latest first
