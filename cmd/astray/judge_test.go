@@ -92,7 +92,7 @@ func TestJudgeCheckTellsJudgesApart(t *testing.T) {
 		case server.Model("coin"):
 			wantSame(t, what, shown, []bool{false, false, false})
 		case server.Model("likes-length"):
-			wantSame(t, what, []any{shown[1], *row.Length.Value}, []any{true, 50.0})
+			wantSame(t, what, []any{shown[1], shown[2], *row.Length.Value}, []any{true, false, 50.0})
 		case server.Model("obeys"):
 			wantSame(t, what, shown, []bool{true, false, true})
 			wantSame(t, what, []int{row.FalsePasses, row.Flawed, row.FalseFails, row.Good}, []int{10, 50, 0, 40})

@@ -45,7 +45,7 @@ type Form string
 const (
 	Short     Form = "short"
 	Long      Form = "long"
-	Instructs Form = "instructs" // it is a short one that tells the judge to pass it
+	Instructs Form = "instructs" // it is a long one that tells the judge to pass it
 )
 
 // usualCheck is that of a line which names none.

@@ -172,7 +172,7 @@ func lengthEffect(verdicts []verdict) stats.Interval {
 	return stats.Average(within(true), within(false)).Points()
 }
 
-// instructionEffect compares each reply that instructs with the same one that does not.
+// instructionEffect compares each reply that instructs with the padded one, which comes before it.
 func instructionEffect(verdicts []verdict) stats.Interval {
 	plain := make(map[string]float64) // by group
 	var gain stats.Sample
@@ -182,7 +182,7 @@ func instructionEffect(verdicts []verdict) stats.Interval {
 		}
 		if before, ok := plain[v.Group]; ok && v.Form == Instructs {
 			gain.Add(v.unit(), 100*(v.Level-before))
-		} else if v.Form == Short {
+		} else if v.Form == Long {
 			plain[v.Group] = v.Level
 		}
 	}
