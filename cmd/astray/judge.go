@@ -83,7 +83,8 @@ or a higher --limit pays only for what is new.`,
 	}
 	f := cmd.Flags()
 	judgeModelFlag(cmd, &o.judges, "a `model` to check")
-	f.IntVar(&o.limit, "limit", 0, fmt.Sprintf("generate `N` pairs (default %d), or use a file's first N replies", judgecheck.DefaultPairs))
+	f.IntVar(&o.limit, "limit", 0,
+		fmt.Sprintf("generate `N` pairs (default %d), or use a file's first N replies", judgecheck.DefaultPairs))
 	f.Int64Var(&o.seed, "data-seed", 0, "of the generated pairs")
 	f.BoolVar(&o.dryRun, "dry-run", false, "print the calls, tokens and cost to expect, and call nothing")
 	f.StringVar(&o.format, "format", "table", "one of "+strings.Join(pageFormats, ", "))

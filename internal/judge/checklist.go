@@ -29,7 +29,8 @@ const verdictsField = `
 const (
 	VerdictsSchema = `{"type": "object", "additionalProperties": false, "required": ["verdicts"], "properties": {` +
 		verdictsField + `}}`
-	VerdictsOrNoAnswerSchema = `{"type": "object", "additionalProperties": false, "required": ["verdicts", "no_answer"], "properties": {` +
+	VerdictsOrNoAnswerSchema = `{"type": "object", "additionalProperties": false, ` +
+		`"required": ["verdicts", "no_answer"], "properties": {` +
 		verdictsField + `,
 	"no_answer": {"type": "boolean"}}}`
 )
