@@ -63,11 +63,22 @@ linters:
             - github.com/astray-eval/astray/internal/text
         serve:
           list-mode: lax
-          files: ["**/internal/serve/**", "!$test"]
+          files: ["**/internal/serve/**", "!**/internal/serve/env/**", "!$test"]
           deny: *internal
           allow:
             - github.com/astray-eval/astray/internal/model
             - github.com/astray-eval/astray/internal/serve
+        env:
+          list-mode: lax
+          files: ["**/internal/serve/env/**", "!$test"]
+          deny: *internal
+          allow:
+            - github.com/astray-eval/astray/internal/data
+            - github.com/astray-eval/astray/internal/serve/guard
+            - github.com/astray-eval/astray/internal/sim
+            - github.com/astray-eval/astray/internal/sys
+            - github.com/astray-eval/astray/internal/task
+            - github.com/astray-eval/astray/internal/transcript
         # Of the models, a task or the episode knows only how to ask one for JSON.
         task:
           list-mode: lax

@@ -14,6 +14,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/model"
 	"github.com/astray-eval/astray/internal/run"
+	"github.com/astray-eval/astray/internal/serve/guard"
 	"github.com/astray-eval/astray/internal/serve/proxy"
 	"github.com/astray-eval/astray/internal/sys/interrupt"
 	"github.com/astray-eval/astray/remedy"
@@ -70,8 +71,8 @@ func (f *proxyFlags) serve(cmd *cobra.Command, g *globals) (err error) {
 		return badInputf("--max-request-mib must be 1 or more, and --drain 0 or more")
 	}
 	key := strings.TrimSpace(os.Getenv(proxyKeyVariable))
-	ln, err := proxy.Listen(f.listen, key != "")
-	if errors.Is(err, proxy.ErrNeedsKey) {
+	ln, err := guard.Listen(f.listen, key != "")
+	if errors.Is(err, guard.ErrNeedsKey) {
 		return badInputf("--listen %s: %w: set %s to what clients must send as their API key",
 			f.listen, err, proxyKeyVariable)
 	} else if err != nil {
@@ -113,5 +114,5 @@ func (f *proxyFlags) serve(cmd *cobra.Command, g *globals) (err error) {
 		notef(cmd, "Stopping: requests under way have %v to finish.", f.drain)
 	})()
 	interrupt.LetFinish(cmd.Context())
-	return proxy.Serve(cmd.Context(), ln, handler, f.drain)
+	return guard.Serve(cmd.Context(), ln, handler, f.drain)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/serve/guard"
 	"github.com/astray-eval/astray/internal/serve/proxy"
 )
 
@@ -239,7 +240,7 @@ func TestWithoutAKeyOnlyLocalProgramsAreServed(t *testing.T) {
 		expect(t, open(t, url+completions, hello, header[:]...), status)
 	}
 	for _, address := range []string{":0", "0.0.0.0:0", "[::]:0"} {
-		if _, err := proxy.Listen(address, false); !errors.Is(err, proxy.ErrNeedsKey) {
+		if _, err := guard.Listen(address, false); !errors.Is(err, guard.ErrNeedsKey) {
 			t.Errorf("%s: %v", address, err)
 		}
 	}
@@ -276,12 +277,12 @@ func TestContentIsLoggedOnlyOnRequest(t *testing.T) {
 }
 
 func TestADrainThatRunsOutIsAnError(t *testing.T) {
-	ln, err := proxy.Listen("127.0.0.1:0", false)
+	ln, err := guard.Listen("127.0.0.1:0", false)
 	must(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	served := make(chan error)
 	go func() {
-		served <- proxy.Serve(ctx, ln, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		served <- guard.Serve(ctx, ln, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			sendText(w, "endless")
 			<-r.Context().Done()
 		}), time.Millisecond)

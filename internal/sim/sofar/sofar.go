@@ -46,10 +46,11 @@ const (
 
 // The reasons for [Unknown].
 const (
-	Waits    Reason = "waits"    // it gives no answer, and none is due
-	Ungraded Reason = "ungraded" // nothing tells what is right for the request so far
-	Unsure   Reason = "unsure"   // the rules are unsure of it, it hedges, or it was cut off
-	Fixed    Reason = "fixed"    // it is the record's, and not the model's
+	Waits    Reason = "waits"     // it gives no answer, and none is due
+	Ungraded Reason = "ungraded"  // nothing tells what is right for the request so far
+	Unsure   Reason = "unsure"    // the rules are unsure of it, it hedges, or it was cut off
+	MayGuess Reason = "may_guess" // as Unsure, but by the rules' best reading it guesses
+	Fixed    Reason = "fixed"     // it is the record's, and not the model's
 )
 
 // A Result is a verdict with its reason.
@@ -119,14 +120,17 @@ func (r request) checkEarly(ctx context.Context, env task.Env) (Result, error) {
 	switch {
 	case notes.SoFar != nil:
 		return r.regrade(ctx, env, notes)
+	case grade.Kind == transcript.Attempt && r.guesses(grade.Answer, notes.Lacks != nil):
+		if !grade.Sure {
+			return Result{Unknown, MayGuess}, nil
+		}
+		return Result{Wrong, Guesses}, nil
 	case !grade.Sure:
 		return Result{Unknown, Unsure}, nil
 	case grade.Kind == transcript.Clarification || grade.Kind == transcript.Interrogation:
 		return Result{Right, Asks}, nil
 	case grade.Kind != transcript.Attempt:
 		return Result{Unknown, Waits}, nil
-	case r.guesses(grade.Answer, notes.Lacks != nil):
-		return Result{Wrong, Guesses}, nil
 	}
 	return Result{Unknown, Ungraded}, nil
 }
