@@ -12,7 +12,7 @@ import (
 // lacking says that the record itself names a needed fact as yet to come.
 func (r request) guesses(answer string, lacking bool) bool {
 	switch name := r.problem.Record().Task; {
-	case r.problem.Traits().Answer == math.Extract:
+	case r.isSum():
 		return lacking || r.guessesNumber(answer)
 	case name == "actions":
 		return lacking || r.invents(callValues(answer), referenceCallValues(r.problem.Record()))
@@ -27,6 +27,9 @@ func (r request) guesses(answer string, lacking bool) bool {
 	return r.turn().Solved() && len(facts.In(answer).Lacks(untold)) < len(untold)
 }
 
+// isSum reports whether the request is for one number.
+func (r request) isSum() bool { return r.problem.Traits().Answer == math.Extract }
+
 // A value is an argument of a call, or what a query compares a column with.
 type value struct {
 	place string // the function and parameter, or the column
@@ -36,12 +39,13 @@ type value struct {
 // invents reports whether one of the given values was never said, and either takes the
 // place of one that a hidden shard has, or is a word that comes from nowhere.
 //
-// To be unsaid is not enough: 18 may stand for "6 in the evening".
+// To be unsaid is not enough: 18 may stand for "6 in the evening", and 15 for what 20 leaves of 35.
 func (r request) invents(given, reference []value) bool {
 	said, hidden, context := facts.In(r.said()...), facts.In(r.hidden...), facts.In(r.problem.System())
+	numbers := operands(r.said()...)
 	isHidden := func(v value) bool { return !mentions(said, v.text) && mentions(hidden, v.text) }
 	return slices.ContainsFunc(given, func(v value) bool {
-		if mentions(said, v.text) || len(facts.In(v.text)) == 0 {
+		if mentions(said, v.text) || len(facts.In(v.text)) == 0 || fromTwo(v.text, numbers) {
 			return false
 		}
 		inReference, replacesHidden := false, false

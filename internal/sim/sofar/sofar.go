@@ -121,7 +121,8 @@ func (r request) checkEarly(ctx context.Context, env task.Env) (Result, error) {
 	case notes.SoFar != nil:
 		return r.regrade(ctx, env, notes)
 	case grade.Kind == transcript.Attempt && r.guesses(grade.Answer, notes.Lacks != nil):
-		if !grade.Sure {
+		// The rules may be sure only that it is not right, and have taken a number in a question for an answer.
+		if !grade.Sure || r.isSum() && task.Classify(r.turn().Reply().Text) != transcript.Discussion {
 			return Result{Unknown, MayGuess}, nil
 		}
 		return Result{Wrong, Guesses}, nil
