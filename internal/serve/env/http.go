@@ -85,7 +85,6 @@ func (s *Server) connect(ctx context.Context, w http.ResponseWriter, r *http.Req
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s.play(ctx, receive(ctx, conn, cancel), send)
-	<-s.slots // before the client sees the end, so that it can connect again at once
 	_ = conn.Close(websocket.StatusNormalClosure, "")
 }
 
@@ -109,7 +108,10 @@ func receive(ctx context.Context, conn *websocket.Conn, gone func()) <-chan []by
 	return messages
 }
 
+// play answers the messages, and then frees the session's slot. That is before the
+// client sees the end, so it can connect again at once.
 func (s *Server) play(ctx context.Context, messages <-chan []byte, send func(response) error) {
+	defer func() { <-s.slots }()
 	session := &session{Server: s}
 	defer session.endEpisode()
 	for {

@@ -36,8 +36,8 @@ type value struct {
 	text  string
 }
 
-// invents reports whether one of the given values was never said, and either takes the
-// place of one that a hidden shard has, or is a word that comes from nowhere.
+// invents reports whether one of the given values was never said, and either is one
+// that a hidden shard has, takes the place of such, or is a word that comes from nowhere.
 //
 // To be unsaid is not enough: 18 may stand for "6 in the evening", and 15 for what 20 leaves of 35.
 func (r request) invents(given, reference []value) bool {
@@ -60,7 +60,8 @@ func (r request) invents(given, reference []value) bool {
 		if r.problem.Record().KeepOrder && !inReference {
 			return false
 		}
-		return replacesHidden || !strings.ContainsAny(v.text, "0123456789%") && !mentions(context, v.text)
+		isWord := !strings.ContainsAny(v.text, "0123456789%")
+		return replacesHidden || (inReference || isWord) && !mentions(context, v.text)
 	})
 }
 

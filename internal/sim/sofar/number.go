@@ -81,7 +81,7 @@ func follows(target float64, operands []operand) bool {
 }
 
 // unstated are numbers that a working may use unasked: for "a quarter", "a week" or "percent".
-var unstated = []float64{1, 3, 4, 7, 12, 24, 60, 100, 1000}
+var unstated = []float64{1, 2, 3, 4, 7, 12, 24, 60, 100, 1000}
 
 // maxSteps is how many results of a working are followed. More can be made to give nearly anything.
 const maxSteps = 40
@@ -103,10 +103,12 @@ func worksOut(target float64, said, working []operand) bool {
 	for _, o := range working {
 		switch x := o[0]; {
 		case has(known, x):
+		case has(unstated, x) && x != target: // or the numbers of a list of steps would lead anywhere
+			if !has(usable, x) {
+				usable = append(usable, x)
+			}
 		case oneStep(x):
 			known, usable = append(known, x), append(usable, x)
-		case has(unstated, x) && !has(usable, x):
-			usable = append(usable, x)
 		}
 		if len(known) > len(said)+maxSteps {
 			return true

@@ -71,7 +71,7 @@ func Check(ctx context.Context, env task.Env, p task.Problem, turns []transcript
 		return Result{Unknown, Fixed}, nil
 	case strings.TrimSpace(ask.Said(reply.Text)) == "" && len(turn.Calls()) == 0:
 		return Result{Wrong, Empty}, nil
-	case checks != nil && checks.Value != nil && (*checks.Value < 1 || traits.ChecksOnly):
+	case checks != nil && checks.Value != nil && (*checks.Value == 0 || *checks.Value == 1 && traits.ChecksOnly):
 		return graded(*checks.Value, checks.Sure), nil
 	}
 	r := newRequest(p, turns)
