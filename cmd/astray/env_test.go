@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"encoding/json"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -74,7 +73,7 @@ func TestEnvAsksAUserModelAndAJudge(t *testing.T) {
 	sh.write("goal.yaml", "- {id: greet, task: script, goal: Be greeted., checks: [{rubric: The assistant greets.}]}")
 	server := testkit.NewServer(t, func(c testkit.Call) testkit.Answer {
 		if c.Model == "judge" {
-			return testkit.Answer{Text: JUDGE}
+			return testkit.Answer{Text: `{"verdicts": [{"reason": "It does.", "verdict": "yes"}]}`}
 		}
 		if strings.Contains(string(c.Body), "Good day") {
 			return testkit.Answer{Text: `{"status": "done", "message": ""}`}
