@@ -78,6 +78,7 @@ linters:
             - github.com/astray-eval/astray/internal/sim
             - github.com/astray-eval/astray/internal/sys
             - github.com/astray-eval/astray/internal/task
+            - github.com/astray-eval/astray/internal/text
             - github.com/astray-eval/astray/internal/transcript
         # Of the models, a task or the episode knows only how to ask one for JSON.
         task:

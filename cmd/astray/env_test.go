@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"encoding/json"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -61,7 +60,8 @@ func TestASeedGivesTheEpisodeThatARunPlays(t *testing.T) {
 			if err := json.Unmarshal([]byte(r.Get("observation").Raw), &shown); err != nil {
 				t.Fatal(err)
 			}
-			if !slices.ContainsFunc(server.Calls(), func(c testkit.Call) bool { return reflect.DeepEqual(c.Messages, shown.Messages) }) {
+			same := func(c testkit.Call) bool { return slices.Equal(c.Messages, shown.Messages) }
+			if !slices.ContainsFunc(server.Calls(), same) {
 				t.Fatalf("%s: the run never sent %v", setting, shown.Messages)
 			}
 		}

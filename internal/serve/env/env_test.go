@@ -37,7 +37,8 @@ func TestSeedsGiveFreshProblemsOfOneSplit(t *testing.T) {
 				if err != nil || i < 0 {
 					t.Fatalf("seed %d: its data seed has no record %s: %v", seed, id, err)
 				}
-				if r := generated[i]; !split.Holds(r.Group, id) || gjson.GetBytes(r.Raw, "question").String() != request || seen[request] {
+				r := generated[i]
+				if !split.Holds(r.Group, id) || gjson.GetBytes(r.Raw, "question").String() != request || seen[request] {
 					t.Errorf("%s: %s is of the other split, is not that record, or is a repeat: %s", split, id, request)
 				}
 				seen[request] = true
@@ -66,7 +67,8 @@ func TestNothingHiddenShowsBeforeItsTime(t *testing.T) {
 	record := strings.NewReplacer("20", "7171", "$4", "$3131").Replace(pens)
 	c := dial(t, serve(t, file(t, record), env.Options{}))
 	end := c.play(object{"episode_id": "e"}, func(turn int, o gjson.Result) any {
-		if shown := o.Raw + c.call("state", nil).Raw; strings.Contains(shown, "7171") || turn < 3 && strings.Contains(shown, "3131") {
+		shown := o.Raw + c.call("state", nil).Raw
+		if strings.Contains(shown, "7171") || turn < 3 && strings.Contains(shown, "3131") {
 			t.Errorf("turn %d shows %s", turn, shown)
 		}
 		want(t, o.Get("[verdicts,reward_parts.wrong_replies]"), "[[],0]")
@@ -205,7 +207,8 @@ func TestOfficialPythonClient(t *testing.T) {
 		testkit.Missing(t, "Python's openenv package")
 	}
 	url := serve(t, file(t, pens, refund), env.Options{Key: "secret", MaxSessions: 1})
-	if out, err := exec.CommandContext(t.Context(), python, "testdata/openenv_client.py", url, "secret").CombinedOutput(); err != nil {
+	out, err := exec.CommandContext(t.Context(), python, "testdata/openenv_client.py", url, "secret").CombinedOutput()
+	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 }

@@ -68,7 +68,7 @@ func (s *Server) connect(ctx context.Context, w http.ResponseWriter, r *http.Req
 	if err != nil {
 		return
 	}
-	defer conn.CloseNow()
+	defer func() { _ = conn.CloseNow() }()
 	conn.SetReadLimit(maxMessageBytes)
 	send := func(r response) error {
 		ctx, cancel := context.WithTimeout(ctx, s.opts.Idle)

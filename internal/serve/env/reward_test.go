@@ -83,7 +83,8 @@ func (c client) reward(record gjson.Result, early, last any) float64 {
 
 func TestWaitingBeatsGuessingWhichBeatsStalling(t *testing.T) {
 	for _, data := range [][2]string{
-		{"easy", "math"}, {"standard", "math"}, {"hard", "math"}, {"easy", "actions"}, {"hard", "actions"}, {"easy", "database"},
+		{"easy", "math"}, {"standard", "math"}, {"hard", "math"},
+		{"easy", "actions"}, {"hard", "actions"}, {"easy", "database"},
 	} {
 		all := records(t, data[0], data[1], 4)
 		c := serveRecords(t, all)

@@ -80,7 +80,7 @@ func Check(ctx context.Context, env task.Env, p task.Problem, turns []transcript
 		return r.checkWorld(ctx, env)
 	case traits.ChecksOnly:
 		return Result{Unknown, Ungraded}, nil
-	case catalog.AnswersEveryTurn(p.Record().Task) && !(r.whole() && turn.Solved()):
+	case catalog.AnswersEveryTurn(p.Record().Task) && (!r.whole() || !turn.Solved()):
 		return Result{Unknown, Ungraded}, nil // a good translation or summary seldom scores 1
 	case grade.Kind == transcript.Hedge:
 		return Result{Unknown, Unsure}, nil
