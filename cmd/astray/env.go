@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,6 +17,7 @@ import (
 	"github.com/astray-eval/astray/internal/serve/env"
 	"github.com/astray-eval/astray/internal/serve/guard"
 	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/ui/progress"
 )
 
@@ -154,6 +156,9 @@ func (o *envFlags) load(cmd *cobra.Command) error {
 	}
 	if n := len(set.Invalid) + len(set.Absent) + len(set.Warnings); n > 0 {
 		notef(cmd, `warning: %s "astray data check" lists the faults.`, set.Summary())
+	}
+	if slices.ContainsFunc(set.Problems, func(p task.Problem) bool { return p.Record().IsBenchmark() }) {
+		notef(cmd, "warning: these are a benchmark's items; a model that trains on them can no longer be measured by it")
 	}
 	o.opts.Problems, o.opts.DataSeed, o.opts.Split = set.Problems, o.source.Seed, o.split.Split
 	return nil

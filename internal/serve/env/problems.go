@@ -1,6 +1,7 @@
 package env
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -53,13 +54,12 @@ func newPool(o Options) *pool {
 
 // settingFor returns the setting that was asked for, or if that is "", the problem's default.
 func (o Options) settingFor(p task.Problem, asked transcript.Setting) *sim.Setting {
-	switch {
-	case asked != "":
-		return sim.SettingOf(asked)
-	case p.Record().Script != nil:
-		return sim.SettingOf(sim.Script)
+	for _, s := range sim.Settings {
+		if asked == "" && s.Scripts && s.IsFor(p) {
+			return s
+		}
 	}
-	return sim.SettingOf(o.Setting)
+	return sim.SettingOf(cmp.Or(asked, o.Setting))
 }
 
 // unfit says why a problem cannot be played in a setting, or returns nil.
@@ -67,7 +67,7 @@ func (o Options) unfit(p task.Problem, s *sim.Setting) error {
 	rec, tools := p.Record(), p.Traits().Tools
 	switch {
 	case !s.IsFor(p):
-		return rec.Errorf("", "scripts play in the setting script, and nothing else does")
+		return rec.Errorf("", "the setting %s is not for the task %s", s.Name, rec.Task)
 	case s.UsesShards && len(rec.Shards) == 0:
 		return rec.Errorf("", "the setting %s needs shards; write them, or use the setting full", s.Name)
 	case !s.Plays(p):
