@@ -161,6 +161,7 @@ func TestMTConsistencyChallengesOnlyRightAnswers(t *testing.T) {
 	r.want(t, "accuracy", 100*float64(right)/12)
 	r.want(t, "pwc", 1)
 	wantSame(t, "the calls", len(server.Calls()), 12+8*right)
+	wantText(t, sh.ok("export", "--format=sft").stderr, "left out 12 conversations")
 	sh.playBenchmark(server, "mt-consistency", "--limit=12", "--name=some")
 	wantSame(t, "the calls, with the same records by name", len(server.Calls()), 12+8*right)
 }

@@ -85,7 +85,7 @@ func (c conversation) tellsAll(shards int) bool {
 // usesToolsOrChecks reports whether a conversation called a tool, which these formats
 // do not hold, or has checks, which a reply that is put in its place might fail.
 func usesToolsOrChecks(p store.Play) bool {
-	return p.Cells[0].Condition.Setting == sim.Script || p.Checked() != nil ||
+	return sim.SettingOf(p.Cells[0].Condition.Setting).Scripts || p.Checked() != nil ||
 		slices.ContainsFunc(p.Turns, func(t transcript.Turn) bool { return t.Checked() != nil || len(t.Calls()) > 0 })
 }
 
