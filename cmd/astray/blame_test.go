@@ -73,11 +73,14 @@ func (sh *shell) storedBlame(id string) *blame.Result {
 	if err != nil {
 		sh.t.Fatal(err)
 	}
-	result, err := blame.Load(sh.t.Context(), st, c)
+	results, err := blame.Load(sh.t.Context(), st, c)
 	if err != nil {
 		sh.t.Fatal(err)
 	}
-	return result
+	if len(results) == 0 {
+		return nil
+	}
+	return results[0]
 }
 
 func TestBlameObeysItsBudgetAndResumes(t *testing.T) {

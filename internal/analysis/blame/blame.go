@@ -7,6 +7,9 @@ package blame
 
 import (
 	"context"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/astray-eval/astray/internal/analysis/stats"
 	"github.com/astray-eval/astray/internal/store"
@@ -66,15 +69,26 @@ const (
 	Unfinished Outcome = "unfinished"  // some replays are missing
 )
 
-// Load returns the result of the latest blame of a conversation, finished or
-// not, or nil if there was none. It calls no model.
-func Load(ctx context.Context, st *store.Store, c *store.Conversation) (*Result, error) {
-	t := Trial{conversation: c}
-	if found, err := st.Memo(ctx, designKind, t.subject(), &t.Design); !found {
+// Load returns the results of blaming a conversation, finished or not: the latest for
+// each model and condition that has replayed it. It calls no model.
+func Load(ctx context.Context, st *store.Store, c *store.Conversation) (results []*Result, err error) {
+	designs, err := store.Memos[Design](ctx, st, designKind)
+	if err != nil {
 		return nil, err
 	}
-	if err := t.read(ctx, st); err != nil {
-		return nil, err
+	subject := (&Trial{conversation: c}).subject()
+	for _, key := range slices.Sorted(maps.Keys(designs)) {
+		if !strings.HasPrefix(key, subject) {
+			continue
+		}
+		t := Trial{Design: designs[key], conversation: c}
+		if _, newer := designs[t.Key()]; newer && key == subject { // format 1 kept one design, under the subject
+			continue
+		}
+		if err := t.read(ctx, st); err != nil {
+			return nil, err
+		}
+		results = append(results, t.Result())
 	}
-	return t.Result(), nil
+	return results, nil
 }

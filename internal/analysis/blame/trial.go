@@ -160,9 +160,9 @@ func (t *Trial) read(ctx context.Context, st *store.Store) error {
 	return nil
 }
 
-// SaveDesign makes the trial the one that [Load] finds.
+// SaveDesign makes the trial one of those that [Load] finds.
 func (t *Trial) SaveDesign(w *store.Writer) error {
-	return w.PutMemo(designKind, t.subject(), t.Design)
+	return w.PutMemo(designKind, t.Key(), t.Design)
 }
 
 // A MemoWriter keeps replays, as a [store.Writer] does.

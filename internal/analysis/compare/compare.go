@@ -39,6 +39,9 @@ type Comparison struct {
 	Missing     []Missing     `json:"missing"`
 	Warnings    []string      `json:"warnings"`
 
+	// Moved are all the instructions whose score differs, in any setting, the worst fall first.
+	Moved []Change `json:"-"`
+
 	series []*series
 }
 
@@ -89,7 +92,12 @@ type Change struct {
 	Condition string       `json:"condition"`
 	Base      stats.Number `json:"base"`
 	New       stats.Number `json:"new"`
+
+	singleTurn bool
 }
+
+// Points returns NEW less BASE.
+func (c Change) Points() stats.Number { return stats.Round(float64(c.New - c.Base)) }
 
 // ErrRefused marks sides that cannot be found, or cannot be compared.
 var ErrRefused = errors.New("cannot compare")

@@ -127,7 +127,8 @@ func newComparison(base, next *report.Model, same aliases) *Comparison {
 			c.Differences = append(c.Differences, s.overall)
 		}
 	}
-	c.Changed, c.Missing, c.Verdict = changes(pairs), missing(base, next, pairs), c.verdict()
+	c.Moved = changes(pairs)
+	c.Changed, c.Missing, c.Verdict = largest(c.Moved, pairs), missing(base, next, pairs), c.verdict()
 	if c.Warnings = caveats(base, next, pairs); len(c.Missing) > 0 {
 		c.Warnings = append(c.Warnings, nameMissing(c.Missing))
 	}
@@ -169,26 +170,32 @@ func difference(task string, pairs ...pair) *Difference {
 	return d
 }
 
-// changes returns the instructions that moved most: in the multi-turn settings,
-// if there are any.
-func changes(pairs []pair) []Change {
-	multiTurn := slices.ContainsFunc(pairs, func(p pair) bool { return !sim.SettingOf(p.next.Setting).SingleTurn })
-	all := []Change{}
+// changes returns the instructions whose score differs, the worst fall first.
+func changes(pairs []pair) (all []Change) {
 	for _, p := range pairs {
-		if multiTurn && sim.SettingOf(p.next.Setting).SingleTurn {
-			continue
-		}
+		singleTurn := sim.SettingOf(p.next.Setting).SingleTurn
 		for _, row := range p.rows {
 			if base, next := stats.Round(row[0].Performance()), stats.Round(row[1].Performance()); base != next {
-				all = append(all, Change{p.next.Task, row[1].Instruction.TaskID, p.condition(), base, next})
+				all = append(all, Change{p.next.Task, row[1].Instruction.TaskID, p.condition(), base, next, singleTurn})
 			}
 		}
 	}
-	size := func(c Change) stats.Number { return stats.Round(math.Abs(float64(c.New - c.Base))) }
-	slices.SortFunc(all, func(a, b Change) int {
-		return cmp.Or(cmp.Compare(size(b), size(a)), cmp.Compare(a.New, b.New),
-			cmp.Compare(a.Task, b.Task), cmp.Compare(a.TaskID, b.TaskID), cmp.Compare(a.Condition, b.Condition))
-	})
+	slices.SortFunc(all, func(a, b Change) int { return cmp.Or(cmp.Compare(a.Points(), b.Points()), breakTie(a, b)) })
+	return all
+}
+
+func breakTie(a, b Change) int {
+	return cmp.Or(cmp.Compare(a.New, b.New),
+		cmp.Compare(a.Task, b.Task), cmp.Compare(a.TaskID, b.TaskID), cmp.Compare(a.Condition, b.Condition))
+}
+
+// largest returns the few changes that are largest either way: in the multi-turn
+// settings, if there are any.
+func largest(moved []Change, pairs []pair) []Change {
+	multiTurn := slices.ContainsFunc(pairs, func(p pair) bool { return !sim.SettingOf(p.next.Setting).SingleTurn })
+	all := slices.DeleteFunc(append([]Change{}, moved...), func(c Change) bool { return multiTurn && c.singleTurn })
+	size := func(c Change) float64 { return math.Abs(float64(c.Points())) }
+	slices.SortFunc(all, func(a, b Change) int { return cmp.Or(cmp.Compare(size(b), size(a)), breakTie(a, b)) })
 	return all[:min(len(all), maxChanged)]
 }
 

@@ -28,6 +28,12 @@ type Drop struct {
 // with its doubtful conversations counted as right.
 func (d *Drop) Lost() bool { return d.Points.Low > 0 && d.PointsBeyondDoubt.Low > 0 }
 
+// DiffersFromScores reports whether Percent, being the mean of the tasks' drops, is
+// not what a reader would work out from Base and Own.
+func (d *Drop) DiffersFromScores() bool {
+	return math.Abs(float64(100*d.Points.Value/d.Base.Value-d.Percent.Value)) >= 1
+}
+
 // Kept returns the setting's score as a percentage of that in full.
 func (d *Drop) Kept() stats.Interval {
 	return stats.Interval{Value: 100 - d.Percent.Value, Low: 100 - d.Percent.High, High: 100 - d.Percent.Low}

@@ -127,6 +127,7 @@ func lossInWords(s *Series) string {
 		share := ""
 		if d.Percent.Value.Known() {
 			share = fmt.Sprintf(", a drop of %s%%", d.Percent.Value.Text(0))
+			share += when(d.DiffersFromScores(), " as a mean over the tasks")
 		}
 		return fmt.Sprintf("The model gets lost over several turns: it scores %s, losing %s%s", scores, points(d.Points), share)
 	case d.Points.Low > 0:

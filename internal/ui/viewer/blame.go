@@ -32,11 +32,12 @@ func failureOf(ctx context.Context, st *store.Store, c *store.Conversation, m *r
 	if blame.Check(c) != nil {
 		return in, nil
 	}
-	result, err := blame.Load(ctx, st, c)
-	if result == nil {
+	results, err := blame.Load(ctx, st, c)
+	if results == nil {
 		in.CanBlame = true
 		return in, err
 	}
+	result := results[0]
 	rates := chart.Chart{Title: "Replays", Unit: "%", Caption: "Pass rate of the last reply, by how many earlier replies are kept."}
 	for _, cut := range result.Cuts {
 		label, class := fmt.Sprintf("up to reply %d", cut.Kept), "full"
