@@ -221,7 +221,7 @@ func TestOverallIsTheMeanOverTasks(t *testing.T) {
 	if want := []string{"code -20.00", "math -3.50", "all -11.75"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if want := (Change{"math", "q00003", "sharded", 70, 0}); c.Changed[0] != want || len(c.Changed) != maxChanged {
+	if want := (Change{"math", "q00003", "sharded", 70, 0, false}); c.Changed[0] != want || len(c.Changed) != maxChanged {
 		t.Errorf("got %v, want %d that begin with %v", c.Changed, maxChanged, want)
 	}
 }
