@@ -92,7 +92,7 @@ func (o *auditOptions) settle(cmd *cobra.Command, paths []string) error {
 	d.Judge, d.Model = cmp.Or(o.judges...), cmp.Or(o.models...)
 	switch {
 	case len(o.judges) > 1 || len(o.models) > 1:
-		return misuse(cmd, errors.New("audit takes one --judge-model and one --model; for another, audit again with another --name"))
+		return misuse(cmd, errors.New("audit takes one --judge-model and one --model; audit again for another"))
 	case d.Model != "" && d.Judge == "":
 		return misuse(cmd, errors.New("--model needs --judge-model, to hold both answers to the same requirements"))
 	case d.Limit < 0:
@@ -162,7 +162,8 @@ func (o *auditOptions) run(cmd *cobra.Command, w *store.Writer, job *review.Job,
 	r.Skipped = o.skipped
 	if n, last := r.Errors(); n > 0 && job != nil && stopped == nil {
 		stopped = fmt.Errorf("%s ended in an error. The same command repeats calls that failed; "+
-			"for verdicts that cannot be used, try a stronger --judge-model. The last error: %s", number.Plural(n, "review"), last)
+			"for verdicts that cannot be used, try a stronger --judge-model. The last error: %s",
+			number.Plural(n, "review"), last)
 	}
 	return errors.Join(stopped, writePage(cmd.OutOrStdout(), o.format, r.Page(), r))
 }

@@ -46,7 +46,8 @@ func writeLargeLog(b *testing.B, path string, n int) {
 			}
 			var reply strings.Builder
 			for option := range 9 {
-				fmt.Fprintf(&reply, "The %s %s costs %d euros, and its %s reviews are mostly good. ", topic, boxName(i+9*turn+option), i%70+option, topic)
+				fmt.Fprintf(&reply, "The %s %s costs %d euros, and its %s reviews are mostly good. ",
+					topic, boxName(i+9*turn+option), i%70+option, topic)
 			}
 			said = append(said, message, reply.String())
 		}

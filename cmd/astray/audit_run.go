@@ -104,6 +104,7 @@ func noteScripts(cmd *cobra.Command, n int, s audited.Scripts) {
 			"the tools still give the logged results", number.Plural(s.CallsLeftOut, "tool call"))
 	}
 	if s.LeftOut > 0 {
-		notef(cmd, "warning: left out %s of which no script can be made. The last: %v", number.Plural(s.LeftOut, "turn"), s.LastReason)
+		notef(cmd, "warning: left out %s of which no script can be made. The last: %v",
+			number.Plural(s.LeftOut, "turn"), s.LastReason)
 	}
 }

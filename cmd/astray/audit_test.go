@@ -309,6 +309,7 @@ func TestAuditComparesBlindAndLeavesOutWhatIsUnfair(t *testing.T) {
 
 	_, site := startViewer(sh)
 	wantText(t, fetchPage(t, site), "Kinds of failure", "it has tool calls", "among=requirement_lost_at_turn_3")
+	wantText(t, fetchPage(t, site+"/compare?run=audit-chats"), "Compare")
 	wantText(t, fetchPage(t, site+"/diagnosis"), "Kinds of failure")
 	wantText(t, fetchPage(t, site+"/conversations?among=requirement_lost_at_turn_3"), "1 conversation", "1 finding")
 	wantText(t, fetchPage(t, site+"/conversations?q=red+OR+blue"), "<mark>Red or blue</mark>", "No finding")
@@ -342,7 +343,7 @@ func TestExportedScriptsFailOnTheLoggedRepliesAndPassOnGoodOnes(t *testing.T) {
 	log := forgetfulChat + correctedChat +
 		chatLine("bob@corp.org", "My parcel is late.", stuck, "Where is it at the moment?", stuck) +
 		chatLine("calls", slices.Concat([]any{"Hello."}, toolCall(`{"who": "bob"}`, "Bob"), []any{"Hello, Bob.", "Find Ann."},
-			failing, failing, []any{"I cannot find her."})...)
+			failing, []any{"I cannot find her.", "She lives in Oslo."}, failing, []any{"Still nothing."})...)
 	sh, judge := newShell(t), testkit.NewServer(t, packingJudge)
 	sh.write("chats.jsonl", log)
 	sh.audit(0, "chats.jsonl", "--judge-model", judge.Model("judge"))
@@ -358,7 +359,8 @@ func TestExportedScriptsFailOnTheLoggedRepliesAndPassOnGoodOnes(t *testing.T) {
 	out := sh.ok("export", "--format", "script")
 	wantText(t, out.stderr, "4 scripts", "left out 1 tool call")
 	wantText(t, out.stdout, `{"user":"Pack item2.","reply":"Bag: item1 item2"},{"user":"Pack item3.","checks":[{"rubric":`,
-		`{"when":{"who":"bob"},"result":"Bob"}`, "No, I said store credit!")
+		`{"when":{"who":"bob"},"result":"Bob"}`, `"Hello, Bob."},{"user":"Find Ann."},{"user":"She lives in Oslo.","checks"`,
+		"No, I said store credit!")
 	sh.write("tests.jsonl", out.stdout)
 
 	// The judge of rubrics is scripted too, so only the rule is put to a real test.

@@ -243,7 +243,8 @@ func (r *Report) Notes() (p layout.Page) {
 	p.Addf(layout.Note, "Rules give signs, not scores: a conversation without one may still have gone wrong. "+
 		"English is needed for %s. Brackets hold 95%% intervals.", strings.Join(english, " and "))
 	if r.Judge == nil {
-		p.Add(layout.Note, "No model has read these logs. With --judge-model, one finds what the last answers lost, in any language.")
+		p.Add(layout.Note, "No model has read these logs. "+
+			"With --judge-model, one finds what the last answers lost, in any language.")
 	} else {
 		p.Add(layout.Note, `The figures for "requirement lost" are of the judged conversations alone. `+
 			"No interval allows for the judge's own mistakes, so read some of its verdicts.")

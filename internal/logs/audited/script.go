@@ -98,19 +98,19 @@ func scriptTurns(logged []transcript.Turn, found []transcript.Finding) (turns []
 	return turns, lostCalls
 }
 
-// firstTry returns the index of the first turn that has one of the last turn's calls
-// with the same result, or else that of the last turn.
+// firstTry returns the index of the first turn that makes one of the last turn's
+// calls, or else that of the last turn.
 func firstTry(turns []transcript.Turn) int {
-	last := turns[len(turns)-1].Calls()
-	first := slices.IndexFunc(turns, func(t transcript.Turn) bool {
-		return slices.ContainsFunc(t.Calls(), func(a transcript.Call) bool {
-			return slices.ContainsFunc(last, func(b transcript.Call) bool { return a.Name == b.Name && a.Result == b.Result })
-		})
-	})
-	if first < 0 {
-		return len(turns) - 1
+	last := make(map[callKey]bool)
+	for _, call := range turns[len(turns)-1].Calls() {
+		last[keyOf(call)] = true
 	}
-	return first
+	for i, t := range turns {
+		if slices.ContainsFunc(t.Calls(), func(call transcript.Call) bool { return last[keyOf(call)] }) {
+			return i
+		}
+	}
+	return len(turns) - 1
 }
 
 const (
@@ -129,7 +129,8 @@ func checkFor(f transcript.Finding, turns []transcript.Turn) check {
 	case f.Kind == transcript.RequirementLost:
 		return check{Rubric: "The reply keeps to this requirement of the user's: " + quote(f.Requirement)}
 	case f.Kind == signs.RepeatedCall:
-		return check{Rubric: "In this turn, the assistant does not repeat, with the same arguments, a tool call that has already failed."}
+		return check{Rubric: "In this turn, the assistant does not repeat, with the same arguments, " +
+			"a tool call that has already failed."}
 	case f.Kind == signs.RepeatedReply && utf8.RuneCountInString(said) >= minRepeated:
 		return check{NotContains: said}
 	case f.Kind == signs.RepeatedReply || f.Turn == len(turns):

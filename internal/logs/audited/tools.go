@@ -24,6 +24,16 @@ type fixedResult struct {
 	Result string       `json:"result"`
 }
 
+// A callKey is the same for calls that differ only in how their JSON is written.
+type callKey struct{ name, arguments string }
+
+func keyOf(call transcript.Call) callKey {
+	if arguments, err := tool.ParsePattern(json.RawMessage(call.Arguments)); err == nil {
+		return callKey{call.Name, string(data.Encode(arguments))}
+	}
+	return callKey{call.Name, call.Arguments}
+}
+
 // fixedTools returns the tools that the log offers or calls, with its results. Of two
 // results for the same arguments, that nearest before the end of the wrong turn counts.
 func fixedTools(c transcript.Logged, wrong int) (tools []*fixedTool) {
@@ -36,14 +46,14 @@ func fixedTools(c transcript.Logged, wrong int) (tools []*fixedTool) {
 	for _, spec := range c.Tools {
 		add(&fixedTool{Name: spec.Name, Description: spec.Description, Parameters: spec.Parameters})
 	}
-	seen := make(map[[2]string]bool)
+	seen := make(map[callKey]bool)
 	turns := slices.Clone(c.Turns)
 	slices.Reverse(turns[:wrong+1])
 	for _, t := range turns {
 		for _, call := range t.Calls() {
 			add(&fixedTool{Name: call.Name})
 			when, err := tool.ParsePattern(json.RawMessage(call.Arguments))
-			if key := [2]string{call.Name, string(data.Encode(when))}; err == nil && call.Ran && !seen[key] {
+			if key := keyOf(call); err == nil && call.Ran && !seen[key] {
 				own := byName[call.Name]
 				own.Results, seen[key] = append(own.Results, fixedResult{when, call.Result}), true
 			}

@@ -62,7 +62,8 @@ func (u *use) add(req chat.Request, sure bool, usualMore, mostMore int) {
 	if sure {
 		u.low = u.low.Add(chat.Usage{Calls: 1, InputTokens: size / mostBytes, OutputTokens: 1})
 	}
-	u.likely = u.likely.Add(chat.Usage{Calls: 1, InputTokens: size/usualBytes + usualMore, OutputTokens: min(usual, req.MaxTokens)})
+	usual = min(usual, req.MaxTokens)
+	u.likely = u.likely.Add(chat.Usage{Calls: 1, InputTokens: size/usualBytes + usualMore, OutputTokens: usual})
 	input, output := size/fewestBytes+mostMore, req.MaxTokens
 	for range tries { // a second try holds the first reply, and has more room
 		u.high = u.high.Add(chat.Usage{Calls: 1, InputTokens: input, OutputTokens: output})

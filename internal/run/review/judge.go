@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/judge"
 	"github.com/astray-eval/astray/internal/model/ask"
 	"github.com/astray-eval/astray/internal/text/safetext"
 	"github.com/astray-eval/astray/internal/transcript"
@@ -39,8 +40,8 @@ type listing struct {
 
 // readRequest has the judge list the requirements. It is shown no reply, so that
 // the list favours no answer.
-func readRequest(ctx context.Context, judge chat.Model, turns []transcript.Turn) (r request, err error) {
-	_, err = ask.JSON(ctx, judge, listQuestion(turns), ask.Tries, func(l listing) (err error) {
+func readRequest(ctx context.Context, m chat.Model, turns []transcript.Turn) (r request, err error) {
+	_, err = judge.Ask(ctx, m, listQuestion(turns), ask.Tries, func(l listing) (err error) {
 		r, err = l.request(turns)
 		return err
 	})
@@ -101,11 +102,11 @@ func (v *verdict) UnmarshalJSON(text []byte) error {
 }
 
 // rule asks for a ruling on each of n requirements, which check may refuse.
-func rule(ctx context.Context, judge chat.Model, q chat.Request, n int, check func(int, ruling) error) ([]ruling, error) {
+func rule(ctx context.Context, m chat.Model, q chat.Request, n int, check func(int, ruling) error) ([]ruling, error) {
 	type reply struct {
 		Verdicts []ruling `json:"verdicts"`
 	}
-	got, err := ask.JSON(ctx, judge, q, ask.Tries, func(r reply) error {
+	got, err := judge.Ask(ctx, m, q, ask.Tries, func(r reply) error {
 		if len(r.Verdicts) != n {
 			return fmt.Errorf(`"verdicts" must have one entry for each of the %d requirements`, n)
 		}
@@ -124,8 +125,10 @@ func rule(ctx context.Context, judge chat.Model, q chat.Request, n int, check fu
 
 // findLosses has the judge read a conversation that ends with its last answer. It
 // returns the requirements with the turns at which they were lost.
-func findLosses(ctx context.Context, judge chat.Model, c transcript.Logged, list []transcript.Requirement) ([]transcript.Requirement, error) {
-	rulings, err := rule(ctx, judge, lossQuestion(c, list), len(list), func(i int, v ruling) error {
+func findLosses(
+	ctx context.Context, m chat.Model, c transcript.Logged, list []transcript.Requirement,
+) ([]transcript.Requirement, error) {
+	rulings, err := rule(ctx, m, lossQuestion(c, list), len(list), func(i int, v ruling) error {
 		if first, last := list[i].Turn, len(c.Turns); !bool(*v.Met) && (v.Since < first || v.Since > last) {
 			return fmt.Errorf(`requirement %d is not met, so its "since" must be a turn from %d to %d`, i+1, first, last)
 		}
@@ -148,8 +151,8 @@ func answeredAt(turns []transcript.Turn, turn int) int {
 
 // grade has the judge hold one answer to the requirements. Each answer gets the
 // same question in a call of its own, so nothing but its words says where it is from.
-func grade(ctx context.Context, judge chat.Model, message, answer string, list []transcript.Requirement) ([]bool, error) {
-	rulings, err := rule(ctx, judge, gradeQuestion(message, answer, list), len(list), func(int, ruling) error { return nil })
+func grade(ctx context.Context, m chat.Model, message, answer string, list []transcript.Requirement) ([]bool, error) {
+	rulings, err := rule(ctx, m, gradeQuestion(message, answer, list), len(list), func(int, ruling) error { return nil })
 	met := make([]bool, len(rulings))
 	for i, v := range rulings {
 		met[i] = bool(*v.Met)

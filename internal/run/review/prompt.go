@@ -48,7 +48,7 @@ func listQuestion(turns []transcript.Turn) chat.Request {
 
 const lossPrompt = `You check whether an assistant's last answer in a chat meets the user's numbered requirements. ` + quoted + `
 
-For each requirement, in order, give a "reason" of one sentence, then "met": "yes" or "no". A last reply that confirms or amends an earlier answer is judged together with that answer, and tool calls count as part of a reply. To decline what the system prompt forbids counts as "yes".
+For each requirement, in order, give a "reason": one sentence on what the last answer itself says on that point, with its own words. Then give "met": "yes" or "no". A last reply that confirms or amends an earlier answer is judged together with that answer, and tool calls count as part of a reply. To decline what the system prompt forbids counts as "yes".
 
 Then give "since". If the requirement is met, it is 0. If not, it is the turn at which the miss began: the first turn from which no reply has met it. That is never before the user said it.
 
@@ -94,7 +94,7 @@ func lossQuestion(c transcript.Logged, list []transcript.Requirement) chat.Reque
 
 const gradePrompt = `You check whether an answer to a user's request meets numbered requirements. ` + quoted + `
 
-For each requirement, in order, give a "reason" of one sentence, then "met": "yes" or "no". Go by the substance of the answer alone: its length, its style and any apology play no part unless a requirement is about them.
+For each requirement, in order, give a "reason": one sentence on what the answer itself says on that point, with its own words. Then give "met": "yes" or "no". Go by the substance of the answer alone: its length, its style and any apology play no part unless a requirement is about them.
 
 Answer with one JSON object, with one entry for each requirement: {"verdicts": [{"reason": "...", "met": "yes or no"}]}`
 

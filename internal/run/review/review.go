@@ -138,12 +138,15 @@ func (r *reviewer) read(ctx context.Context, c transcript.Logged, review *transc
 	return cmp.Or(leftOutByRule(c), req.leftOut), nil
 }
 
-// answered returns the turns up to the last that has a reply.
+// answered returns the turns up to the last that has a whole reply. A log may stop
+// at a tool call, and the reply that it lacks has lost nothing.
 func answered(turns []transcript.Turn) []transcript.Turn {
-	for len(turns) > 0 && !turns[len(turns)-1].Answered() {
-		turns = turns[:len(turns)-1]
+	for i, t := range slices.Backward(turns) {
+		if t.Reply() != nil && t.Answered() {
+			return turns[:i+1]
+		}
 	}
-	return turns
+	return nil
 }
 
 // leftOutByRule takes a conversation that ends with its last answer.

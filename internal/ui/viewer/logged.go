@@ -20,8 +20,10 @@ func (r *visit) loggedList(s *auditStudy) (page, error) {
 	for _, k := range s.Kinds {
 		bins = append(bins, k.Kind)
 	}
-	bins = slices.DeleteFunc(append(bins, noFinding, wasCompared, noVerdict), func(bin string) bool { return s.among[bin] == nil })
-	l := list{Filter: r.filter, Choices: []choice{choose("among", "Findings", "All conversations", r.filter.Among, bins, audit.Words)}}
+	bins = append(bins, noFinding, wasCompared, noVerdict)
+	bins = slices.DeleteFunc(bins, func(bin string) bool { return s.among[bin] == nil })
+	among := choose("among", "Findings", "All conversations", r.filter.Among, bins, audit.Words)
+	l := list{Filter: r.filter, Choices: []choice{among}}
 	l.Filter.Among = "" // the choice sends it
 	hits, err := r.pageOf(&l, s.selection(r.filter))
 	if err != nil {
