@@ -230,6 +230,18 @@ func TestAuditCountsAnUnusableVerdictAsAnError(t *testing.T) {
 	wantSame(t, "calls after the same command", len(judge.Calls()), calls)
 }
 
+func TestAuditStopsAfterErrorsInARowAndGetsPastThem(t *testing.T) {
+	t.Parallel()
+	sh := newShell(t)
+	judge := testkit.NewServer(t, func(testkit.Call) testkit.Answer { return testkit.Answer{Text: "All is well."} })
+	sh.write("chats.jsonl", packingLog(30, 0))
+	args := []string{"chats.jsonl", "--judge-model", judge.Model("judge"), "--concurrency", "1"}
+	if errors := sh.audit(1, args...).Judge.Errors; errors < 20 || errors == 30 {
+		t.Errorf("stopped after %d errors", errors)
+	}
+	wantSame(t, "errors and calls in the end", []int{sh.audit(1, args...).Judge.Errors, len(judge.Calls())}, []int{30, 60})
+}
+
 func TestAuditStopsAtItsBudgetAndResumesItsSample(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t)

@@ -45,7 +45,7 @@ func (r role) stored(st *store.Store) chat.ModelFunc {
 }
 
 // paidOnce answers from the store where it can. Otherwise it calls m, and stores the
-// reply before it is used. Only a reply that it has just paid for has a Usage.
+// reply before it is used.
 func (r role) paidOnce(w *store.Writer, run string, m chat.Model) chat.ModelFunc {
 	var inFlight singleflight.Group // logs hold the same conversation many times
 	return func(ctx context.Context, req chat.Request) (chat.Reply, error) {

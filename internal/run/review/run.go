@@ -3,7 +3,6 @@ package review
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/analysis/audit"
-	"github.com/astray-eval/astray/internal/model/ask"
 	"github.com/astray-eval/astray/internal/model/fault"
 	"github.com/astray-eval/astray/internal/run"
 	"github.com/astray-eval/astray/internal/store"
@@ -55,15 +53,13 @@ func (j *Job) Run(ctx context.Context, w *store.Writer, a *audit.Added, o Option
 	defer done()
 	var g errgroup.Group
 	g.SetLimit(max(o.Concurrency, 1))
-	for _, id := range left {
+	for _, next := range left {
 		if t.stopped() || ctx.Err() != nil {
 			break
 		}
 		g.Go(func() error {
-			paid := false
-			r := reviewer{Job: j, judge: noting(judge, &paid), model: noting(model, &paid)}
-			err := r.reviewStored(ctx, calls, w, a.Run, id)
-			t.note(err, paid)
+			r := reviewer{Job: j, judge: judge, model: model}
+			t.note(next, r.reviewStored(ctx, calls, w, a.Run, next.id))
 			return nil
 		})
 	}
@@ -93,30 +89,28 @@ func (j *Job) open(ctx context.Context, w *store.Writer, name string) (judge, mo
 	return j.judge.paidOnce(w, name, judge), j.model.paidOnce(w, name, model), err
 }
 
-// left returns the conversations of the sample that lack a sound review, and its size.
-func (j *Job) left(ctx context.Context, st *store.Store, a *audit.Added) (ids []int64, all int, err error) {
-	const reviewed = 0
-	byRank := make(map[string]int64)
-	err = st.EachLogged(ctx, a.Run, func(c *store.Logged) {
-		switch r := c.Review; {
-		case !a.IDs[c.ID]:
-		case r != nil && r.Error == "" && (j.Model == "" || r.Comparison != nil && r.Comparison.Error == ""):
-			byRank[j.rank(c)] = reviewed
-		default:
-			byRank[j.rank(c)] = c.ID
-		}
-	})
-	ids = sample(j, byRank)
-	return slices.DeleteFunc(ids, func(id int64) bool { return id == reviewed }), len(ids), err
+// A todo is a conversation of the sample.
+type todo struct {
+	id           int64
+	done, failed bool // in an earlier job
 }
 
-// noting sets paid once m has made a call, and not merely read the store.
-func noting(m chat.Model, paid *bool) chat.ModelFunc {
-	return func(ctx context.Context, req chat.Request) (chat.Reply, error) {
-		reply, err := m.Complete(ctx, req)
-		*paid = *paid || reply.Usage.Calls > 0
-		return reply, err
-	}
+// left returns the conversations of the sample that lack a sound review, and its size.
+func (j *Job) left(ctx context.Context, st *store.Store, a *audit.Added) (left []todo, all int, err error) {
+	byRank := make(map[string]todo)
+	err = st.EachLogged(ctx, a.Run, func(c *store.Logged) {
+		t := todo{id: c.ID}
+		if r := c.Review; r != nil {
+			compares := j.Model != ""
+			t.failed = r.Error != "" || compares && r.Comparison != nil && r.Comparison.Error != ""
+			t.done = !t.failed && (!compares || r.Comparison != nil)
+		}
+		if a.IDs[c.ID] {
+			byRank[j.rank(c)] = t
+		}
+	})
+	left = sample(j, byRank)
+	return slices.DeleteFunc(left, func(t todo) bool { return t.done }), len(left), err
 }
 
 // reviewStored reviews a conversation with calls under their own context, and stores
@@ -148,7 +142,7 @@ type tally struct {
 	fatal     error
 }
 
-func (t *tally) note(err error, paid bool) {
+func (t *tally) note(c todo, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {
@@ -157,7 +151,7 @@ func (t *tally) note(err error, paid bool) {
 		return
 	case err == nil:
 		t.failures = 0
-	case paid || !errors.Is(err, ask.ErrUnusable): // one that is read from the store has been counted before
+	case !c.failed: // those that always fail must not keep later jobs from the rest
 		if t.failures++; t.failures == maxFailures {
 			t.fatal = cmp.Or(t.fatal, fmt.Errorf("%d reviews in a row ended in an error. The last: %w", maxFailures, err))
 		}
