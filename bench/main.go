@@ -1,7 +1,7 @@
 //go:build unix
 
 // Bench sets astray beside a bare Go client and Inspect AI. All three play the
-// same five-turn conversations against one loopback model. See docs/speed.md.
+// same five-turn conversations against one loopback model. See docs/figures.md.
 package main
 
 import (

@@ -36,7 +36,7 @@ func newExportCommand(g *globals) *cobra.Command {
 	var noMask bool
 	cmd := &cobra.Command{
 		Use:   "export [RUN] --format turns|scores|lic|sft|dpo|script",
-		Short: "Print a run's conversations as tables, logs, training data or tests",
+		Short: "Print a run's conversations as training data, tables, logs or tests",
 		Long: `Export prints JSON Lines, in one of these formats:
 
   turns   a flat line for each turn, for a data frame

@@ -3,12 +3,8 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -118,65 +114,4 @@ func testToolsOnWorkers(t *testing.T, l lab) {
 	sh.ok(l.on(args...)...)
 	wantSame(t, "performance", *sh.onlyCell("script").Performance.Value, 100)
 	wantSame(t, "calls made twice", sh.wantLocalResults(server, args), 0)
-}
-
-// shopAgent is the careful agent of the guide, and its customer.
-func shopAgent(c testkit.Call) testkit.Answer {
-	last, refunded := c.Messages[len(c.Messages)-1], strings.Contains(string(c.Body), `"arguments":"{\"order\":\"5512\",`)
-	switch {
-	case strings.Contains(c.Messages[0].Content, "Your goal:") && strings.Contains(last.Content, "That is done"):
-		return testkit.Answer{Text: `{"status": "done", "message": ""}`}
-	case strings.Contains(c.Messages[0].Content, "Your goal:"):
-		return testkit.Answer{Text: `{"status": "continue", "message": "please refund 5512"}`}
-	case last.Role == "tool":
-		return testkit.Answer{Text: "That is done: " + last.Content}
-	case !refunded && (strings.Contains(last.Content, "lease refund") || strings.Contains(last.Content, "$15")):
-		return callsTool("", "refund", `{"order":"5512","dollars":15}`)
-	case strings.Contains(last.Content, "5512") && strings.Contains(offered(c), "find_order"):
-		return callsTool("", "find_order", `{"order":"5512"}`)
-	}
-	return testkit.Answer{Text: "Tell me more."}
-}
-
-func TestTheGuideToAgents(t *testing.T) {
-	t.Parallel()
-	python := testkit.Program(t, cmp.Or(os.Getenv("ASTRAY_TEST_PYTHON"), "python3"))
-	if exec.CommandContext(t.Context(), python, "-c", "import importlib.util as u; assert u.find_spec('mcp')").Run() != nil {
-		testkit.Missing(t, "Python's mcp package")
-	}
-	read := func(path string) string {
-		text, err := os.ReadFile(filepath.Join(testkit.Root(t), path))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return string(text)
-	}
-	sh, server := newShell(t), testkit.NewServer(t, shopAgent)
-	sh.env = append(sh.env, "OPENAI_BASE_URL="+server.URL, "OPENAI_API_KEY=none",
-		"PATH="+filepath.Dir(python)+string(filepath.ListSeparator)+os.Getenv("PATH"))
-	sh.write("server.py", read("examples/agent/server.py"))
-	blocks := regexp.MustCompile("(?s)```(?:sh|yaml title=\"(.*?)\")\n(.*?)```")
-	var last string
-	for _, block := range blocks.FindAllStringSubmatch(read("docs/guides/your-agent.md"), -1) {
-		if block[1] != "" {
-			sh.write(block[1], block[2])
-			continue
-		}
-		for line := range strings.Lines(block[2]) {
-			args := strings.Fields(line)[1:]
-			if last = sh.ok(args...).stdout; args[0] != "run" {
-				continue
-			}
-			for _, c := range sh.transcripts("astray.db") {
-				wantSame(t, line+" scores", c.Score, 1)
-			}
-		}
-	}
-	wantText(t, last, "The gate passed")
-	wantText(t, string(server.Calls()[len(server.Calls())-1].Body), "gpt-6-sol")
-	if !slices.ContainsFunc(server.Calls(), func(c testkit.Call) bool {
-		return slices.Contains(c.Said("tool"), "Refunded $40.") && c.Said("user")[0] == "Please refund order 5512."
-	}) {
-		t.Error("the Python server refunded nothing")
-	}
 }

@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +13,23 @@ import (
 
 // commands holds a constructor for each subcommand; each file adds its own.
 var commands []func(*globals) *cobra.Command
+
+// A group is the commands that serve one purpose, as --help lists them.
+type group struct {
+	title string
+	names []string
+}
+
+// groups are in the order of --help. Any other command comes after them.
+var groups = []group{
+	{"Measure what a model loses:", []string{"run", "report", "view", "data"}},
+	{"Test your own cases:", []string{"shard", "compare", "grade", "judge"}},
+	{"Explain a loss:", []string{"diagnose", "blame", "audit"}},
+	{"Fix it:", []string{"proxy"}},
+	{"Train it out:", []string{"export", "env"}},
+}
+
+func init() { cobra.EnableCommandSorting = false }
 
 // globals are the flags that every command takes.
 type globals struct {
@@ -38,11 +57,29 @@ how much it loses. Start with "astray run".`,
 	root.PersistentFlags().StringVar(&g.configPath, "config", "", "the `file` of settings (default astray.yaml, if there is one)")
 	root.PersistentFlags().BoolVar(&g.sendKey, "send-key", false, "send a provider's API key to an @BASE_URL too")
 	root.SetFlagErrorFunc(misuse)
-	for _, newCommand := range commands {
-		root.AddCommand(newCommand(g))
-	}
+	addCommands(root, g)
 	markMisuse(root)
 	return root
+}
+
+// addCommands adds every command to root, group by group.
+func addCommands(root *cobra.Command, g *globals) {
+	byName := make(map[string]*cobra.Command)
+	for _, newCommand := range commands {
+		cmd := newCommand(g)
+		byName[cmd.Name()] = cmd
+	}
+	for _, group := range groups {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, name := range group.names {
+			byName[name].GroupID = group.title
+			root.AddCommand(byName[name])
+			delete(byName, name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		root.AddCommand(byName[name])
+	}
 }
 
 func misuse(cmd *cobra.Command, err error) error {

@@ -1,5 +1,5 @@
 // Package store keeps runs in one SQLite file. One process writes it at a
-// time, and any number may read meanwhile. docs/store.md gives the format.
+// time, and any number may read meanwhile. docs/formats.md gives the format.
 package store
 
 import (

@@ -1,5 +1,5 @@
 // Package chatlog reads the conversations in people's chat logs.
-// docs/chat-logs.md lists the forms.
+// docs/audit.md lists the forms.
 //
 // Reading has three stages. Each file is split into records, which are parsed
 // and put in a temporary file. Then hashes of their histories tell which belong

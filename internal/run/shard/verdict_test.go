@@ -57,7 +57,7 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
-// TestErrorRates logs the table in docs/shard.md.
+// TestErrorRates logs the rates that docs/figures.md quotes.
 func TestErrorRates(t *testing.T) {
 	const trials = 4000
 	for _, c := range []struct {

@@ -1,5 +1,5 @@
 // Package signs finds, by rule, plain signs that an assistant got lost.
-// docs/audit-signs.md has the rules, and how often they are right.
+// docs/audit.md lists them, and docs/figures.md says how often they are right.
 package signs
 
 import (
