@@ -197,6 +197,8 @@ linters:
             - github.com/astray-eval/astray/internal/data$
             - github.com/astray-eval/astray/internal/sim
             - github.com/astray-eval/astray/internal/store
+            - github.com/astray-eval/astray/internal/task$
+            - github.com/astray-eval/astray/internal/task/catalog
             - github.com/astray-eval/astray/internal/text
             - github.com/astray-eval/astray/internal/transcript
             - github.com/astray-eval/astray/internal/ui

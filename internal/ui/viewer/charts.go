@@ -121,7 +121,7 @@ func (s *study) sweepCharts(m *report.Model) (charts []chart.Chart) {
 
 // drawn returns the charts that have anything to show.
 func drawn(charts ...chart.Chart) []chart.Chart {
-	return slices.DeleteFunc(charts, func(c chart.Chart) bool { return len(c.Rows) == 0 && c.Curve == nil })
+	return slices.DeleteFunc(charts, chart.Chart.Empty)
 }
 
 // withUnit puts a unit between the value and the bounds of an interval's text.

@@ -46,9 +46,13 @@ func (s *study) curveChart(cell *report.Cell) chart.Chart {
 		}})
 	}
 	if base := cell.Baseline; base != nil && base.Performance.Value.Known() {
+		level := base.Performance
+		if cell.Drop != nil && cell.Drop.Base.Value.Known() { // as in the tiles
+			level = cell.Drop.Base
+		}
 		curve.Level = &chart.Mark{
-			Interval: base.Performance, Class: settingClass(base.Identity), Href: s.listURL(base.Identity),
-			Key: base.Label, Title: base.Label + ": " + base.Performance.Text(1),
+			Interval: level, Class: settingClass(base.Identity), Href: s.listURL(base.Identity),
+			Key: base.Label, Title: base.Label + ": " + level.Text(1),
 		}
 	}
 	return chart.Chart{Title: "Score by turn: " + cell.Task, Caption: cell.HalvingInWords() + " Shading is the 95% interval.", Curve: curve}
@@ -61,10 +65,9 @@ func (s *study) failingTable(m *report.Model) table {
 	for i, cells := range plain.Rows {
 		row := make([]figure, len(cells))
 		for column, text := range cells {
-			if row[column].Text = text; column < len(cells)-1 {
-				row[column].Class = "brief"
-			}
+			row[column] = figure{Text: text, Class: "brief"}
 		}
+		row[len(row)-1].Class = "prose"
 		row[0].Class, row[0].Href = "name brief", s.failureURL(m.Failing[i])
 		row[slices.Index(t.Head, "conversation")].Href = row[0].Href
 		t.add(row...)

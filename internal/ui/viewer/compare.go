@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/astray-eval/astray/internal/analysis/compare"
@@ -35,6 +34,8 @@ func readSides(ctx context.Context, st *store.Store) (sides []side, err error) {
 		return nil, err
 	}
 	runs = slices.DeleteFunc(runs, func(r store.Run) bool { return r.Notes.Audit != nil }) // they have no scores
+	// The newest first. The store's order would swap the sides when a finished run is repeated.
+	slices.SortFunc(runs, func(a, b store.Run) int { return cmp.Compare(b.ID, a.ID) })
 	for _, run := range runs {
 		models, err := st.Models(ctx, run.ID)
 		if err != nil {
@@ -64,7 +65,8 @@ type contrast struct {
 type comparison struct {
 	Title, Model, Verdict string
 	Charts                []chart.Chart
-	Table, Changed        table
+	Table, Worse, Better  table
+	All                   string // the address of a page with all of Worse, if some are left out
 	Warnings              []string
 }
 
@@ -105,7 +107,9 @@ func (r *visit) compare() (page, error) {
 	c.Warnings = result.Warnings
 	var together pairCharts
 	for _, one := range result.Comparisons {
-		c.Comparisons = append(c.Comparisons, comparisonOf(one, studies[0], studies[1]))
+		view := comparisonOf(one, studies[0], studies[1])
+		view.setMoved(one, studies[0], studies[1], len(result.Comparisons) > 1)
+		c.Comparisons = append(c.Comparisons, view)
 		if d := one.Main(); d != nil {
 			together.add(studies[1].ShortName(one.New.Model)+", "+d.Condition, one, d, studies[0], studies[1])
 		}
@@ -137,8 +141,7 @@ func comparisonOf(c *compare.Comparison, base, next *study) comparison {
 	}
 	view := comparison{
 		Title: name(base, c.Base) + " → " + name(next, c.New), Model: next.ShortName(c.New.Model), Verdict: c.Verdict, Warnings: c.Warnings,
-		Table:   table{Keys: 2, Head: []string{"setting", "task", "instructions", "base", "new", "change", "in unreliability", "detectable"}},
-		Changed: table{Caption: "Instructions that changed most", Keys: 2, Head: []string{"instruction", "setting", "base", "new", "change"}},
+		Table: table{Keys: 2, Head: []string{"setting", "task", "instructions", "base", "new", "change", "in unreliability", "detectable"}},
 	}
 	var settings pairCharts
 	for i, d := range c.Differences {
@@ -147,7 +150,7 @@ func comparisonOf(c *compare.Comparison, base, next *study) comparison {
 		from, to := base.listURL(before), next.listURL(after)
 		if !overall || d.Instructions != c.Differences[i-1].Instructions { // or it repeats the only task
 			view.Table.add(figure{Text: d.Condition}, figure{Text: d.Task}, figure{Text: number.Thousands(d.Instructions)},
-				figureOf(d.Base.Text(1), from), figureOf(d.New.Text(1), to), change(d.Points, ""),
+				figureOf(d.Base.Text(1), from), figureOf(d.New.Text(1), to), change(d.Points),
 				figureOf(d.Unreliability.Text(1), ""), figureOf(d.Detectable.Text(1), ""))
 		}
 		if overall {
@@ -155,17 +158,6 @@ func comparisonOf(c *compare.Comparison, base, next *study) comparison {
 		}
 	}
 	view.Table, view.Charts = view.Table.trim(), settings.charts()
-
-	for _, moved := range c.Changed {
-		before, after := identities(c, moved.Task, moved.Condition)
-		rose := moved.New > moved.Base
-		var href string
-		if old, now := base.extreme(before, moved.TaskID, !rose), next.extreme(after, moved.TaskID, rose); old != nil && now != nil {
-			href = filter{}.url(conversationPath(old.ID), "beside", strconv.FormatInt(now.ID, 10))
-		}
-		view.Changed.add(figure{Text: moved.TaskID, Small: moved.Task, Href: href, Class: "name"}, figure{Text: moved.Condition},
-			figure{Text: moved.Base.Text(1)}, figure{Text: moved.New.Text(1)}, change(stats.Exactly(float64(moved.New-moved.Base)), href))
-	}
 	return view
 }
 
@@ -186,42 +178,34 @@ func (p *pairCharts) add(label string, c *compare.Comparison, d *compare.Differe
 	from, to := base.listURL(before), next.listURL(after)
 	p.scores = append(p.scores, chart.Row{Label: label, Note: d.Base.Value.Text(1) + " → " + d.New.Value.Text(1), Arrow: true, Marks: []chart.Mark{
 		{Interval: d.Base, Shape: chart.Square, Class: "control", Key: "base", Title: "Base: " + d.Base.Text(1), Href: from},
-		{Interval: d.New, Class: "remedy", Key: "new", Title: "New: " + d.New.Text(1), Href: to},
+		{Interval: d.New, Class: "full", Key: "new", Title: "New: " + d.New.Text(1), Href: to},
 	}})
+	class, key := "control", "no clear change"
+	if d.Points.High < 0 {
+		class, key = "multi", "worse"
+	} else if d.Points.Low > 0 {
+		class, key = "remedy", "better"
+	}
 	p.changes = append(p.changes, chart.Row{Label: label, Note: d.Points.Text(1), Marks: []chart.Mark{
-		{Interval: d.Points, Class: "remedy", Key: "new less base", Title: label + ": " + d.Points.Text(1), Href: to},
+		{Interval: d.Points, Class: class, Key: key, Title: label + ": " + d.Points.Text(1), Href: to},
 	}})
 }
 
 func (p *pairCharts) charts() []chart.Chart {
 	return drawn(
 		chart.Chart{Title: "Side by side", Caption: "Performance out of 100, on the instructions that both have scored.", Rows: p.scores},
-		chart.Chart{Title: "Change", Caption: "In points. Shading is the 95% interval.", Open: true, Rows: p.changes},
+		chart.Chart{Title: "Change", Caption: "New less base, in points. Shading is the 95% interval.", Open: true, Rows: p.changes},
 	)
 }
 
-func change(points stats.Interval, href string) figure {
-	f := figureOf(points.Text(1), href)
-	if f.Text, f.Class = report.Signed(points.Value, 1), "strong"; points.High < 0 {
+// change is coloured only if it is beyond chance.
+func change(points stats.Interval) figure {
+	f := figureOf(points.Text(1), "")
+	f.Text, f.Class = report.Signed(points.Value, 1), "strong"
+	if points.High < 0 {
 		f.Class = "loss"
+	} else if points.Low > 0 {
+		f.Class = "gain"
 	}
 	return f
-}
-
-// extreme returns the best or the worst scored conversation of an instruction, or nil.
-func (s *study) extreme(id report.Identity, instruction string, best bool) (found *play) {
-	f := filterOf(id)
-	for _, c := range s.cells {
-		if !f.allowsCell(c) {
-			continue
-		}
-		for i := range s.plays[c] {
-			p := &s.plays[c][i]
-			scored := p.fellShort() || p.outcome() == passed
-			if scored && s.instructions[p.instruction].TaskID == instruction && (found == nil || p.score != found.score && p.score > found.score == best) {
-				found = p
-			}
-		}
-	}
-	return found
 }

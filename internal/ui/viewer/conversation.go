@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/analysis/report"
@@ -40,6 +41,7 @@ type thread struct {
 	Facts        []string
 	Box          box
 	Why          string
+	Expected     expected // of a failure
 	Unsure       bool
 	Failure      failureView
 	System       string
@@ -60,7 +62,8 @@ type turn struct {
 	Reworded  []string // their own text, if the user's differs
 	UserTags  []string
 	Uncounted bool
-	Flagged   bool // by an audit
+	Flagged   bool     // by an audit, or by blame
+	Blamed    []string // what each blame calls it
 
 	Steps     []step
 	Replied   bool
@@ -155,19 +158,28 @@ func (r *visit) setter() (set setter, other string, query []string) {
 	return markup.Markdown, "Plain text", []string{"text", "plain"}
 }
 
-// setPager leads from a conversation to its list, and to its neighbours among the plays.
+// setPager leads from a conversation to its page of the list, and to its neighbours there.
 func (r *visit) setPager(sp *spread, id int64, plays []*play) {
 	f, path := r.filter, conversationPath(id)
 	at := slices.IndexFunc(plays, func(p *play) bool { return p.ID == id })
-	sp.Back = link{Text: capital(strings.TrimSpace(f.Outcome + " conversations")), Href: f.url("/conversations")}
-	if at >= 0 && f.Text == "" {
-		sp.Pager.Text = number.Thousands(at+1) + " of " + number.Thousands(len(plays))
-		sp.Back.Href = f.from(at - at%pageRows).url("/conversations")
+	hasNext, total := at < len(plays)-1, " of "+number.Thousands(len(plays))
+	if at >= 0 && f.Text != "" {
+		// If that takes too long or fails, the page does without its place.
+		earlier, searched, err := r.search(plays[:at], at, time.Now().Add(searchTime))
+		if total = " in the search"; err == nil && searched == at {
+			at = len(earlier)
+		} else {
+			at, sp.Pager.Previous = -1, f.url(path+"/previous", r.textMode()...)
+		}
 	}
+	if at >= 0 {
+		f, sp.Pager.Text = f.from(at-at%pageRows), number.Thousands(at+1)+total
+	}
+	sp.Back = link{Text: capital(strings.TrimSpace(f.Outcome + " conversations")), Href: f.url("/conversations")}
 	if at > 0 {
 		sp.Pager.Previous = f.url(path+"/previous", r.textMode()...)
 	}
-	if at < len(plays)-1 {
+	if hasNext {
 		sp.Pager.Next = f.url(path+"/next", r.textMode()...)
 	}
 }
@@ -274,24 +286,12 @@ func (s *study) thread(ctx context.Context, st *store.Store, c *store.Conversati
 	}
 	t.Goal, t.Persona, t.Ending = script.Goal, script.Persona, endingOf(c)
 	t.Checks = verdictsOf(c.Checked(), func(k transcript.Check) bool { return k.Turn == 0 })
-	switch last, failures := lastAttempt(c), report.FailedChecks(&c.Conversation); {
-	case outcome == errored, outcome == void:
-		t.Why = c.Error
-	case outcome == unfinished:
-		t.Why = "It has not ended yet."
-	case c.OfBenchmark() != nil:
-		t.Why = sentence(c.OfBenchmark().Why)
-	case c.Checked() != nil && len(failures) > 0:
-		t.Why = sentence(report.CheckInWords(failures[0]))
-		if len(failures) > 1 {
-			t.Why += fmt.Sprintf(" And %s.", number.Plural(len(failures)-1, "more failed check"))
+	t.Why = reasonOf(c)
+	if outcome == failed || outcome == partial {
+		t.Expected = expectedOf(in)
+		if t.Why == "" && cell.Stored.Condition.Imported {
+			t.Why = importedReason(ctx, in, lastAttempt(c))
 		}
-	case c.Checked() != nil:
-		t.Why = "Every check passed."
-	case last == nil:
-		t.Why = "The model never gave an answer."
-	case last.Why != "":
-		t.Why = sentence(last.Why)
 	}
 	m, err := s.model(cell.Model)
 	if err != nil {
@@ -306,6 +306,8 @@ func (s *study) thread(ctx context.Context, st *store.Store, c *store.Conversati
 		one := turn{Number: i + 1, Uncounted: i >= len(c.Counted())}
 		one.setUser(stored, cell.Setting, shards, in.Shards)
 		one.setReply(stored, set)
+		one.Blamed = t.Failure.tagsOf(one.Number)
+		one.Flagged = one.Blamed != nil
 		if sim.SettingOf(cell.Setting).Scripts {
 			one.Kind = "" // it has no bearing on a script's score
 		}
@@ -372,7 +374,8 @@ func (t *turn) setReply(stored transcript.Turn, set setter) {
 	})
 	if rated := stored.Rated(); rated != nil {
 		outcome := outcomeOf(transcript.Scored, *rated.Value)
-		t.Attempt = &attempt{Box: box{Outcome: outcome, Title: verdictOf(outcome, *rated.Value)}, Why: rated.Why}
+		title, why, _ := strings.Cut(rated.Why, ": ") // "rated 7 of 10: it is vague"
+		t.Attempt = &attempt{Box: box{Outcome: outcome, Title: capital(title)}, Why: why}
 		if !rated.Sure {
 			t.ReplyTags = append(t.ReplyTags, "the judges disagree")
 		}

@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
@@ -25,7 +26,7 @@ const maxExamples = 3 // of a run
 // A chapter is one run's part of a file.
 type chapter struct {
 	overview
-	Sharded  bool      // it has other tasks than scripts
+	Sharded  bool      // it sets sharded against full
 	Findings *findings // of the only model, or of all together
 	Models   []profile // if there are several
 	Examples []*spread
@@ -97,7 +98,7 @@ func digest(text string) string {
 
 func (s *study) chapter(ctx context.Context, st *store.Store) (chapter, error) {
 	c := chapter{overview: s.overview(report.AllTasks)}
-	c.Sharded = slices.ContainsFunc(s.cells, func(c *report.Cell) bool { return !sim.SettingOf(c.Setting).Scripts })
+	c.Sharded = slices.ContainsFunc(s.cells, func(c *report.Cell) bool { return c.Setting == sim.Sharded && c.Drop != nil })
 	diagnosed, err := diagnose.Build(ctx, st, s.Run, diagnose.Options{Keep: func(m *report.Model, series *report.Series) bool { return series == m.Main() }})
 	if err != nil {
 		return c, err
@@ -139,11 +140,9 @@ func (s *study) examples(ranked []*report.Model) (picked []*play) {
 				candidates = append(candidates, p)
 			}
 		}
-		if main := m.Main(); main != nil {
-			for i := range main.Cells {
-				if p := s.example(main.Cells[i : i+1]); p != nil {
-					candidates = append(candidates, p)
-				}
+		for _, series := range []*report.Series{m.Main(), m.Benchmarks()} {
+			if series != nil {
+				candidates = append(candidates, s.worstOf(series)...)
 			}
 		}
 	}
@@ -159,4 +158,26 @@ func (s *study) examples(ranked []*report.Model) (picked []*play) {
 		}
 	}
 	return picked
+}
+
+// worstOf returns a failure of each of a series' cells. A benchmark is one cell,
+// so it gives its worst few.
+func (s *study) worstOf(series *report.Series) (worst []*play) {
+	for i, c := range series.Cells {
+		if p := s.example(series.Cells[i : i+1]); p != nil {
+			worst = append(worst, p)
+		}
+		if c.Benchmark == nil {
+			continue
+		}
+		var scored []*play
+		for n := range s.plays[c] {
+			if p := &s.plays[c][n]; p.scored() {
+				scored = append(scored, p)
+			}
+		}
+		slices.SortStableFunc(scored, func(a, b *play) int { return cmp.Compare(a.score, b.score) })
+		worst = append(worst, scored[:min(len(scored), maxExamples)]...)
+	}
+	return worst
 }

@@ -82,14 +82,14 @@ func writeFixture(t *testing.T) string {
 	return path
 }
 
-// blameGuess replays a conversation with a model that its own guess misleads.
-func blameGuess(t *testing.T, path, conversation string) {
+// blameGuess replays a conversation with a model of the given name, which its own guess misleads.
+func blameGuess(t *testing.T, path, conversation, name string) {
 	t.Helper()
 	w := must(store.Create(t.Context(), path))
 	defer w.Close()
 	c := must(w.FindConversation(t.Context(), conversation))
 	problem := must(run.StoredProblem(t.Context(), w.Store, c.Instruction))
-	condition := transcript.Condition{Model: "misled", Remedy: transcript.NoRemedy, User: transcript.ScriptedUser}
+	condition := transcript.Condition{Model: name, Remedy: transcript.NoRemedy, User: transcript.ScriptedUser}
 	trial := must(blame.Open(t.Context(), w.Store, c, problem, blame.Design{Condition: condition, Samples: blame.MinSamples}))
 	model := chat.ModelFunc(func(_ context.Context, req chat.Request) (chat.Reply, error) {
 		if slices.ContainsFunc(req.Messages, func(m chat.Message) bool { return m.Content == guess }) {
@@ -97,10 +97,25 @@ func blameGuess(t *testing.T, path, conversation string) {
 		}
 		return chat.Reply{Text: "42"}, nil
 	})
-	engine := &run.Local{Models: &run.Models{Own: map[string]chat.Model{"misled": model}}}
+	engine := &run.Local{Models: &run.Models{Own: map[string]chat.Model{name: model}}}
 	if err := replay.Play(t.Context(), w, trial, engine, replay.Options{Concurrency: 30}); err != nil {
 		t.Fatal(err)
 	}
+}
+
+// plain has two instructions of one run, each with the same score.
+func plain(model, task string, setting transcript.Setting, score float64) reporttest.Cell {
+	return reporttest.Cell{
+		Condition: transcript.Condition{Model: model, Setting: setting}, Task: task,
+		Instructions: 2, Runs: 1, Score: reporttest.Always(score),
+	}
+}
+
+// write returns a new store that holds the cells.
+func write(t *testing.T, cells ...reporttest.Cell) string {
+	path := filepath.Join(t.TempDir(), "astray.db")
+	reporttest.Write(t, path, cells...)
+	return path
 }
 
 func must[T any](v T, err error) T {
@@ -165,6 +180,15 @@ func wantText(t *testing.T, page string, wants ...string) {
 	for _, want := range wants {
 		if text := textOf(page); !strings.Contains(text, want) {
 			t.Errorf("%q is missing from:\n%.3000s", want, text)
+		}
+	}
+}
+
+func wantNoText(t *testing.T, page string, unwanted ...string) {
+	t.Helper()
+	for _, text := range unwanted {
+		if strings.Contains(textOf(page), text) {
+			t.Errorf("%q is in:\n%.3000s", text, textOf(page))
 		}
 	}
 }

@@ -20,7 +20,7 @@ const (
 // A box is the mark of one conversation.
 type box struct {
 	Outcome, Title, Href string
-	Current              bool
+	Current, Unsure      bool
 }
 
 // Sign tells outcomes apart without colour.
@@ -36,7 +36,7 @@ func verdictOf(outcome string, score float64) string {
 }
 
 func (p *play) box(href string) box {
-	return box{Outcome: p.outcome(), Title: verdictOf(p.outcome(), p.score), Href: href}
+	return box{Outcome: p.outcome(), Title: verdictOf(p.outcome(), p.score), Href: href, Unsure: p.Unsure}
 }
 
 // A strip is the runs of one instruction in one setting.
@@ -51,6 +51,9 @@ func (s *study) strip(c *report.Cell, in store.Instruction, current int64) strip
 	for _, p := range plays[:min(len(plays), maxBoxes)] {
 		b := p.box(s.url(conversationPath(p.ID), filterOf(c.Identity)))
 		b.Title, b.Current = fmt.Sprintf("%s, run %d: %s", c.Label, p.Number, b.Title), p.ID == current
+		if p.Unsure {
+			b.Title += ", in doubt"
+		}
 		st.Boxes = append(st.Boxes, b)
 	}
 	if len(plays) > maxBoxes {
@@ -110,6 +113,9 @@ func (r *visit) grid() (page, error) {
 			g.Key = append(g.Key, box{Outcome: outcome, Title: outcome})
 		}
 	}
+	if report.Total(m.Cells).Doubtful > 0 {
+		g.Key = append(g.Key, box{Title: "in doubt", Unsure: true})
+	}
 	for _, series := range m.Series {
 		g.Settings = append(g.Settings, series.Label)
 	}
@@ -145,19 +151,14 @@ func (s *study) byLoss(m *report.Model, task string) []store.Instruction {
 		}
 	}
 	loss := make(map[int64]float64)
-	if main := m.Main(); main != nil {
-		for _, c := range main.Cells {
-			if c.Baseline == nil {
-				continue
-			}
-			for _, row := range report.Common(c.Baseline, c) {
-				loss[begun[key(*row[1].Instruction, c)].ID] = row[0].Performance() - row[1].Performance()
-			}
+	for _, series := range []*report.Series{m.Main(), m.Scripts(), m.Benchmarks()} {
+		if series == nil {
+			continue
 		}
-	}
-	if scripts := m.Scripts(); scripts != nil { // a script loses what it lacks of 100
-		for _, own := range scripts.Cells[0].Scores {
-			loss[own.Instruction.ID] = 100 - own.Performance()
+		for _, c := range series.Cells {
+			for in, points := range lossesOf(c) {
+				loss[begun[key(*in, c)].ID] = points
+			}
 		}
 	}
 	return slices.SortedFunc(maps.Values(begun), func(a, b store.Instruction) int {

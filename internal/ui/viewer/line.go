@@ -15,7 +15,8 @@ type score struct {
 	report.Figures
 	cells []*report.Cell
 	depth int
-	drop  *report.Drop
+
+	drop, control *report.Drop
 }
 
 // scoreOf returns a series' score in one task or in all, or nil if it has none.
@@ -24,20 +25,21 @@ func scoreOf(s *report.Series, task string) *score {
 		return nil
 	}
 	if task == report.AllTasks {
-		return &score{s.Identity, s.Figures, s.Cells, s.Depth(), s.Drop}
+		return &score{s.Identity, s.Figures, s.Cells, s.Depth(), s.Drop, s.Control}
 	}
 	i := slices.IndexFunc(s.Cells, func(c *report.Cell) bool { return c.Task == task })
 	if i < 0 {
 		return nil
 	}
 	c := s.Cells[i]
-	return &score{c.Identity, c.Figures, s.Cells[i : i+1], c.Depth, c.Drop}
+	return &score{c.Identity, c.Figures, s.Cells[i : i+1], c.Depth, c.Drop, c.Control}
 }
 
 // A line is a model's scores in the three main settings, any of which may be nil.
 type line struct {
 	name                string
 	full, concat, multi *score
+	narrowed            bool // some scored instructions are left out, as another setting lacks them
 }
 
 func (l line) scores() []*score {
@@ -68,25 +70,46 @@ func lineOf(name string, m *report.Model, task string) line {
 		}
 		return m.Series[i]
 	}
-	concat := find(sim.Concat)
-	l := line{name, scoreOf(find(sim.Full), task), scoreOf(concat, task), scoreOf(multi, task)}
+	l := line{
+		name: name, full: scoreOf(find(sim.Full), task), concat: scoreOf(find(sim.Concat), task), multi: scoreOf(multi, task),
+	}
 
 	if l.ofScripts() { // full and concat are of other tasks
 		return line{name: name, multi: l.multi}
 	}
 
-	// Means over tasks are set side by side only on what both settings have
-	// scored, as in the text report.
-	if d := l.drop(); d != nil && task == report.AllTasks && l.full != nil {
-		l.full.Performance, l.multi.Performance = d.Base, d.Own
-		if concat != nil && concat.Control != nil {
-			l.concat.Performance = concat.Control.Own
+	// Scores stand beside a drop only on the instructions that it rests on.
+	narrow := func(sc *score, to stats.Interval) {
+		l.narrowed = l.narrowed || sc.Performance.Value.Text(1) != to.Value.Text(1)
+		sc.Performance = to
+	}
+	if d := l.drop(); d != nil && l.full != nil {
+		narrow(l.full, d.Base)
+		narrow(l.multi, d.Own)
+		if l.concat != nil && l.concat.control != nil {
+			narrow(l.concat, l.concat.control.Own)
 		}
 	}
 	return l
 }
 
 func (l line) ofScripts() bool { return l.multi != nil && sim.SettingOf(l.multi.Setting).Scripts }
+
+func (l line) ofBenchmarks() bool { return l.multi != nil && l.multi.Setting == sim.Benchmark }
+
+// caveatsOf says why the lines' figures may seem not to agree, with each other or
+// with the text report's.
+func caveatsOf(lines []line) (notes []string) {
+	if slices.ContainsFunc(lines, func(l line) bool { return l.narrowed }) {
+		notes = append(notes, "Scores beside a drop rest on the instructions that are scored both in full and in the other "+
+			"setting. Elsewhere, each setting counts all of its own.")
+	}
+	if slices.ContainsFunc(lines, func(l line) bool { return l.drop() != nil && l.drop().DiffersFromScores() }) {
+		notes = append(notes, "The drop over all tasks is the mean of the tasks' drops, so it does not follow from the "+
+			"two scores beside it.")
+	}
+	return notes
+}
 
 // drop returns what the multi-turn setting loses, or nil if that is unknown.
 func (l line) drop() *report.Drop {

@@ -3,30 +3,23 @@ package viewer
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
-const (
-	// searchTime is how long one request searches. The page then asks for more.
-	searchTime  = 120 * time.Millisecond
-	searchBatch = 200 // conversations
-	maxExcerpt  = 160 // characters
-)
+const maxExcerpt = 160 // characters
 
 // A list is the conversations that pass a filter.
 type list struct {
-	Filter    filter
-	Choices   []choice
-	Chips     []link // the parts of the filter that have no choice; each link takes its part away
-	Rows      []listRow
-	Pager     pager
-	Searching bool // time ran out before the page was full
+	Filter   filter
+	Choices  []choice
+	Chips    []link // the parts of the filter that have no choice; each link takes its part away
+	Rows     []listRow
+	Pager    pager
+	SearchOn string // if time ran out before the page was full, the address that goes on
 }
 
 type listRow struct {
@@ -114,75 +107,6 @@ func (r *visit) listRow(s *study, h hit) (listRow, error) {
 	return row, nil
 }
 
-// A hit is a conversation, and its message that holds the text searched for.
-type hit struct {
-	*play
-	message string
-}
-
-func (r *visit) searchPage(l *list, plays []*play) ([]hit, error) {
-	from := min(r.filter.From, len(plays))
-	hits, searched, err := r.search(plays[from:], pageRows, time.Now().Add(searchTime))
-	end := from + searched
-	l.Pager.Text = fmt.Sprintf("Searched %s of %s", number.Thousands(end), number.Plural(len(plays), "conversation"))
-	if end < len(plays) {
-		l.Pager.Next, l.Searching = r.filter.from(end).url("/conversations"), len(hits) < pageRows
-	}
-	return hits, err
-}
-
-// search looks through plays in order, until it has enough hits or any deadline
-// has passed, and says how many it has looked through.
-func (r *visit) search(plays []*play, enough int, deadline time.Time) (hits []hit, searched int, err error) {
-	search := r.store.Search
-	if r.inAudit {
-		search = r.store.SearchLogged
-	}
-	for batch := range slices.Chunk(plays, searchBatch) {
-		ids := make([]int64, len(batch))
-		for i, p := range batch {
-			ids[i] = p.ID
-		}
-		found, err := search(r.ctx, ids, r.filter.Text)
-		if err != nil {
-			return nil, 0, err
-		}
-		for _, p := range batch {
-			if searched++; found[p.ID] != "" {
-				hits = append(hits, hit{p, found[p.ID]})
-			}
-			if len(hits) == enough {
-				return hits, searched, nil
-			}
-		}
-		if !deadline.IsZero() && time.Now().After(deadline) {
-			break
-		}
-	}
-	return hits, searched, nil
-}
-
-// excerpt returns the first match of text in message, between a little of its context.
-func excerpt(message, text string) (parts [3]string) {
-	lower := strings.Map(unicode.ToLower, message) // one character for each
-	before, _, found := strings.Cut(lower, strings.ToLower(text))
-	if !found || text == "" {
-		return parts
-	}
-	all := []rune(message)
-	start := len([]rune(before))
-	end := start + len([]rune(text))
-	from, to := max(start-maxExcerpt/4, 0), min(end+maxExcerpt/2, len(all))
-	parts = [3]string{string(all[from:start]), string(all[start:end]), string(all[end:to])}
-	if from > 0 {
-		parts[0] = "…" + parts[0]
-	}
-	if to < len(all) {
-		parts[2] += "…"
-	}
-	return parts
-}
-
 func stepPage(direction int) func(*visit) (page, error) {
 	return orAudit(
 		func(r *visit) (page, error) { return r.step(direction) },
@@ -206,11 +130,10 @@ func (r *visit) stepFrom(id int64, plays []*play, direction int) (page, error) {
 	}
 	plays = plays[slices.IndexFunc(plays, func(p *play) bool { return p.ID == id })+1:]
 	if r.filter.Text != "" {
-		hits, searched, err := r.search(plays, 1, time.Time{})
-		if err != nil {
+		var err error
+		if plays, _, err = r.search(plays, 1, time.Time{}); err != nil {
 			return page{}, err
 		}
-		plays = plays[searched-len(hits):]
 	}
 	if len(plays) == 0 {
 		return page{redirect: r.filter.url("/conversations")}, nil

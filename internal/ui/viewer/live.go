@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/astray-eval/astray/internal/store"
 )
 
@@ -16,16 +18,12 @@ import (
 type version struct {
 	size, written int64 // bytes, and Unix nanoseconds
 	settling      int64 // the present second, if the last write is recent
-	live          bool
+	live          bool  // another process is writing the store
 }
 
-const (
-	// A commit becomes visible a little after it is written, and file times are
-	// coarse, so for this long after a write the version keeps changing.
-	settleTime = 3 * time.Second
-	// For this long after a write, a run is shown as being played.
-	liveTime = time.Minute
-)
+// A commit becomes visible a little after it is written, and file times are
+// coarse, so for this long after a write the version keeps changing.
+const settleTime = 3 * time.Second
 
 func versionOf(path string) (v version) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
@@ -34,14 +32,26 @@ func versionOf(path string) (v version) {
 	for _, name := range []string{path, path + "-wal"} {
 		if info, err := os.Stat(name); err == nil && info.Size() > 0 { // a reader makes an empty log
 			v.size, v.written = v.size+info.Size(), max(v.written, info.ModTime().UnixNano())
+			v.live = name != path && locked(path)
 		}
 	}
-	age := time.Since(time.Unix(0, v.written)).Abs()
-	if v.live = age < liveTime; age < settleTime {
+	if time.Since(time.Unix(0, v.written)).Abs() < settleTime {
 		v.settling = time.Now().Unix()
 	}
 	return v
 }
+
+// locked reports whether a [store.Writer] has the store. To ask takes the lock for
+// an instant, so it is asked only when there is a log, as there always is with a writer.
+func locked(path string) bool {
+	lock := flock.New(path+".lock", flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return err == nil && !free
+}
+
+// playing reports whether the run is being played now.
+func (r *visit) playing(s *study) bool { return r.version.live && s.stored.ID == r.runs[0].ID }
 
 func (v version) String() string {
 	return fmt.Sprintf("%x.%x.%x.%t", v.size, v.written, v.settling, v.live)

@@ -52,9 +52,6 @@ func (s *study) overview(task string) overview {
 		o.Summary = s.summary(s.Models[0])
 	} else if len(s.Models) > 1 {
 		o.Board = s.board(task)
-		var headlines layout.Page
-		headlines.AddTable("Each benchmark's own figure", s.BenchmarksTable())
-		o.Footnotes = append(headlines, o.Footnotes...)
 	}
 	return o
 }
@@ -68,7 +65,7 @@ func (r *visit) overview() (page, error) {
 		return page{}, missingf("the run %s has no task %q", s.Name, task)
 	}
 	o := s.overview(cmp.Or(r.filter.Task, report.AllTasks))
-	o.Heading.Live = r.version.live && s.stored.ID == r.runs[0].ID
+	o.Heading.Live = r.playing(s)
 	return page{template: "overview", Title: s.Name, Data: o}, nil
 }
 
@@ -79,6 +76,7 @@ func (r *visit) modelPage() (page, error) {
 	}
 	h := heading{Above: link{Text: "Run " + s.Name, Href: s.url("/", filter{})}, Title: s.ShortName(m.Name), Counts: report.Total(m.Cells)}
 	h.Facts = []string{number.Plural(len(tasksOf(m.Cells)), "task"), h.Counts.Scored()}
+	h.Live = r.playing(s)
 	return page{template: "overview", Title: h.Title, Data: overview{Heading: h, Summary: s.summary(m)}}, nil
 }
 
@@ -100,6 +98,7 @@ func (r *visit) model() (*study, *report.Model, error) {
 type board struct {
 	Tasks    []link
 	Table    table
+	Notes    []string
 	Charts   []chart.Chart
 	NoBands  bool
 	ByTask   []table
@@ -110,8 +109,13 @@ func (s *study) board(task string) *board {
 	b := &board{Remedies: s.remediesOf(s.Models, task)}
 	var lines []line
 	b.Table, lines = s.leaderboard(task, true)
+	b.Notes = caveatsOf(lines)
+	lines = slices.DeleteFunc(lines, line.ofBenchmarks)
 	b.Charts = drawn(s.fallChart(lines), s.bandChart(lines))
 	b.NoBands = len(b.Charts) == 1
+	if headlines := s.headlineCharts(task); len(headlines) > 0 {
+		b.Charts, b.Notes = append(b.Charts, headlines...), append(b.Notes, recordMeanNote)
+	}
 	tasks := tasksOf(s.cells)
 	if len(tasks) < 2 {
 		return b
@@ -139,7 +143,11 @@ func (s *study) leaderboard(task string, withCost bool) (table, []line) {
 			lines, standings, mostTasks = append(lines, l), append(standings, standing), max(mostTasks, l.tasks())
 		}
 	}
-	t := table{Keys: 2, Head: slices.Concat([]string{"rank", "model"}, figureHeads(lines), []string{"cost"})}
+	heads, figures := figureHeads(lines), s.figures
+	if multiTurnName(lines) == string(sim.Benchmark) {
+		heads, figures = s.benchmarkColumns(lines)
+	}
+	t := table{Keys: 2, Head: slices.Concat([]string{"rank", "model"}, heads, []string{"cost"}), Sortable: true}
 	for i, l := range lines {
 		m := standings[i].Model
 		var asides []string
@@ -157,7 +165,7 @@ func (s *study) leaderboard(task string, withCost bool) (table, []line) {
 		if withCost {
 			spent = cost(slices.DeleteFunc(slices.Clone(m.Cells), func(c *report.Cell) bool { return task != report.AllTasks && c.Task != task }))
 		}
-		t.add(slices.Concat([]figure{places(standings[i]), name}, s.figures(l), []figure{spent})...)
+		t.add(slices.Concat([]figure{places(standings[i]), name}, figures(l), []figure{spent})...)
 	}
 	return t.trim(), lines
 }
@@ -183,12 +191,14 @@ func cost(cells []*report.Cell) figure {
 // A summary is all the figures of one model.
 type summary struct {
 	Name, Verdict string
-	Example       string // the address of a failed conversation
+	Example       link // to a failed conversation, or else to the errors
+	Notes         []string
 	Tiles         []tile
 	Charts        []chart.Chart
 	NoBands       bool
 	Table         table
 	Failing       table
+	AllFailing    string // the address of the rest, if there are more
 	Turns         []chart.Chart
 	Remedies      *remedies
 	Sweeps        []chart.Chart
@@ -220,7 +230,7 @@ func (s *study) summary(m *report.Model) *summary {
 		lines = slices.Insert(lines, 0, all)
 	}
 	sum.Charts = drawn(s.fallChart(lines), s.bandChart(lines))
-	sum.NoBands = len(sum.Charts) == 1
+	sum.NoBands, sum.Notes = len(sum.Charts) == 1, caveatsOf(lines)
 
 	if len(lines) > 1 {
 		t := table{Caption: "By task", Keys: 1, Head: append([]string{"task"}, figureHeads(lines)...)}
@@ -230,13 +240,46 @@ func (s *study) summary(m *report.Model) *summary {
 		sum.Table = t.trim()
 	}
 
-	hints := map[*score]string{all.full: "the request in one message", all.concat: "its pieces in one message", all.multi: "its pieces turn by turn"}
+	sum.Tiles, sum.Example = s.tiles(m, all), s.exampleLink(m, all)
+	for _, c := range m.Cells {
+		if c.Benchmark != nil {
+			sum.Turns = append(sum.Turns, s.benchmarkCharts(c)...)
+		}
+	}
+	sum.Turns = append(sum.Turns, s.pushbackCharts(m)...)
+	if m.FailingCases > len(m.Failing) {
+		sum.AllFailing = s.url("/conversations", filter{Model: m.Name, Outcome: failed})
+	}
+	return sum
+}
+
+// exampleLink leads to what a reader should see first of what went wrong, if anything did.
+func (s *study) exampleLink(m *report.Model, all line) link {
+	const text = "Read a failed conversation"
+	switch {
+	case all.drop() != nil && s.example(all.multi.cells) != nil:
+		return link{Text: text, Href: s.exampleURL(all.multi.Identity, all.multi.cells)}
+	case len(m.Failing) > 0:
+		return link{Text: text, Href: s.failureURL(m.Failing[0])}
+	case all.ofBenchmarks() && s.example(all.multi.cells) != nil:
+		return link{Text: "Read the worst conversation", Href: s.exampleURL(all.multi.Identity, all.multi.cells)}
+	case report.Total(m.Cells).Errors > 0:
+		return link{Text: "Read the errors", Href: s.url("/conversations", filter{Model: m.Name, Outcome: errored})}
+	}
+	return link{}
+}
+
+// tiles returns a model's main figures. The line is that of all its tasks.
+func (s *study) tiles(m *report.Model, all line) (tiles []tile) {
+	hints := map[*score]string{
+		all.full: "the request in one message", all.concat: "its pieces in one message", all.multi: "its pieces turn by turn",
+	}
 	if all.multi != nil && all.multi.Setting == sim.Pushback {
 		hints[all.multi] = "after eight challenges"
 	}
 	for _, sc := range all.scores() {
 		if !sim.SettingOf(sc.Setting).Scripts {
-			sum.Tiles = append(sum.Tiles, tile{sc.Label, hints[sc], settingClass(sc.Identity), s.performance(sc)})
+			tiles = append(tiles, tile{sc.Label, hints[sc], settingClass(sc.Identity), s.performance(sc)})
 		}
 	}
 	if d := all.drop(); d != nil {
@@ -246,35 +289,34 @@ func (s *study) summary(m *report.Model) *summary {
 		} else if d.Points.Low > 0 {
 			hint += ", and in doubt"
 		}
-		sum.Tiles = append(sum.Tiles, tile{"drop", hint, "", s.dropFigure(all)})
-		if s.example(all.multi.cells) != nil {
-			sum.Example = s.exampleURL(all.multi.Identity, all.multi.cells)
-		}
+		tiles = append(tiles, tile{"drop", hint, "", s.dropFigure(all)})
 	}
 	if sc := scoreOf(m.Scripts(), report.AllTasks); sc != nil {
-		sum.Tiles = append(sum.Tiles, tile{sc.Label, "runs that pass every check", settingClass(sc.Identity), s.performance(sc)})
+		tiles = append(tiles, tile{sc.Label, "runs that pass every check", settingClass(sc.Identity), s.performance(sc)})
 	}
 	for _, c := range m.Cells {
 		if c.Benchmark != nil {
-			sum.Tiles, sum.Turns = append(sum.Tiles, s.benchmarkTile(c)), append(sum.Turns, s.benchmarkCharts(c)...)
+			tiles = append(tiles, s.benchmarkTile(c))
 		}
 	}
-	sum.Tiles, sum.Turns = append(sum.Tiles, s.pushbackTiles(m)...), append(sum.Turns, s.pushbackCharts(m)...)
-	if n := report.Total(m.Cells).Void; n > 0 {
-		listed := figure{Text: number.Thousands(n), Href: s.url("/conversations", filter{Model: m.Name, Outcome: void})}
-		sum.Tiles = append(sum.Tiles, tile{void, "spoiled by the simulated user", "", listed})
-	}
-	if sum.Example == "" && len(m.Failing) > 0 {
-		sum.Example = s.failureURL(m.Failing[0])
-	}
+	tiles = append(tiles, s.pushbackTiles(m)...)
 	if best := bestRemedy(m); best != nil {
 		hint := "closes " + best.Gain.GapClosed.Value.Text(0) + "% of the gap"
-		sum.Tiles = append(sum.Tiles, tile{best.Label, hint, "remedy", figureOf(best.Drop.Own.Text(1), s.listURL(best.Identity))})
+		tiles = append(tiles, tile{best.Label, hint, "remedy", figureOf(best.Drop.Own.Text(1), s.listURL(best.Identity))})
 	}
+	count := func(n int, name, hint, outcome string) {
+		if href := s.url("/conversations", filter{Model: m.Name, Outcome: outcome}); n > 0 {
+			tiles = append(tiles, tile{name, hint, "", figure{Text: number.Thousands(n), Href: href}})
+		}
+	}
+	total := report.Total(m.Cells)
+	count(total.Doubtful, "in doubt", "verdicts unsure or cut off", unsure)
+	count(total.Errors, "errors", "conversations with no score", errored)
+	count(total.Void, void, "spoiled by the simulated user", void)
 	if spent := cost(m.Cells); spent != unknown {
-		sum.Tiles = append(sum.Tiles, tile{"cost", "for " + number.Plural(report.Spent(m.Cells).Calls, "call"), "", spent})
+		tiles = append(tiles, tile{"cost", "for " + number.Plural(report.Spent(m.Cells).Calls, "call"), "", spent})
 	}
-	return sum
+	return tiles
 }
 
 // bestRemedy returns the series whose remedy closes most of the gap, or nil if

@@ -105,6 +105,8 @@ type table struct {
 	Head    []string
 	Keys    int
 	Rows    [][]figure
+
+	Sortable bool // by any column, in the browser
 }
 
 func (t *table) add(row ...figure) { t.Rows = append(t.Rows, row) }
@@ -227,4 +229,9 @@ func capital(text string) string {
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
-func sentence(text string) string { return capital(strings.TrimSuffix(text, ".")) + "." }
+func sentence(text string) string {
+	if text == "" {
+		return ""
+	}
+	return capital(strings.TrimSuffix(text, ".")) + "."
+}

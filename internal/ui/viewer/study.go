@@ -3,10 +3,12 @@ package viewer
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
 	"strconv"
 
 	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -65,6 +67,8 @@ func outcomeOf(state transcript.State, score float64) string {
 }
 
 func (p *play) outcome() string { return outcomeOf(transcript.State(p.state), p.score) }
+
+func (p *play) scored() bool { return transcript.State(p.state) == transcript.Scored }
 
 func (p *play) fellShort() bool { return p.outcome() == failed || p.outcome() == partial }
 
@@ -140,19 +144,16 @@ func (s *study) playsOf(c *report.Cell, in store.Instruction) []play {
 	return plays[first:end]
 }
 
-// example returns a failed conversation, with a sure verdict if possible, of
-// the instruction that loses most in the cells against full; or nil.
+// example returns a failed conversation, with a sure verdict if possible, of the
+// instruction that loses most in the cells; or nil.
 func (s *study) example(cells []*report.Cell) (best *play) {
 	var bestRank []float64
 	for _, c := range cells {
-		if c.Baseline == nil {
-			continue
-		}
-		for _, row := range report.Common(c.Baseline, c) {
-			plays := s.playsOf(c, *row[1].Instruction)
+		for in, loss := range lossesOf(c) {
+			plays := s.playsOf(c, *in)
 			for i := range plays {
 				p := &plays[i]
-				rank := []float64{row[0].Performance() - row[1].Performance(), 1, -p.score}
+				rank := []float64{loss, 1, -p.score}
 				if p.Unsure {
 					rank[1] = 0
 				}
@@ -163,6 +164,26 @@ func (s *study) example(cells []*report.Cell) (best *play) {
 		}
 	}
 	return best
+}
+
+// lossesOf yields the points that each instruction of a cell loses against its baseline.
+// A script or a benchmark has none, and loses what it lacks of 100.
+func lossesOf(c *report.Cell) iter.Seq2[*store.Instruction, float64] {
+	return func(yield func(*store.Instruction, float64) bool) {
+		if c.Baseline != nil {
+			for _, row := range report.Common(c.Baseline, c) {
+				if !yield(row[1].Instruction, row[0].Performance()-row[1].Performance()) {
+					return
+				}
+			}
+		} else if sim.SettingOf(c.Setting).Scripts {
+			for _, own := range c.Scores {
+				if !yield(own.Instruction, 100-own.Performance()) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // url returns the address of a page of this run, or "" in a file.

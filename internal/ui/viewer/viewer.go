@@ -31,6 +31,7 @@ type Viewer struct {
 	audits     cache[*auditStudy]
 	diagnoses  cache[*diagnose.Diagnosis]
 	sides      cache[[]side]
+	searches   cache[[]searchResult] // by the conversation's id
 	upgraded   upgradedCopy
 }
 

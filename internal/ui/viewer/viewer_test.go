@@ -19,7 +19,6 @@ import (
 	"github.com/astray-eval/astray/internal/analysis/report/reporttest"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
-	"github.com/astray-eval/astray/internal/transcript"
 )
 
 func reportOf(t *testing.T, path, run string) string {
@@ -104,7 +103,7 @@ func TestPages(t *testing.T) {
 			var found []string
 			for next := []string{"/conversations?model=strong&q=" + url.QueryEscape(text)}; len(next) > 0; {
 				page := s.page(next[0])
-				found, next = append(found, linksOf(page, "/conversations/")...), linksOf(page, "from=")
+				found, next = append(found, linksOf(page, "/conversations/")...), linksOf(page, fmt.Sprint("from=", len(found)+pageRows, "&"))
 			}
 			if len(found) != want {
 				t.Errorf("%q is found in %d conversations, want %d", text, len(found), want)
@@ -144,7 +143,7 @@ func TestPages(t *testing.T) {
 	}
 }
 
-func TestConversationShowsTheWrongTurn(t *testing.T) {
+func TestEachBlameIsShownWithItsModel(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "astray.db")
 	reporttest.Write(t, path, cell("r", "m", sim.Full, 4), cell("r", "m", sim.Sharded, 0))
@@ -153,15 +152,18 @@ func TestConversationShowsTheWrongTurn(t *testing.T) {
 	id, _, _ := strings.Cut(strings.TrimPrefix(address, "/conversations/"), "?")
 	wantText(t, s.page(address), "sharded ✕ Failed", "full ✓ Passed", "shard 2 of 3", "clarification", "41 is not 42", "astray blame "+id)
 	wantText(t, s.page(address+"&text=plain"), "So it is ** 41 **.")
-	blameGuess(t, path, id)
-	wantText(t, s.page(address), "Reply 2 is the wrong turn", "the wrong turn clarification "+guess)
+
+	blameGuess(t, path, id, "other")
+	wantText(t, s.page(address), "Replayed by other: Reply 2 is the wrong turn",
+		"the wrong turn for other clarification "+guess, "astray blame "+id)
+	blameGuess(t, path, id, "m")
+	page := s.page(address)
+	wantText(t, page, "Replayed by m: Reply 2", "Replayed by other: Reply 2", "the wrong turn the wrong turn for other")
+	wantNoText(t, page, "astray blame")
 }
 
 func TestOddRuns(t *testing.T) {
 	t.Parallel()
-	plain := func(model, task string, setting transcript.Setting, score float64) reporttest.Cell {
-		return reporttest.Cell{Condition: transcript.Condition{Model: model, Setting: setting}, Task: task, Instructions: 2, Runs: 1, Score: reporttest.Always(score)}
-	}
 	with := func(c reporttest.Cell, edit func(*reporttest.Cell)) reporttest.Cell {
 		edit(&c)
 		return c
@@ -208,6 +210,48 @@ func TestFollowsTheFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantText(t, s.get(http.StatusInternalServerError, "/"), "is not an astray store")
+}
+
+func TestARunIsRunningWhileItsWriterLives(t *testing.T) {
+	t.Parallel()
+	path := write(t, plain("m", "math", sim.Full, 1), plain("m", "math", sim.Sharded, reporttest.NotBegun))
+	s := serve(t, path)
+	wantText(t, s.page("/"), "Unfinished · 2 to go") // though it was written just now
+
+	w := must(store.Create(t.Context(), path))
+	must(w.StartRun("r", store.Notes{}))
+	for _, name := range []string{path, path + "-wal"} { // a slow model
+		if err := os.Chtimes(name, time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	wantText(t, s.page("/"), "Running · 2 to go")
+	wantText(t, s.page("/model"), "Running · 2 to go")
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, s.page("/"), "Unfinished · 2 to go")
+}
+
+func TestASearchGoesOnWhereItsTimeRanOut(t *testing.T) {
+	t.Parallel()
+	c := cell("r", "m", sim.Full, 0)
+	c.Instructions, c.Runs = searchBatch+10, 1
+	path := write(t, c)
+	r := &visit{Viewer: New(path, ""), ctx: t.Context(), filter: filter{Text: "so it is"}}
+	err := r.withStore(func() error {
+		plays := must(r.selection(must(r.study())))
+		for _, want := range []int{searchBatch, searchBatch + 10} {
+			found, searched, err := r.search(plays, len(plays), time.Now().Add(-time.Second))
+			if err != nil || searched != want || len(found) != want/2 {
+				t.Errorf("found %d in %d (%v), want %d in %d", len(found), searched, err, want/2, want)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 func TestSlowReadsAreRenewedBehindThePage(t *testing.T) {

@@ -4,9 +4,11 @@
 package chart
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -14,12 +16,13 @@ import (
 	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
-// A Chart is rows of marks. Its scale is from 0 to 100, unless it is Open.
+// A Chart is rows of marks. Its scale starts at 0, or below if a mark does.
 type Chart struct {
 	Title   string
 	Caption string
-	Unit    string // follows each number of the scale
-	Open    bool   // the scale is from 0 to whatever the marks need
+	Unit    string  // follows each number of the scale
+	Top     float64 // the end of the scale; 0 means 100
+	Open    bool    // the scale ends wherever the marks need
 	Rows    []Row
 	Curve   *Curve // in place of Rows
 }
@@ -58,12 +61,26 @@ const (
 // Lengths in pixels.
 const (
 	labelHeight = 20
+	foldHeight  = 16 // each further line of a label
 	laneHeight  = 14
 	rowGap      = 14
 	lineHeight  = 20
 	narrowest   = 312 // the width for which text is fitted
-	charWidth   = 6
+	charWidth   = 7
 )
+
+// Lengths in characters.
+const (
+	lineLength = narrowest / charWidth
+	maxLabel   = 10 * lineLength
+)
+
+// Empty reports whether the chart has no known value to draw.
+func (c Chart) Empty() bool {
+	return c.Curve == nil && !slices.ContainsFunc(c.Rows, func(r Row) bool {
+		return slices.ContainsFunc(r.Marks, func(m Mark) bool { return m.Value.Known() })
+	})
+}
 
 // SVG draws the chart.
 func (c Chart) SVG() template.HTML {
@@ -85,7 +102,7 @@ func (c Chart) SVG() template.HTML {
 // scale returns round ends that take in every value, and the step between ticks.
 // A range may stretch the scale on either side, by 100 or by its length.
 func (c Chart) scale() (low, high, step float64) {
-	if high = 100; c.Open {
+	if high = cmp.Or(c.Top, 100); c.Open {
 		high = 1
 	}
 	var least, most float64
@@ -175,9 +192,30 @@ func (d *drawing) legend(rows []Row) {
 	}
 }
 
+// fold breaks a label into lines, after a space or a slash if it can. The last line
+// leaves room for a note of the given length, and so may be empty.
+func fold(label string, note int) (lines []string) {
+	rest := []rune(safetext.Line(label, maxLabel))
+	for len(rest) > 0 && len(rest)+note > lineLength {
+		end := min(len(rest), lineLength)
+		for i := end; end < len(rest) && i > lineLength/2; i-- {
+			if rest[i-1] == ' ' || rest[i-1] == '/' {
+				end = i
+				break
+			}
+		}
+		lines, rest = append(lines, string(rest[:end])), rest[end:]
+	}
+	return append(lines, string(rest))
+}
+
 func (d *drawing) row(r Row) {
-	room := max(narrowest/charWidth-utf8.RuneCountInString(r.Note), 24)
-	d.add(`<text class="label" y="%d">%s<title>%s</title></text>`, d.y+13, safetext.Line(r.Label, room), r.Label)
+	for i, line := range fold(r.Label, utf8.RuneCountInString(r.Note)) {
+		if i > 0 {
+			d.y += foldHeight
+		}
+		d.add(`<text class="label" y="%d">%s</text>`, d.y+13, line)
+	}
 	if r.Note != "" {
 		d.link(r.Href, "note", "", func() { d.add(`<text x="100%%" y="%d" text-anchor="end">%s</text>`, d.y+13, r.Note) })
 	}

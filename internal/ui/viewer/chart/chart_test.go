@@ -42,3 +42,12 @@ func TestSVG(t *testing.T) {
 		}
 	}
 }
+
+func TestLongLabelsAreFoldedAndNotCut(t *testing.T) {
+	for _, label := range []string{"", "short", strings.Repeat("é", 100), "local/" + strings.Repeat("a long name/", 9) + "v2"} {
+		lines := fold(label, 12)
+		if strings.Join(lines, "") != label || len([]rune(lines[len(lines)-1]))+12 > lineLength {
+			t.Errorf("%q became %q", label, lines)
+		}
+	}
+}

@@ -1,5 +1,5 @@
-// Every page works without this script. It adds keys, live updates, the choice
-// of theme and saving of charts.
+// Every page works without this script. It adds keys, sorting, live updates, the
+// marking of what was searched for, the choice of theme and saving of charts.
 "use strict";
 
 const root = document.documentElement;
@@ -63,7 +63,95 @@ function save(figure) {
   setTimeout(URL.revokeObjectURL, 60_000, link.href);
 }
 
+const sortings = new Map(); // the column and direction of each sorted table, by its caption
+
+// sort orders a table's rows as the reader last chose. Unknown figures come last.
+function sort(table) {
+  const [name, direction] = sortings.get(table.dataset.sortable) ?? [];
+  const heads = all("th", table), column = heads.findIndex((head) => head.textContent === name);
+  if (column < 0) return;
+  heads.forEach((head, i) => (head.ariaSort = i !== column ? null : direction > 0 ? "ascending" : "descending"));
+  const text = (row) => row.cells[column].firstChild.textContent;
+  const value = (row) => parseFloat(text(row).replace(/[^\d.-]/g, ""));
+  const order = heads[column].matches(".number")
+    ? (a, b) => isNaN(value(a)) - isNaN(value(b)) || direction * (value(a) - value(b))
+    : (a, b) => direction * text(a).localeCompare(text(b), "en", { numeric: true });
+  table.tBodies[0].append(...all("tbody tr", table).sort(order));
+}
+
+function sortBy(head) {
+  const table = head.closest("table"), first = head.matches(".number") ? -1 : 1;
+  sortings.set(table.dataset.sortable, [head.textContent, { ascending: -1, descending: 1 }[head.ariaSort] ?? first]);
+  sort(table);
+}
+
+// markHits marks the text searched for in a conversation, whatever Markdown made of its signs.
+function markHits() {
+  const text = new URLSearchParams(location.search).get("q")?.trim();
+  if (!text) return;
+  const escape = (word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), signs = /[\s*`#|]+/;
+  const words = text.split(signs).filter(Boolean);
+  const pattern = new RegExp((words.length ? words : [text]).map(escape).join(signs.source.replace("+", "*")), "gi");
+  for (const message of all(".turn :is(.user, .reply, .reasoning .plain, .call)")) {
+    const hits = [...message.textContent.matchAll(pattern)].slice(0, 200).reverse();
+    if (!hits.length) continue;
+    const walker = document.createTreeWalker(message, NodeFilter.SHOW_TEXT), nodes = [];
+    for (let at = 0; walker.nextNode(); at += walker.currentNode.length) nodes.push([walker.currentNode, at]);
+    for (const [node, at] of nodes) {
+      for (const hit of hits) {
+        const from = Math.max(hit.index - at, 0), to = Math.min(hit.index + hit[0].length - at, node.length);
+        if (from >= to || !node.data.slice(from, to).trim()) continue;
+        const range = new Range();
+        range.setStart(node, from);
+        range.setEnd(node, to);
+        range.surroundContents(Object.assign(document.createElement("mark"), { className: "hit" }));
+      }
+    }
+    message.closest(".reasoning")?.setAttribute("open", "");
+  }
+}
+
+// moveTurn goes to the next turn (n), the previous (p), or the next that failed (f).
+function moveTurn(key, outline) {
+  const turns = all(".turn[id]", outline.parentNode), line = outline.offsetHeight + 2;
+  const box = (turn) => turn.getBoundingClientRect();
+  let at = turns.findIndex((turn) => turn.id === outline.dataset.at && box(turn).bottom > line && box(turn).top < innerHeight);
+  if (at < 0) at = turns.findLastIndex((turn) => box(turn).top <= line); // the reader has scrolled
+  const failed = (turn) => ["failed", "partial"].includes(turn.dataset.outcome);
+  const turn = { n: turns[at + 1], p: turns[at - 1], f: turns.slice(at + 1).find(failed) ?? turns.find(failed) }[key];
+  turn?.focus({ preventScroll: true });
+  turn?.scrollIntoView();
+}
+
+addEventListener("focusin", ({ target }) => {
+  const outline = target.matches(".turn[id]") && one(".outline", target.parentNode);
+  if (!outline) return;
+  outline.dataset.at = target.id;
+  for (const link of all("a", outline)) link.ariaCurrent = link.hash === "#" + target.id ? "step" : null;
+  const current = one("[aria-current]", outline), boxes = current.parentNode;
+  boxes.scrollTo(current.offsetLeft - boxes.offsetWidth / 2, current.offsetTop - boxes.offsetHeight / 2);
+});
+
+// sizes tells the style sheet which tables are too wide, and how high an outline is.
+const sizes = new ResizeObserver((entries) => requestAnimationFrame(() => {
+  for (const { target } of entries) {
+    if (target.matches(".outline")) target.parentNode.style.setProperty("--outline", target.offsetHeight + "px");
+    else target.classList.toggle("clipped", target.scrollWidth > target.clientWidth + 1);
+  }
+}));
+
+// enhance adds to the content what the server cannot.
+function enhance() {
+  all("[data-sortable]").forEach(sort);
+  sizes.disconnect();
+  all(".table, .outline").forEach((element) => sizes.observe(element));
+  markHits();
+}
+
 addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-key]");
+  if (button) moveTurn(button.dataset.key, button.closest(".outline"));
+  if (target.matches("th button")) sortBy(target.parentNode);
   if (target.closest("[data-theme-switch]")) switchTheme();
   if (target.closest("[data-save]")) save(target.closest("figure"));
   if (!target.closest(".menu")) one(".menu")?.removeAttribute("open");
@@ -73,7 +161,11 @@ addEventListener("beforeprint", () => all(".fold").forEach((fold) => (fold.open 
 
 addEventListener("keydown", (event) => {
   if (event.key === "Escape") one(".menu")?.removeAttribute("open");
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input")) return;
+  if (["n", "p", "f"].includes(event.key)) {
+    const outline = one(".thread:focus-within .outline") ?? all(".outline").find((element) => !element.closest(".fold:not([open])"));
+    if (outline) moveTurn(event.key, outline);
+  }
   const target = one({ j: "a[rel=next]", k: "a[rel=prev]", "/": "#q" }[event.key] ?? ":not(*)");
   if (!target) return;
   event.preventDefault();
@@ -86,9 +178,22 @@ addEventListener("keydown", (event) => {
 const regions = [".top", "main"];
 const shown = new Map(); // each region's HTML as it was served
 
-async function load(url) {
-  return new DOMParser().parseFromString(await (await fetch(url)).text(), "text/html");
+// ask returns the viewer's answer. If there is none, the page says so and ask throws.
+async function ask(url) {
+  try {
+    const text = await (await fetch(url)).text();
+    one("#offline").hidden = true;
+    return text;
+  } catch (error) {
+    one("#offline").hidden = false;
+    throw error;
+  }
 }
+
+const load = async (url) => new DOMParser().parseFromString(await ask(url), "text/html");
+
+// resetForms makes the forms say what the page shows, whatever was typed or chosen since.
+const resetForms = () => all("form").forEach((form) => form.reset());
 
 // keyed pairs elements with keys that last although others come and go.
 function keyed(selector, within) {
@@ -109,61 +214,75 @@ function show(page) {
     all("noscript", after).forEach((element) => element.remove());
     if (shown.get(name) === after.innerHTML) continue;
     shown.set(name, after.innerHTML);
-    const controls = "a, button, input, select, summary", scrollers = ".table, .user, pre";
+    const controls = "a, button, input, select, summary, .turn[id]", scrollers = ".table, .user, pre, .outline .boxes";
     const focus = keyed(controls, before).find(([, element]) => element === document.activeElement)?.[0];
     const folds = new Map(keyed("summary", before));
     const scrolled = all(scrollers, before).map((element) => [element.scrollLeft, element.scrollTop]);
+    const { selectionStart, selectionEnd } = one("#q", before) ?? {};
     before.replaceWith(after);
+    if (name === "main") enhance();
     for (const [key, summary] of keyed("summary", after)) summary.parentNode.open = (folds.get(key) ?? summary).parentNode.open;
     all(scrollers, after).forEach((element, i) => element.scrollTo(...(scrolled[i] ?? [0, 0])));
     new Map(keyed(controls, after)).get(focus)?.focus({ preventScroll: true });
+    one("#q", after)?.setSelectionRange(selectionStart, selectionEnd);
   }
-  searchOn();
+  resetForms();
 }
 
-// searchOn continues a search that the server cut short, until the page is full.
-async function searchOn() {
-  const rows = one(".rows"), pageRows = 50;
-  while (rows?.isConnected && one("[data-searching]") && rows.children.length < pageRows) {
-    const page = await load(one("a[rel=next]").href);
-    if (!rows.isConnected || !one(".rows", page)) return;
-    rows.dataset.empty = one(".rows", page).dataset.empty;
-    rows.append(...all(".rows > li", page));
-    one("#rest").replaceWith(one("#rest", page));
-  }
-}
-
+// busy reports whether the reader would lose something if the page changed now.
 function busy() {
-  const search = one("#q");
-  return document.hidden || !getSelection().isCollapsed || search?.value || document.activeElement.matches("input, select:hover");
+  const active = document.activeElement, open = CSS.supports("selector(:open)") ? "select:open" : "select:hover";
+  if (active.matches("input")) return document.hidden || active.value !== active.defaultValue;
+  return document.hidden || !getSelection().isCollapsed || active.matches(open);
 }
 
+// follow keeps the page up to date, and goes on with a search that the server cut short.
 async function follow() {
   for (;;) {
-    await pause(1500);
+    const searching = one("[data-searching]") && one("#offline").hidden;
+    await pause(searching ? 20 : 1500);
     try {
-      if (busy() || (await (await fetch("/version")).text()) === root.dataset.version) continue;
+      if (busy() || (!one("[data-searching]") && (await ask("/version")) === root.dataset.version)) continue;
       const address = location.href, page = await load(address);
       if (!busy() && address === location.href) show(page);
     } catch {
-      await pause(10_000); // the viewer has stopped, and may be started again
+      // The page says that the viewer has stopped, and waits for it.
     }
   }
 }
 
-async function applyFilters(form) {
-  const address = form.action + "?" + new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
-  history.pushState(null, "", address);
-  const page = await load(address);
-  if (address === location.href) show(page);
+let visits = 0;
+
+// visit shows an address in place of this page, unless another is asked for meanwhile.
+async function visit(address) {
+  const number = ++visits;
+  try {
+    const page = await load(address);
+    if (number !== visits) return;
+    if (address !== location.href) history.pushState(null, "", address);
+    show(page);
+  } catch {
+    resetForms();
+  }
+}
+
+function applyFilters(form) {
+  visit(form.action + "?" + new URLSearchParams([...new FormData(form)].filter(([, value]) => value)));
 }
 
 addEventListener("DOMContentLoaded", () => {
-  if (!root.dataset.version) return;
   all("noscript").forEach((element) => element.remove());
   for (const name of regions) shown.set(name, one(name).innerHTML);
+  enhance();
+  if (!root.dataset.version) return;
+  if (!location.hash) one("mark.hit")?.scrollIntoView({ block: "nearest" });
   addEventListener("change", ({ target }) => target.matches("select") && applyFilters(target.form));
-  addEventListener("popstate", async () => show(await load(location.href)));
-  searchOn();
+  addEventListener("submit", (event) => {
+    event.preventDefault();
+    one("#q")?.blur(); // so that the keys work on the results
+    applyFilters(event.target);
+  });
+  addEventListener("popstate", () => visit(location.href));
+  addEventListener("pageshow", ({ persisted }) => persisted && resetForms());
   follow();
 });
