@@ -92,6 +92,8 @@ func (r *request) claimAt(text string, ts tokens, i int) claim {
 	}
 	if t.computed {
 		c.text, c.traits = text[t.num.Start:t.num.End], computed
+	} else if written := text[after.start:][:len(after.text)]; multipliers[written] > 0 {
+		c.text, c.times = number.Format(c.value)+" "+written, multipliers[written]
 	}
 	j := i - 1
 	for ts.at(j).cues&softens != 0 {

@@ -122,6 +122,22 @@ func TestNumberInsideSomethingLarger(t *testing.T) {
 	})
 }
 
+func TestWordsThatMultiply(t *testing.T) {
+	checkExamples(t, seats, []example{
+		{"42", "Three and a half dozen seats are free.", pass},
+		{"42", "The answer is 3.5 dozen.", surePass},
+		{"41", "The answer is 3.5 dozen.", sureFail},
+		{"3.5", "The answer is 3.5 dozen.", surePass}, // the question may ask for dozens
+		{"12", "The answer is a dozen.", inDoubt},
+		{"40000", "The answer is 40k.", surePass},
+		{"2500000", "The answer is $2.5m.", surePass},
+		{"3000000000", "The answer is 3bn.", surePass},
+		{"300000", "The answer is 3 lakh.", surePass},
+		{"2500000", "The answer is two and a half million.", surePass},
+		{"1000000", "The answer is half a million.", sureFail},
+	})
+}
+
 func TestAnswerField(t *testing.T) {
 	checkExamples(t, seats, []example{
 		{"42", `{"reasoning": "72 - 30 = 42", "answer": "42 seats"}`, surePass},

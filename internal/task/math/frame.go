@@ -9,21 +9,6 @@ import (
 	"github.com/astray-eval/astray/internal/text/number"
 )
 
-// turnEnd matches a chat template's end of turn, or the label of a user's turn.
-var turnEnd = lazyre.New(`<\|(?:im_end|im_start|endoftext|end_of_text|eot_id|user|start_header_id)\|>|` +
-	`<(?:end|start)_of_turn>|<｜(?:end▁of▁sentence|User)｜>|</s>(?:\n| ?<s>)|\[INST\]|` +
-	`\n(?:#+ |\*\*)?(?:User|USER|Human|HUMAN)(?:\*\*)?:|\n### Instruction:`)
-
-// ownTurn returns a reply without the later turns that the model made up.
-func ownTurn(reply string) string {
-	if containsAny(reply, "<", "[INST]", "User", "USER", "Human", "HUMAN", "### Instruction") {
-		if at := turnEnd().FindStringIndex(reply); at != nil {
-			return reply[:at[0]]
-		}
-	}
-	return reply
-}
-
 // answerKey matches what opens a JSON field or a tag that holds the answer.
 var answerKey = lazyre.New(`(?i)"(?:final[_ ]?)?answer"\s*:\s*|<(?:final_)?answer>`)
 

@@ -23,11 +23,19 @@ var measures = map[string]measure{
 
 func measureOf(word string) measure { return measures[strings.TrimSuffix(word, "s")] }
 
+// multipliers follow a number, in the case in which they are written. A reply has
+// then given two values: "3 dozen" answers both "how many eggs" and "how many dozen".
+var multipliers = map[string]int64{
+	"dozen": 12, "dozens": 12, "k": 1e3, "K": 1e3, "M": 1e6, "bn": 1e9,
+	"lakh": 1e5, "lakhs": 1e5, "crore": 1e7, "crores": 1e7,
+}
+
 // A quantity is a number with the unit that follows it.
 type quantity struct {
 	value   *big.Rat // in the smallest of its units
 	measure measure  // that unit, if it is one
 	largest int64    // the size of its largest unit
+	times   int64    // the multiplier that follows it, or 0
 	end     int      // the index of its last numeral
 }
 
@@ -62,9 +70,11 @@ func (q quantity) in(size int64) *big.Rat {
 	return r.Mul(r, q.value)
 }
 
-// is reports whether q is want, in its smallest or its largest unit.
+// is reports whether q is want, in its smallest or its largest unit, or multiplied out.
 func (q quantity) is(want *big.Rat) bool {
-	return same(q.value, want) || q.largest > q.measure.size && same(q.in(q.largest), want)
+	return same(q.value, want) ||
+		q.largest > q.measure.size && same(q.in(q.largest), want) ||
+		q.times > 0 && same(new(big.Rat).Mul(q.value, big.NewRat(q.times, 1)), want)
 }
 
 // converts reports whether q and r are one amount in different units. A

@@ -8,6 +8,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/settle"
 	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/text/prose"
 	"github.com/astray-eval/astray/internal/text/safetext"
@@ -33,7 +34,7 @@ func (q *Question) Read(reply string) task.Reading {
 		return task.Reading{Kind: transcript.Missing, Sure: true}
 	}
 	reply = prose.Tail(reply)
-	own := ownTurn(reply)
+	own := settle.BeforeNextTurn(reply)
 	reading := q.read(own)
 	if len(own) < len(reply) && reading.Kind != transcript.Attempt {
 		// The reply may have quoted the conversation, and then answered.

@@ -76,11 +76,17 @@ func (s *survey) rank() (best *claim) {
 		if s.foreign && c.has(priced) && len(s.derived) == 0 {
 			c.score += priceWeight
 		}
-		if !c.has(ruledOut) && (best == nil || c.score > best.score || c.score == best.score && c.sentence == best.sentence && !best.has(result)) {
+		if !c.has(ruledOut) && (best == nil || c.beats(best)) {
 			best = c
 		}
 	}
 	return best
+}
+
+// beats reports whether c ranks above a later claim. In a tie within one sentence
+// it does, unless that one is the result of a calculation.
+func (c *claim) beats(later *claim) bool {
+	return c.score > later.score || c.score == later.score && c.sentence == later.sentence && !later.has(result)
 }
 
 // markSuperseded finds the claims that a later step builds on, and the
@@ -144,7 +150,8 @@ func (s *survey) commits(best *claim) (yes, plain bool) {
 		return false, false
 	case s.foreign: // nothing tells "anything else?" from a request for facts
 		return !best.has(givenValue) || best.has(derived|result|bold), true
-	case best.has(givenValue) && !best.has(derived) && (best.has(repeated) || !aboutGoal && (asks || !best.has(concluded|bold|result))):
+	case best.has(givenValue) && !best.has(derived) &&
+		(best.has(repeated) || !aboutGoal && (asks || !best.has(concluded|bold|result))):
 		return false, asks || best.score < settled-margin
 	case asks && best.has(derived) && best.has(rightUnit) && best.has(summed) && !best.has(offTopic):
 		return true, false
@@ -167,8 +174,10 @@ func (s *survey) hedges(best *claim) bool {
 	factual := s.factualBranches()
 	for i := range s.claims {
 		c := &s.claims[i]
-		rival := c.branch > 0 && c.branch != best.branch && !c.has(ruledOut|subordinate|consumed|repeated) && !same(c.value, best.value)
-		if rival && (!factual[c.branch] || !factual[best.branch]) && c.score > best.score-2*margin && c.topic > best.topic-onTopic/2 {
+		otherCase := c.branch > 0 && c.branch != best.branch && (!factual[c.branch] || !factual[best.branch])
+		rival := !c.has(ruledOut|subordinate|consumed|repeated) && !same(c.value, best.value)
+		comesClose := c.score > best.score-2*margin && c.topic > best.topic-onTopic/2
+		if otherCase && rival && comesClose {
 			return true
 		}
 	}

@@ -73,8 +73,12 @@ func isDenied(ts tokens, j int) bool {
 
 // isTotalOf reports whether ts[j] ends "a total of", "comes to" or "adds up to".
 func isTotalOf(ts tokens, j int) bool {
-	link, before := ts.at(j).text, ts.at(j-1)
-	return link == "of" && before.cues&sums != 0 || link == "to" && (before.text == "comes" || before.text == "up" || before.text == "down" || before.text == "equal")
+	switch link, before := ts.at(j).text, ts.at(j-1); before.text {
+	case "comes", "up", "down", "equal":
+		return link == "to"
+	default:
+		return link == "of" && before.cues&sums != 0
+	}
 }
 
 // isRanged reports whether ts[i:end+1] is one of two values offered together.
@@ -134,7 +138,8 @@ func opensPair(ts tokens, i int) bool {
 		rate := after.text == "per" || after.text == "each" || after.text == "a"
 		return first.num.Percent == second.num.Percent && (unit == after.text || unit == "" && !rate)
 	case "to":
-		return before.text != "from" && before.cues&operates == 0 && first.money == second.money && first.num.Value.Cmp(second.num.Value) < 0
+		rises := first.money == second.money && first.num.Value.Cmp(second.num.Value) < 0
+		return rises && before.text != "from" && before.cues&operates == 0
 	case "and":
 		return before.text == "between"
 	}

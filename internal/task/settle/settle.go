@@ -1,5 +1,6 @@
 // Package settle says which of the programs, queries or calls in a reply the
 // reply settles on. It serves the tasks whose answers are set off from prose.
+// For every task, it finds where a model went on to invent the next turn.
 //
 // Its cues are English, and only improve a guess: no reading that rests on one
 // is sure.

@@ -9,6 +9,7 @@ import (
 )
 
 // OwnTurn reads a reply without any next turn that the model went on to invent.
+// It is for replies with code, which may quote a template's tokens.
 func OwnTurn(reply string, read func(string) task.Reading) task.Reading {
 	end, certain := turnEnd(reply)
 	if end == len(reply) {
@@ -30,17 +31,36 @@ func OwnTurn(reply string, read func(string) task.Reading) task.Reading {
 	return own
 }
 
+// BeforeNextTurn returns a reply in prose up to the first sign of another turn: a
+// chat template's token, or a line that starts with "User:".
+func BeforeNextTurn(reply string) string {
+	// Most replies have none of these, and are spared the regular expression.
+	for _, hint := range [...]string{"<", "[INST]", "User", "USER", "Human", "HUMAN", "### Instruction"} {
+		if !strings.Contains(reply, hint) {
+			continue
+		}
+		if at := proseTurn().FindStringIndex(reply); at != nil {
+			return reply[:at[0]]
+		}
+		break
+	}
+	return reply
+}
+
+// The tokens of chat templates. "</s>" ends a turn too, but also struck text in HTML.
 const (
-	endToken  = `<\|(?:im_end|eot_id|end|endoftext|end_of_text)\|>|<end_of_turn>|</s>|<｜end▁of▁sentence｜>`
-	userToken = `(?:<\|im_start\|>|<\|start_header_id\|>|<start_of_turn>|<\|start\|>|<\|turn>)user|` +
-		`<\|user\|>|<｜User｜>|\[INST\]|<tool_response>`
+	endToken   = `<\|(?:im_end|eot_id|end|endoftext|end_of_text)\|>|<end_of_turn>|<｜end▁of▁sentence｜>`
+	startToken = `<\|im_start\|>|<\|start_header_id\|>|<start_of_turn>|<\|start\|>|<\|turn>`
+	userToken  = `(?:` + startToken + `)user|<\|user\|>|<｜User｜>|\[INST\]|<tool_response>`
 )
 
 var (
+	proseTurn = lazyre.New(endToken + `|</s>(?:\n| ?<s>)|` + startToken + `|` + userToken +
+		`|\n(?:#+ |\*\*)?(?:User|USER|Human|HUMAN)(?:\*\*)? ?:|\n### Instruction:`)
 	// templateTurn matches where a chat template passes the turn to the user. Within
 	// a line one token is not enough, since code may quote it.
 	templateTurn = lazyre.New(`^(?:` + userToken + `)|` +
-		`(?:` + endToken + `)\s*(?:$|(?:<s>)?(?:` + userToken + `|Human:|User:))`)
+		`(?:` + endToken + `|</s>)\s*(?:$|(?:<s>)?(?:` + userToken + `|Human:|User:))`)
 	userLabel  = lazyre.New(`(?i)^(?:##+ *|\*\*)?(?:user|human|question|q|instruction|observation)(?:\*\*)?(?::|\s*$)`)
 	modelLabel = lazyre.New(`(?im)^(?:#+ *|\*\*)?(?:assistant|ai)(?:\*\*)?(?::|\s*$)`)
 )

@@ -180,7 +180,7 @@ func scale(s string, i int, money bool) (factor int64, end int) {
 		switch at(s, i) {
 		case 'k', 'K':
 			return 1e3, i + 1
-		case 'M':
+		case 'm', 'M':
 			return 1e6, i + 1
 		case 'B':
 			return 1e9, i + 1

@@ -23,6 +23,7 @@ var findCases = []struct{ text, want string }{
 	{"Forty-two, one hundred and five, two thousand three hundred, a million", "42 105 2300 1000000"},
 	{"one two, twenty thirty, someone often, five and six, zero", "1 2 20 30 5 6 0"},
 	{"two thirds, one-half, two and a half, three quarters of it", "2/3 0.5 2.5 0.75"},
+	{"two and a half million, 2 and a half million, half a million", "2500000 2500000 500000"},
 	{"three quarters and two third graders", "3 2"},
 	{"12345678901234567890123", "12345678901234567890123"},
 	{strings.Repeat("9", maxDigits+1) + " 4", "4"},

@@ -71,13 +71,20 @@ func following(s string, i int) (word, int) {
 
 // words reads a spelled-out number.
 func words(s string, i int) (*big.Rat, int) {
+	if n := wordAt(s, i, "half a"); n > 0 {
+		if factor, end := scale(s, i+n, false); factor != 0 {
+			return big.NewRat(factor, 2), end
+		}
+	}
 	whole, end := cardinal(s, i)
 	if end == i {
 		return nil, i
 	}
 	value := new(big.Rat).SetInt64(whole)
 	if n := wordAt(s, end+1, "and a half"); n > 0 && s[end] == ' ' {
-		return value.Add(value, big.NewRat(1, 2)), end + 1 + n
+		factor, next := scale(s, end+1+n, false)
+		value.Add(value, big.NewRat(1, 2))
+		return value.Mul(value, big.NewRat(max(factor, 1), 1)), next
 	}
 	// "Three quarters" are coins and "two third graders" children, so a
 	// fraction agrees in number, and quarters need a hyphen or "of".
