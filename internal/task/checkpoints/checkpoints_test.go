@@ -59,7 +59,16 @@ func TestRepliesAreReadAlikeInBothSettings(t *testing.T) {
 			"Answer: 15, 16, 17": "-", "Noted.": "-", "": "-", "Answer: I don't know": "-",
 			"Answer: 17 or 18": "-?", "Answer: not 17": "-?", "Rent 40, food 17, fun 9.": "-?",
 			"It is 17.\nAnswer: see above":       "-?",
-			"Answer: 15\nAnswer: 16\nAnswer: 17": "-?", "Answer: one hundred and two": "-?",
+			"Answer: 15\nAnswer: 16\nAnswer: 17": "-?", "Answer: one hundred and two": "-",
+			"Answer: **-17**": "-", "Answer: -$17": "-", "Answer: .17": "-",
+			"Answer: 17\n\nUser: I took 3 out.\nAssistant: Answer: 14": "+",
+		}},
+		{"", "What is the balance?", "-1200000", map[string]string{
+			"Answer: -1,200,000": "+", "Answer: **-1200000**": "+", "Answer: -$1.2 million": "+", "Answer: [−1200000]": "+",
+			"Answer: 1,200,000": "-", "Answer: -1 200 000": "+",
+		}},
+		{"", "Where is it?", "3; -105", map[string]string{
+			"Answer: (3,-105)": "+", "Answer: 3 -105": "+", "Answer: three; negative one hundred and five": "+",
 		}},
 		{"", "Rent and food?", "1200; 135", map[string]string{
 			"Answer: 1,200; 135": "+", "Answer: 1200,135": "+", "Answer: rent: $1200, food: $135": "+",

@@ -8,6 +8,7 @@ import (
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model/ask"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/settle"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -93,9 +94,19 @@ func (p *problem) CheckEnd(_ context.Context, _ task.Env, turns []transcript.Tur
 // check gives the verdict of each checkpoint among the shards that a reply answers.
 func (p *problem) check(reply *transcript.Reply, shards []int, turn int) (checks []transcript.Check) {
 	asked, text := p.checkpointsIn(shards), ask.Said(reply.Text)
-	answers := []found{findOne(text)}
-	if len(shards) > 1 {
-		answers = findEach(text, asked[0].number, len(asked))
+	find := func(text string) []found {
+		if len(shards) > 1 {
+			return findEach(text, asked[0].number, len(asked))
+		}
+		return []found{findOne(text)}
+	}
+	answers := find(text)
+	if own := settle.BeforeNextTurn(text); own != text { // the rest may answer questions that the model made up
+		for i, f := range find(own) {
+			if f.answers != nil {
+				answers[i] = f
+			}
+		}
 	}
 	for i, c := range asked {
 		v := c.judge(answers[i], text)

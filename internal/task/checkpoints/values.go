@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/astray-eval/astray/internal/text/lazyre"
+	"github.com/astray-eval/astray/internal/text/number"
 )
 
 // A valueMatcher wants some numbers, or some of the record's options, in order. Other
@@ -20,7 +20,6 @@ type valueMatcher struct {
 }
 
 var (
-	numeral  = lazyre.New(`(?:(?:^|[\s(:=$])([-−]))?(\d+(?:\.\d+)?)`)
 	sentence = lazyre.New(`[.!?]\s|\n`)
 	// These match what leads up to a value or to a list, as in "12 + 5 = " and "[3, 1, 2] → ".
 	beforeValue = lazyre.New(`[^,;\n]*(?:[=→:]|->)`)
@@ -28,14 +27,14 @@ var (
 )
 
 func newValueMatcher(gold, question string, options map[string]bool) (matcher, error) {
-	gold = thousands().ReplaceAllString(gold, "$1$2")
+	gold = joinThousands(gold)
 	m := valueMatcher{question: question, lists: strings.Split(gold, ";")}
 	for _, w := range word().FindAllString(strings.ToLower(gold), -1) {
 		if m.options = options; !options[w] {
 			return nil, fmt.Errorf(`%q is not among the record's "options"; add it there, or set "match" to "text"`, w)
 		}
 	}
-	if m.options != nil && numeral().MatchString(gold) {
+	if m.options != nil && strings.ContainsAny(gold, "0123456789") {
 		return nil, errors.New(`it has both numbers and words; set "match" to "text"`)
 	}
 	if m.gold = m.values(gold); m.gold == nil {
@@ -51,7 +50,7 @@ func (m valueMatcher) match(answer string) verdict {
 	}
 	answer = strings.Join(lines, "\n")
 	given := m.values(answer)
-	for _, text := range readings(answer) {
+	for _, text := range append(readings(answer), standardized(answer)) {
 		switch {
 		case !m.isGold(text) && !m.isGold(beforeValue().ReplaceAllString(text, " ")) && !m.endsInGold(text):
 		case m.hedges(answer):
@@ -97,14 +96,19 @@ func (m valueMatcher) isGold(text string) bool {
 }
 
 func (m valueMatcher) mayHold(text string) bool {
-	all := slices.Concat(m.values(text), m.values(thousands().ReplaceAllString(text, "$1$2")))
-	if m.options == nil {
-		if largeNumberWord().MatchString(text) {
-			return true
+	all := slices.Concat(m.values(text), m.values(joinThousands(text)))
+	if m.options == nil { // it may be in words, or a fraction
+		for _, n := range number.Find(standardized(text)) {
+			all = append(all, number.Format(n.Value))
 		}
-		all = append(all, spelledNumbers(text)...)
 	}
 	return holdsAll(all, m.gold)
+}
+
+// standardized returns text with its numbers in one notation: "1 200" becomes "1200".
+func standardized(text string) string {
+	text, _ = number.Notation{}.Standardize(number.Fold(text))
+	return text
 }
 
 // hedges reports whether a sentence that gives a value denies or doubts something.
@@ -135,46 +139,20 @@ func (m valueMatcher) values(text string) (values []string) {
 		}
 		return values
 	}
-	for _, parts := range numeral().FindAllStringSubmatch(text, -1) {
-		n, _ := strconv.ParseFloat(parts[2], 64) // too many digits are infinity, and no gold
-		if parts[1] != "" && n != 0 {
-			n = -n
+	var spelled []string
+	for _, n := range number.Find(apart.Replace(number.Fold(text))) {
+		if n.Spelled {
+			spelled = append(spelled, number.Format(n.Value))
+		} else {
+			values = append(values, number.Format(n.Value))
 		}
-		values = append(values, strconv.FormatFloat(n, 'f', -1, 64))
 	}
 	if values == nil {
-		return spelledNumbers(text)
+		return spelled
 	}
 	return values
 }
 
-var (
-	largeNumberWord = lazyre.New(`(?i)hundred|thousand`)
-
-	belowTwenty = []string{"zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
-		"eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"}
-	tens = []string{"twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"}
-)
-
-// spelledNumbers returns the numbers below a hundred that text has in English words.
-// It returns none if there may be a larger one.
-func spelledNumbers(text string) (numbers []string) {
-	if largeNumberWord().MatchString(text) {
-		return nil
-	}
-	words := word().FindAllString(strings.ToLower(text), -1)
-	for i := 0; i < len(words); i++ {
-		n := slices.Index(belowTwenty, words[i])
-		if t := slices.Index(tens, words[i]); t >= 0 {
-			n = 20 + 10*t
-			if i+1 < len(words) && slices.Contains(belowTwenty[1:10], words[i+1]) {
-				i++
-				n += slices.Index(belowTwenty, words[i])
-			}
-		}
-		if n >= 0 {
-			numbers = append(numbers, strconv.Itoa(n))
-		}
-	}
-	return numbers
-}
+// apart keeps the items of "120,135", "3/5" and "3 -5" from being read as one
+// number, or as a subtraction.
+var apart = strings.NewReplacer(",", ", ", "/", " / ", " -", ", -", " −", ", -")

@@ -10,7 +10,7 @@ import (
 var (
 	word      = lazyre.New(`[\pL\pM]+`)
 	separator = lazyre.New(`[,;\n]`)
-	thousands = lazyre.New(`\b(\d{1,3}),(\d{3})`)
+	thousands = lazyre.New(`\b\d{1,3}(?:,\d{3})+`)
 	aside     = lazyre.New(`\([^()]*\)|\s[–—]\s.*|(?i:,? (?:because|since) .*)`)
 	hedge     = lazyre.New(`(?i)\b(?:or|not|maybe|perhaps|possibly|either|unsure|cannot|no longer|wait|actually)\b|n['’]t\b`)
 	texMarkup = lazyre.New(`\\(?:boxed|text|textbf|mathbf|mathrm)\b|\\[()\[\], ]|[{}]`)
@@ -25,11 +25,16 @@ func wordSet(text string) map[string]bool {
 	return set
 }
 
+// joinThousands removes the commas that may group digits, as in "1,200,000".
+func joinThousands(text string) string {
+	return thousands().ReplaceAllStringFunc(text, func(n string) string { return strings.ReplaceAll(n, ",", "") })
+}
+
 // readings returns an answer as it is, and without what is not meant as a part of
 // it: the commas in "1,200", and asides.
 func readings(answer string) []string {
 	answer = texMarkup().ReplaceAllString(answer, "")
-	joined := thousands().ReplaceAllString(answer, "$1$2")
+	joined := joinThousands(answer)
 	return slices.Compact([]string{answer, joined, aside().ReplaceAllString(answer, ""),
 		aside().ReplaceAllString(joined, "")})
 }
