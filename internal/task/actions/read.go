@@ -34,7 +34,8 @@ func (p *problem) read(reply string) task.Reading {
 		calls = unite(withoutAsides(reply, runs))
 	}
 	alone := len(last) == len(all) && len(calls) == len(all)
-	whole := !slices.ContainsFunc(calls, call.strange) && !mayHoldMore(reply, runs)
+	unclear := slices.ContainsFunc(calls, func(c call) bool { return c.guessed || c.strange() })
+	whole := !unclear && !mayHoldMore(reply, runs)
 	// JSON that names none of the functions may be no call at all.
 	onlyData := !slices.ContainsFunc(calls, func(c call) bool { return !c.respelled || p.functions[c.Name] != nil })
 	sure := alone && whole && !cited && !onlyData

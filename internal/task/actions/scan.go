@@ -16,6 +16,7 @@ type call struct {
 	start, end int
 	listed     bool  // it stands in square brackets
 	respelled  bool  // text is not the reply's, which has the call as data
+	guessed    bool  // it is data that stands among calls, and names no known function
 	err        error // why it could not be read to its end
 }
 

@@ -71,17 +71,38 @@ func (p *problem) brokenCall(name, args string) call {
 	return p.dataCall(name, pycall.Value{Kind: pycall.Other, Text: strconv.Quote(brief(args))})
 }
 
-// callsIn returns the calls in a JSON value, at any depth.
+// callsIn returns the calls in a JSON value, at any depth. What has the shape of
+// a call and stands beside one is taken for a call of an unknown function.
 func (p *problem) callsIn(v pycall.Value) (calls []call) {
 	if c, ok := p.objectCall(v); ok {
 		return []call{c}
 	}
+	var unknown []pycall.Arg // what may be other functions, each with its arguments
+	amongCalls := false
 	for i, item := range v.Items {
-		if v.Kind == pycall.Dict && item.Kind == pycall.Dict && p.isKeyedCall(v.Keys[i].Text, item) {
-			calls = append(calls, p.dataCall(v.Keys[i].Text, item))
-		} else {
-			calls = append(calls, p.callsIn(item)...)
+		keyed := v.Kind == pycall.Dict && item.Kind == pycall.Dict
+		if keyed && p.isKeyedCall(v.Keys[i].Text, item) {
+			calls, amongCalls = append(calls, p.dataCall(v.Keys[i].Text, item)), true
+			continue
 		}
+		switch inner := p.callsIn(item); {
+		case inner != nil:
+			calls, amongCalls = append(calls, inner...), amongCalls || v.Kind == pycall.List
+		case keyed: // "pay": {"amount": 5}
+			unknown = append(unknown, pycall.Arg{Name: v.Keys[i].Text, Value: item})
+		case v.Kind == pycall.List && len(item.Keys) == 1 && item.Items[0].Kind == pycall.Dict: // {"pay": {"amount": 5}}
+			unknown = append(unknown, pycall.Arg{Name: item.Keys[0].Text, Value: item.Items[0]})
+		case v.Kind == pycall.List && p.nameIndex(item) >= 0: // {"tool": "pay", "amount": 5}
+			unknown = append(unknown, pycall.Arg{Name: item.Items[p.nameIndex(item)].Text, Value: item})
+		}
+	}
+	if !amongCalls {
+		return calls
+	}
+	for _, u := range unknown {
+		c := p.dataCall(u.Name, u.Value)
+		c.guessed = true
+		calls = append(calls, c)
 	}
 	return calls
 }
