@@ -76,7 +76,7 @@ func (p *problem) Traits() task.Traits {
 	t.ChecksByLLM = slices.ContainsFunc(p.Turns, turn.judged)
 	t.Sampling.Temperature = cmp.Or(p.Temperature, t.Sampling.Temperature)
 	t.Sampling.MaxTokens = cmp.Or(t.Sampling.MaxTokens, usualLimit)
-	t.Revisions.Grading = grading + math.Grading
+	t.Revisions.Grading = grading + math.Grading + ifeval.Grading
 	t.Answer = p.benchmark.answer
 	return t
 }

@@ -13,6 +13,10 @@ import (
 	"github.com/astray-eval/astray/internal/text/safetext"
 )
 
+// Grading counts the changes to this package's verdicts. A task that uses it adds
+// this to its own revision.
+const Grading = 0
+
 // A Dialect is a benchmark's reading of IFEval's instructions.
 type Dialect int
 

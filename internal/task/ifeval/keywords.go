@@ -48,11 +48,11 @@ func hasKeywords(keywords []string) test {
 	}
 }
 
-func lacksWords(words []string) test {
+func lacksWords(words []string, isBoundary boundary) test {
 	return func(text string) Result {
 		text = strings.ToLower(text)
 		for _, word := range words {
-			if hasWord(text, strings.ToLower(word)) {
+			if hasWord(text, strings.ToLower(word), isBoundary) {
 				return Result{Why: "it has " + quote(word)}
 			}
 		}
@@ -61,22 +61,38 @@ func lacksWords(words []string) test {
 }
 
 // hasWord reports whether word occurs between two word boundaries.
-func hasWord(text, word string) bool {
+func hasWord(text, word string, isBoundary boundary) bool {
 	for from := 0; ; from++ {
 		i := strings.Index(text[from:], word)
 		if i < 0 {
 			return false
 		}
-		if from += i; isBoundary(text, from) && isBoundary(text, from+len(word)) {
+		if from += i; isBoundary.at(text, from) && isBoundary.at(text, from+len(word)) {
 			return true
 		}
 	}
 }
 
-func isBoundary(text string, at int) bool {
-	before, _ := utf8.DecodeLastRuneInString(text[:at])
-	after, _ := utf8.DecodeRuneInString(text[at:])
-	return isWordRune(before) != isWordRune(after)
+// A boundary reports whether a word may start or end between two characters.
+type boundary func(before, after rune) bool
+
+func (b boundary) at(text string, i int) bool {
+	before, _ := utf8.DecodeLastRuneInString(text[:i])
+	after, _ := utf8.DecodeRuneInString(text[i:])
+	return b(before, after)
+}
+
+// pythonBoundary is Python's \b.
+func pythonBoundary(before, after rune) bool { return isWordRune(before) != isWordRune(after) }
+
+// wordBoundary is the same for a word of English. It also fits "C++", words with
+// vowel signs, and scripts with no spaces.
+func wordBoundary(before, after rune) bool {
+	joins := func(r rune) bool {
+		return (isWordRune(r) || unicode.IsMark(r) && !unicode.Is(unicode.Inherited, r)) &&
+			!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+	}
+	return !joins(before) || !joins(after)
 }
 
 // isWordRune is Python's \w, which leaves out combining marks.

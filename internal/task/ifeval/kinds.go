@@ -8,7 +8,7 @@ import (
 var originalKinds = sync.OnceValue(func() map[string]kind {
 	return map[string]kind{
 		"keywords:existence":       func(a *arguments) test { return hasKeywords(a.texts("keywords")) },
-		"keywords:forbidden_words": func(a *arguments) test { return lacksWords(a.texts("forbidden_words")) },
+		"keywords:forbidden_words": forbiddenWords(wordBoundary),
 		"keywords:frequency": func(a *arguments) test {
 			keyword := a.text("keyword")
 			return occurs(keyword, matchCounter(keyword), a.bound("frequency", "relation"))
@@ -89,6 +89,10 @@ var mtEvalKinds = sync.OnceValue(func() map[string]kind {
 
 // plain is the kind of a test that takes no arguments.
 func plain(t test) kind { return func(*arguments) test { return t } }
+
+func forbiddenWords(b boundary) kind {
+	return func(a *arguments) test { return lacksWords(a.texts("forbidden_words"), b) }
+}
 
 func numberSentences(a *arguments) test {
 	return a.bound("num_sentences", "relation").on(Sentences, "sentence")

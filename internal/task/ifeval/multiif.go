@@ -12,6 +12,7 @@ import (
 var multiIFKinds = sync.OnceValue(func() map[string]kind {
 	k := maps.Clone(originalKinds())
 	k["startend:quotation"] = plain(isQuoted(`""`, "“”", "「」"))
+	k["keywords:forbidden_words"] = forbiddenWords(pythonBoundary) // as its published scores have it
 	// A translated letter may be several characters, as Hindi's are with a vowel sign.
 	k["keywords:letter_frequency"] = func(a *arguments) test { return letterFrequency(a, a.text("letter")) }
 	k["length_constraints:number_words"] = func(a *arguments) test {
