@@ -61,13 +61,25 @@ func (c *Conversation) Summaries() []TurnSummary {
 
 // RestsOnCutOff reports whether the last attempt in the turns, or a reply after
 // it, was cut off by the token limit. The score is then in doubt.
+//
+// With no attempt any reply counts, unless checks score the turns: then only those
+// that they score count, and the last.
 func RestsOnCutOff(turns []TurnSummary) bool {
-	for _, t := range slices.Backward(turns) {
+	byChecks := slices.ContainsFunc(turns, TurnSummary.checked) &&
+		!slices.ContainsFunc(turns, func(t TurnSummary) bool { return t.Graded })
+	for i, t := range slices.Backward(turns) {
+		if byChecks && !t.checked() && i < len(turns)-1 {
+			continue
+		}
 		if t.CutOff || t.Graded {
 			return t.CutOff
 		}
 	}
 	return false
+}
+
+func (t TurnSummary) checked() bool {
+	return slices.ContainsFunc(t.Others, func(v NamedValue) bool { return v.Name == ChecksScore })
 }
 
 func (t Turn) summary() TurnSummary {

@@ -39,6 +39,8 @@ func (p *problem) newAnswerReader(accepted []string) answerReader {
 	for _, answer := range accepted {
 		if a := parseAmount(answer, p.prompt, p.Rec.Shards); a != nil {
 			readers = append(readers, withLetters(a, p.prompt))
+		} else if spelling(answer) == nil {
+			readers = append(readers, marks(strings.TrimSpace(answer)))
 		} else {
 			texts = append(texts, answer)
 		}
@@ -81,6 +83,23 @@ func (a anyOf) combine(find func(answerReader, string) finding, text string) fin
 	}
 	return f
 }
+
+// marks reads replies whose answer is only punctuation, such as "*" or ";". Any
+// sentence may have that, so only a reply with nothing else surely commits to it.
+type marks string
+
+func (m marks) wanted() string { return "the sign or signs that the reply finally commits to" }
+
+func (m marks) read(reply string) finding {
+	if !strings.Contains(reply, string(m)) {
+		return finding{anyText: true} // it may have the sign's name
+	}
+	reply = strings.TrimSpace(reply)
+	alone := reply == string(m) || strings.Trim(reply, "`") == string(m)
+	return finding{commits: true, answer: reply, right: true, sure: alone}
+}
+
+func (m marks) grade(answer string) finding { return m.read(answer) }
 
 // A letteredAmount is an amount that is also one of the prompt's lettered options.
 type letteredAmount struct {

@@ -100,6 +100,26 @@ func TestAChoiceIsWhatTheReplyCommitsTo(t *testing.T) {
 	}.run(t)
 }
 
+func TestAnInventedTurnIsNoAnswer(t *testing.T) {
+	const sequel = "What sinks?\nThe answer is D."
+	answerCase{prompt: balloon, answer: "B", likely: []string{
+		"B.\n\nUser: " + sequel, "B.\n\nQuestion: " + sequel, "B<|im_end|>\n<|im_start|>user\n" + sequel,
+		"B.<|endoftext|>" + sequel,
+	}}.run(t)
+}
+
+func TestAValueMayBeOnlyPunctuation(t *testing.T) {
+	answerCase{
+		prompt: "Which sign multiplies in Go?", answer: "*",
+		pass: []string{"*", "`*`"}, likely: []string{"Use * for that."}, hard: []string{"An asterisk."},
+	}.run(t)
+	for _, value := range []string{"```", ",", "."} {
+		if v := grade(t, invitation(t, `[{"contains": "`+value+`"}]`), task.Env{}, "Lunch"); v.Score != 0 {
+			t.Errorf("contains %q: %+v", value, v)
+		}
+	}
+}
+
 func TestYesOrNo(t *testing.T) {
 	answerCase{
 		prompt: "May I bring a dog into the museum? Answer yes or no.", answer: "no",

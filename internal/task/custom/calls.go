@@ -111,7 +111,8 @@ func (c *callCheck) test(all []call, from int, list []check) result {
 	case c.forbids:
 		return result{note: "it called " + matching[0].String(), rival: true}
 	case c.times > 0 && len(matching) > c.times:
-		r, first, last := result{note: "it was called " + number.Plural(len(matching), "time"), rival: true}, matching[0], matching[len(matching)-1]
+		r := result{note: "it was called " + number.Plural(len(matching), "time"), rival: true}
+		first, last := matching[0], matching[len(matching)-1]
 		if again, _ := tool.ParsePattern([]byte(last.Arguments)); first.turn < last.turn && !again.Matches(first.Arguments) {
 			r.early = first.turn // it had to be made again with other arguments
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/astray-eval/astray/internal/task/settle"
 	"github.com/astray-eval/astray/internal/text/lazyre"
 	"github.com/astray-eval/astray/internal/text/prose"
 )
@@ -12,24 +13,28 @@ import (
 // read finds the option that a reply commits to. Which options are accepted has
 // no part in that; it only tells whether another reading would change the score.
 func (c *choice) read(reply string) finding {
-	text := prose.Tail(reply)
-	if strings.Contains(text, "~~") {
-		text = struckText().ReplaceAllString(text, "")
+	reply = prose.Tail(reply)
+	whole, own := c.readText(reply), settle.BeforeNextTurn(reply)
+	if at := nextQuestion().FindStringIndex(own); at != nil {
+		own = own[:at[0]]
 	}
-	text = strings.TrimSpace(withoutMarkdown(text))
-	if at := nextTurn().FindStringIndex(text); at != nil {
-		// What follows may be a turn that the model made up.
-		if f := c.readTokens(tokenize(text[:at[0]])); f.commits && f.sure {
-			f.sure = f.right == c.readTokens(tokenize(text)).right
+	if own != reply { // the rest may be a turn that the model made up
+		if f := c.readText(own); f.commits && f.sure {
+			f.sure = f.right == whole.right
 			return f
 		}
 	}
-	return c.readTokens(tokenize(text))
+	return whole
 }
 
-var nextTurn = lazyre.New(`\n(Q|Question|User|Human) ?:`)
+var nextQuestion = lazyre.New(`\n[#>*_ ]*(?:Q|Question)[*_]* ?:`)
 
-func (c *choice) readTokens(t tokens) finding {
+// readText is read for the text of one turn.
+func (c *choice) readText(text string) finding {
+	if strings.Contains(text, "~~") {
+		text = struckText().ReplaceAllString(text, "")
+	}
+	t := tokenize(strings.TrimSpace(withoutMarkdown(text)))
 	all := c.mentions(t)
 	best, sure := c.settle(t, all)
 	if best < 0 {

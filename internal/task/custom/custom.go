@@ -13,12 +13,13 @@ import (
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/judge"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/ifeval"
 	"github.com/astray-eval/astray/internal/task/math"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-// grading counts the changes to how this package reads and grades.
-const grading = 1
+// grading counts the changes to how this package, and those that it uses, read and grade.
+const grading = 1 + math.Grading + ifeval.Grading
 
 // maxChecks bounds the work of grading one reply.
 const maxChecks = 1000
@@ -91,7 +92,7 @@ func (p *problem) Traits() task.Traits {
 	traits.GradeByLLM = slices.ContainsFunc(p.checks, check.needsJudge)
 	traits.MoreQuestions += max(countRated(p.checks)+min(p.count(kindRubric), 1)-1, 0)
 	traits.GradeIsSlow = traits.GradeIsSlow || p.count(kindCommand) > 0
-	traits.Revisions.Grading = grading + math.Grading
+	traits.Revisions.Grading = grading
 	switch reader := p.soleAnswer(); {
 	case traits.ChecksOnly:
 	case reader != nil:

@@ -8,7 +8,6 @@ import (
 
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/task"
-	"github.com/astray-eval/astray/internal/task/math"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -49,7 +48,7 @@ func LoadScript(rec *data.Record) (task.Problem, error) {
 func (s script) Traits() task.Traits {
 	t := s.traits
 	t.Scripted, t.PlayAll, t.ChecksOnly = s.Rec.Script.Goal == "", true, true
-	t.Revisions.Grading = grading + math.Grading
+	t.Revisions.Grading = grading
 	return t
 }
 

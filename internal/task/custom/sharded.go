@@ -80,11 +80,14 @@ func (p *problem) CheckEnd(ctx context.Context, env task.Env, turns []transcript
 
 // answerVerdict words the answer that stands as one check.
 func answerVerdict(answer transcript.Score, turns []transcript.Turn) transcript.Check {
-	verdict := transcript.Check{Name: "the checks on the answer", Passed: *answer.Value == 1, Unsure: !answer.Sure, Why: "no reply gives one"}
+	verdict := transcript.Check{Name: "the checks on the answer", Passed: *answer.Value == 1, Unsure: !answer.Sure}
 	for _, t := range turns {
 		if g := t.Grade(); g != nil && g.Value != nil {
 			verdict.Why = g.Why
 		}
+	}
+	if verdict.Why == "" {
+		verdict.Why, verdict.Unsure = "no reply gives one", verdict.Unsure || anyCutOff(turns)
 	}
 	return verdict
 }

@@ -92,14 +92,20 @@ func (a *agent) apply(ctx context.Context, env task.Env, list []check, s scope) 
 	if err := applyRated(ctx, env, list, results, func() judge.Case { return judge.CaseOf(a.system, s.turns) }); err != nil {
 		return nil, err
 	}
-	if last := s.turns[len(s.turns)-1].Reply(); last.Finish == chat.CutOff {
-		for i, r := range results {
-			if !r.pass && !list[i].brokenBy(r) {
-				results[i].unsure, results[i].note = true, "the reply was cut off by the token limit"
-			}
+	for i, c := range list {
+		from := s.textFrom
+		if c.calls != nil || c.needsJudge() {
+			from = s.callsFrom
+		}
+		if r := &results[i]; !r.pass && !c.brokenBy(*r) && anyCutOff(s.turns[from-1:]) {
+			r.unsure, r.note = true, "the reply was cut off by the token limit"
 		}
 	}
 	return results, nil
+}
+
+func anyCutOff(turns []transcript.Turn) bool {
+	return slices.ContainsFunc(turns, func(t transcript.Turn) bool { return t.Reply().Finish == chat.CutOff })
 }
 
 // findsText reports whether the check looks for text anywhere, and not for an answer.
