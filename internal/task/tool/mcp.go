@@ -137,8 +137,8 @@ func (s *server) fail(err error, timeout time.Duration) error {
 	} else if strings.Contains(err.Error(), "invalid character") { // the SDK does not wrap its decoder's error
 		err = errors.New("its standard output is for MCP alone, and has other text; print to standard error")
 	}
-	log := secret.NewSet(secret.Possible()).Remove(s.process.Ended())
-	return fmt.Errorf("the MCP server %q failed: %w. It %s", s.name, err, log)
+	said := fmt.Sprintf("%v. It %s", err, s.process.Ended()) // either may quote a secret that it inherited
+	return fmt.Errorf("the MCP server %q failed: %s", s.name, secret.NewSet(secret.Possible()).Remove(said))
 }
 
 // stop ends the server. It may be called again.
