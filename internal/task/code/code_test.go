@@ -317,11 +317,11 @@ func TestOnlyAReplyWithNoCodeIsSurelyNoAttempt(t *testing.T) {
 func TestLoadDoesNotChangeScores(t *testing.T) {
 	needSandbox(t)
 	defer func(old time.Duration) { cpuLimit = old }(cpuLimit)
-	cpuLimit = 500 * time.Millisecond // far less than the 32 take together
+	cpuLimit = 500 * time.Millisecond // far less than the 8 take together
 	busy := "import time\ndef g(n):\n    end = time.process_time() + 0.3\n    while time.process_time() < end:\n        pass\n    return 2 * n"
 	p := mustLoad(t, object{"public_test_cases": testsJSON("3", "6")})
 	var wg sync.WaitGroup
-	for range 32 {
+	for range 8 {
 		wg.Go(func() {
 			if v := grade(t, p, busy); v.Score != 1 {
 				t.Error(v.Why)

@@ -37,10 +37,11 @@ func confineCommand(cmd *exec.Cmd, py *python) error {
 }
 
 const (
-	read       = landlock.AccessFSReadFile | landlock.AccessFSReadDir
-	execute    = landlock.AccessFSReadFile | landlock.AccessFSExecute
-	write      = landlock.AccessFSWriteFile | landlock.AccessFSTruncate
-	create     = landlock.AccessFSMakeReg | landlock.AccessFSMakeDir | landlock.AccessFSRemoveFile | landlock.AccessFSRemoveDir | landlock.AccessFSRefer
+	read    = landlock.AccessFSReadFile | landlock.AccessFSReadDir
+	execute = landlock.AccessFSReadFile | landlock.AccessFSExecute
+	write   = landlock.AccessFSWriteFile | landlock.AccessFSTruncate
+	create  = landlock.AccessFSMakeReg | landlock.AccessFSMakeDir |
+		landlock.AccessFSRemoveFile | landlock.AccessFSRemoveDir | landlock.AccessFSRefer
 	fileRights = execute | write // the others apply only to folders
 )
 

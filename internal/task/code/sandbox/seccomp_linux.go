@@ -81,13 +81,14 @@ var filter = sync.OnceValues(func() ([]byte, error) {
 		_, ok := info.SyscallNames[name]
 		return !ok
 	}
+	conditional := slices.DeleteFunc(guarded(), func(c seccomp.NameWithConditions) bool { return absent(c.Name) })
 	policy := seccomp.Policy{
 		DefaultAction: seccomp.ActionErrno,
 		Syscalls: []seccomp.SyscallGroup{
 			// A filter cannot read clone3's flags. This error sends the C library back to clone.
 			{Action: seccomp.ActionErrno | seccomp.Action(unix.ENOSYS), Names: []string{"clone3"}},
 			{Action: seccomp.ActionAllow, Names: slices.DeleteFunc(strings.Fields(harmless), absent)},
-			{Action: seccomp.ActionAllow, NamesWithCondtions: slices.DeleteFunc(guarded(), func(c seccomp.NameWithConditions) bool { return absent(c.Name) })},
+			{Action: seccomp.ActionAllow, NamesWithCondtions: conditional},
 		},
 	}
 	program, err := policy.Assemble()
