@@ -45,14 +45,15 @@ var apis = map[string]api{
 func (p *Pool) newClient(t target, c wire.Config) chat.Model {
 	a := apis[t.provider]
 	switch {
+	case t.Local:
+		return openai.New(c)
 	case a.responses == nil || t.API == ChatAPI:
 		return a.client(c)
 	case t.API == ResponsesAPI:
 		return a.responses(c)
 	}
 	return &responses.Fallback{
-		Chat: a.client(c), Responses: a.responses(c), Extra: c.Extra, Serving: p.opts.Serving,
-		Warn: func(text string) { p.opts.Warn(t.Spec + " " + text) },
+		Chat: a.client(c), Responses: a.responses(c), Extra: c.Extra, Serving: p.opts.Serving, Warn: p.warnOf(t),
 	}
 }
 

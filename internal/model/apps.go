@@ -32,7 +32,7 @@ func (p *Pool) startApp(t target) (backend, error) {
 	}
 	p.closers = append(p.closers, closerFunc(func() error {
 		if warning := a.Warning(); warning != "" {
-			p.opts.Warn(t.Spec + " " + warning)
+			p.warnOf(t)(warning)
 		}
 		return a.Close()
 	}))

@@ -18,7 +18,6 @@ import (
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model/fault"
 	"github.com/astray-eval/astray/internal/model/local"
-	"github.com/astray-eval/astray/internal/model/openai"
 	"github.com/astray-eval/astray/internal/model/redact"
 	"github.com/astray-eval/astray/internal/model/retry"
 	"github.com/astray-eval/astray/internal/model/wire"
@@ -135,12 +134,17 @@ func (p *Pool) open(ctx context.Context, t target) (chat.Model, error) {
 	if t.provider == "app" {
 		return endpoint.Blame(m), nil
 	}
-	warn := func(text string) { p.opts.Warn(t.Spec + " " + text) }
+	warn := p.warnOf(t)
 	m = watchTruncation(endpoint.Blame(negotiate(m, warn, p.opts.Serving)), warn)
 	if !p.opts.Serving {
 		m = mendToolUse(watchReasoning(m, warn))
 	}
 	return m, nil
+}
+
+// warnOf returns the function that warns of t. Its text follows the model's name.
+func (p *Pool) warnOf(t target) func(string) {
+	return func(text string) { p.opts.Warn(t.Spec + " " + text) }
 }
 
 // keys returns the secrets in the environment, with the key of each configured model.
@@ -197,7 +201,7 @@ func (p *Pool) backend(ctx context.Context, t target) (backend, error) {
 	case c.Official:
 		advice = "check your network connection, and HTTPS_PROXY if you need one"
 	}
-	m := timed(p.newClient(t, c.Config), cmp.Or(t.Timeout, timeout))
+	m := timed(p.checkedClient(t, c.Config), cmp.Or(t.Timeout, timeout))
 	return backend{model: m, secrets: c.secrets, unsent: c.unsent, keyAdvice: c.keyAdvice,
 		unreachable: "cannot reach " + c.BaseURL + ": " + advice}, nil
 }
@@ -215,15 +219,24 @@ func (p *Pool) startLocal(ctx context.Context, t target) (backend, error) {
 		}
 		p.servers[key], p.closers = server, append(p.closers, server)
 	}
-	m := openai.New(wire.Config{
+	m := p.checkedClient(t, wire.Config{
 		Name: t.name, Author: t.provider, // the name may be a path, which differs between workers
 		BaseURL: server.URL, Key: server.Key, HTTP: p.http, ReasoningEffort: t.ReasoningEffort, Extra: t.Extra,
 	})
-	if m = timed(unnamed(m), cmp.Or(t.Timeout, localTimeout)); !p.opts.Serving {
-		m = server.CheckTools(m)
+	return backend{
+		model:       server.Pin(timed(unnamed(m), cmp.Or(t.Timeout, localTimeout))),
+		secrets:     []string{server.Key},
+		unreachable: "llama-server does not answer: run the same command again",
+	}, nil
+}
+
+// checkedClient returns t's client. In a run, it makes sure that a llama-server shows its model the tools.
+func (p *Pool) checkedClient(t target, c wire.Config) chat.Model {
+	newClient := func(c wire.Config) chat.Model { return p.newClient(t, c) }
+	if p.opts.Serving {
+		return newClient(c)
 	}
-	m = server.Pin(m)
-	return backend{model: m, secrets: []string{server.Key}, unreachable: "llama-server does not answer: run the same command again"}, nil
+	return local.CheckTools(c, t.Local, newClient, p.warnOf(t))
 }
 
 // unnamed drops the model's name from next's replies. That of llama-server is a file's.

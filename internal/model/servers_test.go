@@ -96,6 +96,13 @@ func TestAgainstLlamaServer(t *testing.T) {
 			f := &fake{t: t, spec: spec, api: d.api}
 			_, err := f.open(f.configured(model.ModelConfig{APIKeyEnv: "WRONG_KEY"})).Complete(t.Context(), turns("q"))
 			says(t, err, "check the API key in WRONG_KEY")
+
+			req := withTools(turns("q"))
+			req.MaxTokens = 1
+			opts := f.configured(model.ModelConfig{APIKeyEnv: "RIGHT_KEY"})
+			opts.Patience = time.Minute
+			_, err = f.open(opts).Complete(t.Context(), req)
+			says(t, err, "its chat template has no place for tools")
 		})
 	}
 }

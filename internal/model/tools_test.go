@@ -192,6 +192,7 @@ func TestCallThatTheServerLostIsDrawnAgain(t *testing.T) {
 		req.Seed = new(int64(5))
 		equal(t, "calls after "+c.lost.body, len(f.ask(req).ToolCalls), 1)
 		equal(t, "the same seed", f.last().at(c.seed) == f.seen()[0].at(c.seed), false)
+		equal(t, "warned", strings.Contains(fmt.Sprint(f.warnings), "drawn again"), true)
 	}
 }
 
@@ -282,15 +283,45 @@ func TestLocalModelGetsToolsOrRefusesThem(t *testing.T) {
 	equal(t, "calls", reply.Usage.Calls, 1)
 }
 
+func TestLlamaServerOfTheUserMustShowItsModelTheTools(t *testing.T) {
+	for _, c := range []struct {
+		template     response
+		stops, warns string
+	}{
+		{template: response{body: `{"prompt":"probe_tool probe_call probe_result"}`}},
+		{template: response{body: `{"prompt":"probe_tool probe_call"}`}, stops: "no place for the results of tools"},
+		{template: response{status: 500, body: `{"error":"bad role"}`}, stops: "its chat template fails"},
+		{template: response{status: 404}, warns: "does not show its chat template"},
+	} {
+		f := openaiDialect.serveFunc(t, func(_ int, r request) response {
+			if r.URL.Path == "/apply-template" {
+				return c.template
+			}
+			return response{body: openaiDialect.text("hi"), header: map[string]string{"Server": "llama.cpp"}}
+		})
+		m := f.open(model.Options{})
+		reply, err := m.Complete(t.Context(), withTools(turns("q")))
+		equal(t, "calls", reply.Usage.Calls, 1)
+		if equal(t, "stops", fault.Stops(err), c.stops != ""); err != nil {
+			says(t, err, c.stops)
+			continue
+		}
+		_, err = m.Complete(t.Context(), withTools(turns("q")))
+		must(t, err)
+		equal(t, "requests", len(f.seen()), 3)
+		equal(t, "warned", len(f.warnings) == 1 && strings.Contains(f.warnings[0], c.warns), c.warns != "")
+	}
+}
+
 func TestAppTellsOfItsToolsWithoutItsSecrets(t *testing.T) {
 	t.Setenv("APP_KEY", key)
 	f := openaiDialect.serve(t, response{body: fmt.Sprintf(
 		`{"text":"Done.","used":[{"name":%[1]q,"args":{"key":%[1]q},"result":%[1]q}]}`, key)})
 	var warnings []string
 	apps := map[string]app.Config{"plain": {URL: f.url, Reply: "text"}}
-	for _, path := range []string{"used", "wrong"} {
-		apps[path] = app.Config{URL: f.url + "?key=${APP_KEY}", Reply: "text", ToolCalls: path}
-	}
+	apps["used"] = app.Config{URL: f.url + "?key=${APP_KEY}", Reply: "text", ToolCalls: "used"}
+	silent := openaiDialect.serve(t, response{body: `{"text":"Done."}`})
+	apps["wrong"] = app.Config{URL: silent.url, Reply: "text", ToolCalls: "wrong"}
 	pool := model.NewPool(model.Options{Apps: apps, Warn: func(text string) { warnings = append(warnings, text) }})
 	for name, want := range map[string]string{
 		"plain": "[]", "wrong": "[]", "used": `[{[redacted] {"key":"[redacted]"} [redacted]}]`,

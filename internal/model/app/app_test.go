@@ -284,3 +284,31 @@ func TestFingerprintFollowsAllButCredentials(t *testing.T) {
 		t.Error("two apps would share results")
 	}
 }
+
+func TestFingerprintFollowsANumberThatIsNamedLikeACredential(t *testing.T) {
+	seen := map[string]bool{}
+	for _, limit := range []string{"200", "4000"} {
+		t.Setenv("APP_MAX_TOKENS", limit)
+		seen[Config{Env: map[string]string{"MAX_TOKENS": limit}}.Fingerprint()] = true
+		seen[Config{Headers: map[string]string{"Max-Tokens": "${APP_MAX_TOKENS}"}}.Fingerprint()] = true
+		seen[Config{URL: "?limit=${APP_MAX_TOKENS}"}.Fingerprint()] = true
+	}
+	if len(seen) != 6 {
+		t.Errorf("6 apps have %d fingerprints", len(seen))
+	}
+}
+
+func TestMisspeltQueryIsNoEmptyReply(t *testing.T) {
+	for path, body := range map[string]string{
+		"#.txt":                     `[{"text":"a"}]`,
+		`$.said.#(by=="bot")#.text`: `{"said":[{"by":"assistant","text":"a"}]}`,
+	} {
+		a, _ := open(t, Config{Reply: path}, jsonReply(body))
+		_, err := a.Complete(t.Context(), talk("", "q"))
+		wantFault(t, err, fault.Fatal, `correct the app's "reply" path`)
+	}
+	a, _ := open(t, Config{Reply: "#.text"}, jsonReply(`[]`))
+	if reply := complete(t, a, talk("", "q")); reply.Text != "" {
+		t.Errorf("an app that said nothing gave %q", reply.Text)
+	}
+}

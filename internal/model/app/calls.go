@@ -13,16 +13,17 @@ import (
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/model/fault"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 // readCalls takes the calls in a JSON document.
 func (c *call) readCalls(doc []byte) error {
 	path := c.cfg.ToolCalls
+	if path != "" && c.elsewhere == "" && !c.listsCalls.Load() {
+		c.elsewhere = findCalls(doc, path[strings.LastIndexByte(path, '.')+1:])
+	}
 	v := lookup(doc, path)
 	if !v.Exists() {
-		if path != "" && c.elsewhere == "" && !c.listsCalls.Load() {
-			c.elsewhere = findCalls(gjson.ParseBytes(doc), path[strings.LastIndexByte(path, '.')+1:], 0)
-		}
 		return nil
 	}
 	c.hasPath = true
@@ -40,38 +41,63 @@ func (c *call) readCalls(doc []byte) error {
 	return nil
 }
 
-// findCalls returns the path of the first calls under the given key or a usual one, or "".
-func findCalls(v gjson.Result, wanted string, depth int) string {
+// findCalls returns the path of the first thing in doc that looks like calls, or "".
+// Wanted is the key under which the config expects them.
+func findCalls(doc []byte, wanted string) string {
+	root := gjson.ParseBytes(doc)
+	if looksLikeCalls(root, false) {
+		return "@this"
+	}
+	return findCallsBelow(root, wanted, 0)
+}
+
+var callsKey = lazyre.New(`(?i)calls$|tools?_?(use|called|invocation)|used_?tools`)
+
+func findCallsBelow(v gjson.Result, wanted string, depth int) string {
 	const deepest = 6
 	if v.Type != gjson.JSON || depth > deepest {
 		return ""
 	}
 	for key, value := range v.ForEach {
-		if key.Str == wanted || key.Str == "tool_calls" || key.Str == "toolCalls" {
-			if uses, _ := parseUses(value); len(uses) > 0 && uses[0].Name != "" && value.Type == gjson.JSON {
-				return key.Str
-			}
+		if value.Type != gjson.JSON {
+			continue
 		}
-		if rest := findCalls(value, wanted, depth+1); rest != "" {
-			return cmp.Or(key.Str, fmt.Sprint(key.Num)) + "." + rest
+		step := cmp.Or(key.Str, fmt.Sprint(key.Num))
+		if looksLikeCalls(value, key.Str == wanted || callsKey().MatchString(key.Str)) {
+			return step
+		}
+		if rest := findCallsBelow(value, wanted, depth+1); rest != "" {
+			return step + "." + rest
 		}
 	}
 	return ""
 }
 
+// looksLikeCalls reports whether v is a call, or a list that begins with one. Many things
+// have a name, so it needs arguments too, unless v is under a key that suggests calls.
+func looksLikeCalls(v gjson.Result, suggested bool) bool {
+	uses, _ := parseUses(v)
+	if len(uses) == 0 || uses[0].Name == "" {
+		return false
+	}
+	item := gjson.Parse(uses[0].raw)
+	return suggested || item.Get("type").Str == "tool_use" ||
+		first(item, []string{"function.arguments", "arguments", "args", "tool_input"}).Exists()
+}
+
 // toolsUsed returns the calls of a whole response.
 func (c *call) toolsUsed() ([]chat.ToolUse, error) {
 	used, err := c.tools.done()
-	if err == nil && !c.hasPath && c.elsewhere != "" && !c.listsCalls.Load() {
-		err = fmt.Errorf("nothing is there, but there are calls at %q", c.elsewhere)
-	}
 	if err != nil {
 		return nil, c.unreadable(err)
 	}
-	// A query gives an empty list even if it is misspelt.
-	if isQuery := strings.ContainsAny(c.cfg.ToolCalls, "#@"); len(used) > 0 || c.hasPath && !isQuery {
+	isQuery := strings.ContainsAny(c.cfg.ToolCalls, "#@") // which gives an empty list even if it is misspelt
+	switch {
+	case len(used) > 0 || c.hasPath && !isQuery:
 		c.listsCalls.Store(true)
 		c.readsCalls.CompareAndSwap(false, len(used) > 0)
+	case c.elsewhere != "" && !c.listsCalls.Load():
+		return nil, c.unreadable(fmt.Errorf("nothing is there, but there are calls at %q", c.elsewhere))
 	}
 	return used, nil
 }

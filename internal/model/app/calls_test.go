@@ -126,6 +126,25 @@ func TestWrongPathOfCallsDoesNotPassInSilence(t *testing.T) {
 			t.Errorf("%s: got %v", path, err)
 		}
 	}
+	for _, c := range []struct {
+		path, at string
+		response canned
+	}{
+		{"cals", "calls", withCalls(`["f"]`)},
+		{"calls", "tools_used", jsonReply(`{"text":"Done.","tools_used":[{"name":"f"}]}`)},
+		{"calls", "trace.0.act", jsonReply(`{"text":"Done.","trace":[{"act":{"name":"f","args":{"a":1}}}]}`)},
+		{"steps.#.misspelt", "steps", jsonReply(`{"text":"Done.","steps":[{"tool":"f","tool_input":"x"}]}`)},
+		{"call", "@this", events(`{"type":"tool","name":"f","arguments":"{}"}`)},
+	} {
+		a, _ := open(t, Config{Reply: "text", ToolCalls: c.path}, c.response)
+		_, err := a.Complete(t.Context(), talk("", "q"))
+		wantFault(t, err, fault.Fatal, fmt.Sprintf("there are calls at %q", c.at))
+	}
+	const noCalls = `{"text":"Hi.","user":{"name":"Ann"},"calls_made":2,"tags":["f"],"run":{"name":"bot","input":"q"},
+		"tools":[{"name":"f","parameters":{"type":"object"}}]}`
+	a, _ := open(t, Config{Reply: "text", ToolCalls: "calls"}, jsonReply(noCalls))
+	complete(t, a, talk("", "q"))
+
 	for path, warns := range map[string]bool{"": false, "calls": false, "cals": true, "calls.#.misspelt": true} {
 		a, _ := open(t, Config{Reply: "text", ToolCalls: path}, withCalls(`[]`))
 		before := a.Warning()

@@ -10,6 +10,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 // A Config describes an application, as docs/guides/your-app.md does. Its
@@ -53,7 +55,7 @@ func (c Config) Fingerprint() string {
 	c.Headers, c.Env, c.Concurrent = withoutCredentials(headers), withoutCredentials(env), false
 	text, _ := json.Marshal(c) // Check refuses a body that is not JSON
 	sum := sha256.Sum256([]byte(variable().ReplaceAllStringFunc(string(text), func(ref string) string {
-		if name := variableName(ref); !isCredential(name) {
+		if name := variableName(ref); !isCredential(name) || isSetting(ref) {
 			return os.Getenv(name)
 		}
 		return ref
@@ -68,10 +70,20 @@ func isCredential(name string) bool {
 		func(word string) bool { return strings.Contains(name, word) })
 }
 
+var setting = lazyre.New(`(?i)^(true|false|[\d.]{1,6})$`)
+
+// isSetting reports whether a value, or the ${ENV} that it names, is a small number
+// or a truth value. That is no credential, even under a name such as MAX_TOKENS.
+func isSetting(value string) bool {
+	return setting().MatchString(variable().ReplaceAllStringFunc(value, func(ref string) string {
+		return os.Getenv(variableName(ref))
+	}))
+}
+
 func withoutCredentials(m map[string]string) map[string]string {
 	kept := make(map[string]string)
 	for name, value := range m {
-		if !isCredential(name) {
+		if !isCredential(name) || isSetting(value) {
 			kept[name] = value
 		}
 	}

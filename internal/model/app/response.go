@@ -60,7 +60,7 @@ func (c *call) read(doc []byte, withText bool) error {
 	if err := c.readCalls(doc); err != nil {
 		return err
 	}
-	if v := lookup(doc, c.cfg.Reply); withText && v.Exists() {
+	if v := lookup(doc, c.cfg.Reply); withText && v.Exists() && !selectsNothing(doc, c.cfg.Reply, v) {
 		if v.Type == gjson.Null {
 			c.found, c.null = true, c.null || !c.found
 		} else if text, ok := textOf(v); ok {
@@ -79,6 +79,13 @@ func lookup(doc []byte, path string) gjson.Result {
 	}
 	path = strings.TrimPrefix(index().ReplaceAllString(strings.TrimPrefix(path, "$"), ".$1"), ".")
 	return gjson.GetBytes(doc, cmp.Or(path, "@this"))
+}
+
+// selectsNothing reports whether v is what a query such as "#.text" gives for a list
+// of which no item fits it. A misspelt query would otherwise make every reply empty.
+func selectsNothing(doc []byte, path string, v gjson.Result) bool {
+	list, _, isQuery := strings.Cut(path, "#")
+	return isQuery && v.Raw == "[]" && lookup(doc, list+"#").Int() > 0
 }
 
 // textOf returns a scalar's text, or the paragraphs in a list of strings.

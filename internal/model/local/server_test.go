@@ -83,6 +83,7 @@ func wantLetters(t *testing.T, model chat.Model) {
 }
 
 func TestServesAConvertedModel(t *testing.T) {
+	t.Setenv("LLAMA_ARG_CTX_SIZE", "1024")
 	s, model := startTiny(t, 4)
 
 	t.Run("with its tokenizer", func(t *testing.T) {
@@ -112,10 +113,10 @@ func TestServesAConvertedModel(t *testing.T) {
 		}
 	})
 	t.Run("up to its whole context, and never by dropping turns", func(t *testing.T) {
-		if reply, err := model.Complete(t.Context(), say(strings.Repeat("x ", 4000), 1)); reply.Usage.InputTokens < 8000 {
+		if reply, err := model.Complete(t.Context(), say(strings.Repeat("x ", 450), 1)); reply.Usage.InputTokens < 900 {
 			t.Errorf("got %+v, %v", reply.Usage, err)
 		}
-		if _, err := model.Complete(t.Context(), say(strings.Repeat("x ", 4200), 1)); fault.As(err) == nil || fault.As(err).Class != fault.Overflow {
+		if _, err := model.Complete(t.Context(), say(strings.Repeat("x ", 550), 1)); fault.As(err) == nil || fault.As(err).Class != fault.Overflow {
 			t.Errorf("got %v, want an overflow", err)
 		}
 	})

@@ -43,6 +43,8 @@ type Endpoint struct {
 	canary canary
 	warned time.Time
 
+	redrawn sync.Once
+
 	probing     chan struct{} // held during a probe
 	probeFailed time.Time     // guarded by probing
 }
@@ -183,4 +185,14 @@ func (e *Endpoint) noteOutage(f *fault.Error, failing time.Duration) {
 	if news && e.Warn != nil {
 		e.Warn(fmt.Sprintf("%s: %v; trying again for up to %v", e.Name, f, e.Patience))
 	}
+}
+
+// noteRedraw warns, the first time, that a reply is drawn again for what the model wrote.
+func (e *Endpoint) noteRedraw(f *fault.Error) {
+	e.redrawn.Do(func() {
+		if e.Warn != nil {
+			e.Warn(fmt.Sprintf("%s wrote a reply that its server could not use (%v). "+
+				"Such replies are drawn again and not scored, which flatters a model that writes many", e.Name, f))
+		}
+	})
 }

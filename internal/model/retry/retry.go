@@ -79,8 +79,11 @@ func (c *call) run(ctx context.Context, req chat.Request) (chat.Reply, error) {
 		if err := c.persist(ctx, err); err != nil {
 			return chat.Reply{Usage: c.usage}, c.note(err)
 		}
-		if req.Seed != nil && fault.As(err).BadSample() {
-			req.Seed = new(*req.Seed ^ 1<<(c.failures%30)) // another seed of the same range
+		if f := fault.As(err); f.BadSample() {
+			c.noteRedraw(f)
+			if req.Seed != nil {
+				req.Seed = new(*req.Seed ^ 1<<(c.failures%30)) // another seed of the same range
+			}
 		}
 	}
 }
