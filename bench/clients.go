@@ -70,7 +70,8 @@ func (b *bench) clients() []client {
 		return clients
 	}
 	return append(clients, client{"inspect", 1, func(latency time.Duration, runs int) *exec.Cmd {
-		return b.command(*python, "-c", inspectClient, b.url(), latency.String(), b.data(), strconv.Itoa(runs), strconv.Itoa(atOnce), b.out())
+		return b.command(*python, "-c", inspectClient, b.url(), latency.String(), b.data(),
+			strconv.Itoa(runs), strconv.Itoa(atOnce), b.out())
 	}})
 }
 

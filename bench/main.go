@@ -140,7 +140,8 @@ func (b *bench) scale() error {
 			return err
 		}
 		used[i] = u
-		fmt.Printf("astray   %d conversations in %.1f s (%.1f s of CPU) and %.0f MB\n", n*problems, u.wall.Seconds(), u.cpu.Seconds(), u.megabytes)
+		fmt.Printf("astray   %d conversations in %.1f s (%.1f s of CPU) and %.0f MB\n",
+			n*problems, u.wall.Seconds(), u.cpu.Seconds(), u.megabytes)
 	}
 	b.atMost("time of the large run / the small", used[1].wall.Seconds()/used[0].wall.Seconds(), 12)
 	b.atMost("memory of the large run, MB", used[1].megabytes, 200)

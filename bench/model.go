@@ -74,7 +74,8 @@ const replyFormat = `To find the total, I add up the loaves of every week that y
 If the shop was open in other weeks, tell me and I will add those too. So far, the shop sold **%[2]d** loaves in all.`
 
 const responseFormat = `{"id":"chatcmpl-1","object":"chat.completion","created":1,"model":"bench","choices":[{"index":0,` +
-	`"finish_reason":"stop","message":{"role":"assistant","content":%q}}],"usage":{"prompt_tokens":%d,"completion_tokens":70,"total_tokens":%d}}`
+	`"finish_reason":"stop","message":{"role":"assistant","content":%q}}],` +
+	`"usage":{"prompt_tokens":%d,"completion_tokens":70,"total_tokens":%d}}`
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	start := time.Now()

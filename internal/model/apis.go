@@ -115,7 +115,8 @@ func (p *Pool) connect(t target) (connection, error) {
 	}
 	keyEnv = cmp.Or(keyEnv, a.keyEnvs[0])
 	if t.baseURL != "" && !c.Official && t.APIKeyEnv == "" && !p.opts.SendKey {
-		c.keyAdvice = fmt.Sprintf("no key goes to an @BASE_URL unless you say so: pass --send-key to send %s, or give the model an api_key_env in astray.yaml", keyEnv)
+		c.keyAdvice = fmt.Sprintf("no key goes to an @BASE_URL unless you say so: "+
+			"pass --send-key to send %s, or give the model an api_key_env in astray.yaml", keyEnv)
 		return c, nil
 	}
 

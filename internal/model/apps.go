@@ -17,7 +17,8 @@ func (p *Pool) describeApp(name string) (stateful bool, fingerprint string, err 
 	case !ok && len(p.opts.Apps) == 0:
 		return false, "", fmt.Errorf("describe %s under apps in astray.yaml; `astray init` writes an example", name)
 	case !ok:
-		return false, "", fmt.Errorf("no such app in astray.yaml, which has %s", strings.Join(slices.Sorted(maps.Keys(p.opts.Apps)), ", "))
+		return false, "", fmt.Errorf("no such app in astray.yaml, which has %s",
+			strings.Join(slices.Sorted(maps.Keys(p.opts.Apps)), ", "))
 	}
 	if err := cfg.Check(); err != nil {
 		return false, "", err

@@ -33,6 +33,7 @@ func (p *Pool) describeBounds(t *target, listed bool) {
 	makers := t.provider == "azure" || t.provider != "app" && cmp.Or(t.baseURL, t.envURL, own) == own
 	t.trusted = makers || t.Price.MaxOutput > 0
 	if t.provider == "app" && t.Price.Output > 0 && t.Price.MaxOutput == 0 && !p.opts.Apps[t.name].SendsLimit() {
-		t.Uncapped = budget.Unbounded{Why: "its body has no {{max_tokens}}, so a reply may be of any length", Key: "max_output"}.Error()
+		const why = "its body has no {{max_tokens}}, so a reply may be of any length"
+		t.Uncapped = budget.Unbounded{Why: why, Key: "max_output"}.Error()
 	}
 }

@@ -75,8 +75,8 @@ const localTimeout = time.Hour
 // settings, the budget or the reading of replies depend on them.
 var reserved = map[string]string{
 	"model": "the model's spec", "messages": "the data", "contents": "the data", "stream": "the caller",
-	"max_tokens": "--max-tokens", "max_completion_tokens": "--max-tokens", "maxOutputTokens": "--max-tokens", "num_predict": "--max-tokens",
-	"max_output_tokens": "--max-tokens",
+	"max_tokens": "--max-tokens", "max_completion_tokens": "--max-tokens", "max_output_tokens": "--max-tokens",
+	"maxOutputTokens": "--max-tokens", "num_predict": "--max-tokens",
 
 	"n": "--runs", "candidateCount": "--runs", "temperature": "--temperature", "seed": "--seed",
 }

@@ -255,7 +255,9 @@ func timed(next chat.Model, timeout time.Duration) chat.Model {
 		defer cancel()
 		reply, err := next.Complete(attempt, req)
 		if err != nil && attempt.Err() != nil && ctx.Err() == nil {
-			err = &fault.Error{Class: fault.Transient, Message: fmt.Sprintf("no reply within the model's timeout of %v", timeout), Err: context.DeadlineExceeded}
+			err = &fault.Error{Class: fault.Transient,
+				Message: fmt.Sprintf("no reply within the model's timeout of %v", timeout),
+				Err:     context.DeadlineExceeded}
 		}
 		return reply, err
 	})

@@ -38,14 +38,16 @@ func parseSpec(text string) (spec, error) {
 	}
 	model, base := splitAtURL(text)
 	if strings.Contains(model, "://") {
-		return spec{}, errors.New("a model at a URL is written PROVIDER/NAME@BASE_URL, such as openai/NAME@http://127.0.0.1:8000/v1")
+		return spec{}, errors.New("a model at a URL is written PROVIDER/NAME@BASE_URL, " +
+			"such as openai/NAME@http://127.0.0.1:8000/v1")
 	}
 	var s spec
 	s.provider, s.name, _ = strings.Cut(model, "/")
 	_, hosted := apis[s.provider]
 	switch {
 	case strings.TrimSpace(s.name) == "":
-		return spec{}, fmt.Errorf("model %q: write PROVIDER/NAME, such as openai/gpt-6-luna, or a name under models in astray.yaml", model)
+		return spec{}, fmt.Errorf("model %q: write PROVIDER/NAME, such as openai/gpt-6-luna, "+
+			"or a name under models in astray.yaml", model)
 	case !hosted && s.provider != "local" && s.provider != "app":
 		return spec{}, fmt.Errorf("model %q: unknown provider %q; use %s", model, s.provider, providerNames())
 	case base == "":
@@ -76,9 +78,11 @@ func cleanURL(text string) (string, error) {
 	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
 		return "", errors.New("the base URL is not of the form http://HOST[:PORT][/PATH]")
 	case u.User != nil:
-		return "", errors.New("credentials in the base URL are refused: put the key in an environment variable, and name that as the model's api_key_env")
+		return "", errors.New("credentials in the base URL are refused: " +
+			"put the key in an environment variable, and name that as the model's api_key_env")
 	case strings.ContainsAny(text, "?#"):
-		return "", errors.New("a query in the base URL is refused, as it may hold credentials: use the model's api_key_env or api_version")
+		return "", errors.New("a query in the base URL is refused, as it may hold credentials: " +
+			"use the model's api_key_env or api_version")
 	}
 	return strings.TrimRight(text, "/"), nil
 }

@@ -35,8 +35,9 @@ func (w *truncationWatch) Complete(ctx context.Context, req chat.Request) (chat.
 	reply, err := w.next.Complete(ctx, req)
 	if u := reply.Usage; err == nil && u.Calls == 1 && u.InputTokens > 0 && len(req.Tools) == 0 {
 		if before := w.compare(req.Messages, u.InputTokens); before > 0 {
-			w.warn(fmt.Sprintf("counted %d prompt tokens for a history, and %d after it had grown: the server may be truncating it, "+
-				"dropping early turns in silence, which would pass for the model's own loss. Raise its context size", before, u.InputTokens))
+			w.warn(fmt.Sprintf("counted %d prompt tokens for a history, and %d after it had grown: "+
+				"the server may be truncating it, dropping early turns in silence, "+
+				"which would pass for the model's own loss. Raise its context size", before, u.InputTokens))
 		}
 	}
 	return reply, err

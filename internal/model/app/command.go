@@ -79,12 +79,14 @@ func (cmd *command) exchange(ctx context.Context, c *call) error {
 	}
 	// To go on would measure an app that has lost its memory.
 	if _, known := p.conversations.Load(c.req.Conversation); c.cfg.Stateful && !c.first && !known {
-		return &fault.Error{Class: fault.Transient, Unsent: true, Message: "the app's command was restarted during this conversation"}
+		return &fault.Error{Class: fault.Transient, Unsent: true,
+			Message: "the app's command was restarted during this conversation"}
 	}
 	line, err := p.ask(ctx, c.body.fill(c.values))
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return fault.Lost(ctx.Err()).With(fault.Transient, "the app's command must write one line for each that it reads, and flush it")
+		return fault.Lost(ctx.Err()).With(fault.Transient,
+			"the app's command must write one line for each that it reads, and flush it")
 	case err != nil && !c.answers.Load():
 		return &fault.Error{Class: fault.Fatal, Advice: err.Error(), Message: "the app has not answered once"}
 	case err != nil:

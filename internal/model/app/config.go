@@ -122,11 +122,13 @@ func (c Config) compile() (*template, error) {
 	case !body.uses[messages] && !body.uses[message]:
 		return nil, errors.New("body: it needs {{messages}} or {{message}}")
 	case !c.Stateful && !remembers:
-		return nil, errors.New("body: with {{message}} alone the app would never see earlier turns; use {{messages}}, or set stateful: true if it keeps them itself")
+		return nil, errors.New("body: with {{message}} alone the app would never see earlier turns; " +
+			"use {{messages}}, or set stateful: true if it keeps them itself")
 	case c.Stateful && remembers:
 		return nil, errors.New("body: a stateful app gets only {{message}}; if it takes the whole history, it is not stateful")
 	case c.Stateful && !named:
-		return nil, errors.New("a stateful app needs {{conversation}} in its body, url or headers, or all conversations would run together")
+		return nil, errors.New("a stateful app needs {{conversation}} in its body, url or headers, " +
+			"or all conversations would run together")
 	case !c.Stateful && c.Conversation != "":
 		return nil, errors.New("conversation: only a stateful app returns its own id; set stateful: true")
 	}

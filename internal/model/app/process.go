@@ -44,7 +44,10 @@ func startProcess(args, env []string, concurrent bool) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &process{child: started, stdin: stdin, stdout: stdout, concurrent: concurrent, waiting: make(map[string]chan []byte), done: make(chan struct{})}
+	p := &process{
+		child: started, stdin: stdin, stdout: stdout, concurrent: concurrent,
+		waiting: make(map[string]chan []byte), done: make(chan struct{}),
+	}
 	go p.listen()
 	return p, nil
 }
@@ -118,7 +121,8 @@ func (p *process) listen() {
 
 func (p *process) deliver(line []byte) error {
 	if !json.Valid(line) {
-		return fmt.Errorf("its command must write only JSON Lines to standard output, and logs to standard error, but wrote: %s", start(line))
+		return fmt.Errorf("its command must write only JSON Lines to standard output, "+
+			"and logs to standard error, but wrote: %s", start(line))
 	}
 	id := ""
 	if p.concurrent {

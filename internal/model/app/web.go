@@ -72,7 +72,8 @@ func (w *web) exchange(ctx context.Context, c *call) error {
 	case strings.Contains(kind, "json"):
 		return needsPath(body)
 	case strings.Contains(kind, "html") && isPage(body):
-		return fault.Garbled("the app answers with a web page", body).With(fault.Fatal, "check the app's url, and whether it wants you to sign in")
+		return fault.Garbled("the app answers with a web page", body).
+			With(fault.Fatal, "check the app's url, and whether it wants you to sign in")
 	}
 	return c.add(string(body))
 }
@@ -86,7 +87,8 @@ func isPage(body []byte) bool {
 const byteOrderMark = "\uFEFF"
 
 func needsPath(doc []byte) error {
-	return fault.Garbled("the app answers in JSON: "+string(doc), doc).With(fault.Fatal, `set its "reply" to the path of the text`)
+	return fault.Garbled("the app answers in JSON: "+string(doc), doc).
+		With(fault.Fatal, `set its "reply" to the path of the text`)
 }
 
 func (c *call) httpRequest(ctx context.Context) (*http.Request, error) {
@@ -95,7 +97,8 @@ func (c *call) httpRequest(ctx context.Context) (*http.Request, error) {
 		return nil, err
 	}
 	address := c.values.expand(c.cfg.URL, func(s string) string { return strings.ReplaceAll(url.QueryEscape(s), "+", "%20") })
-	req, err := http.NewRequestWithContext(ctx, cmp.Or(strings.ToUpper(c.cfg.Method), http.MethodPost), address, bytes.NewReader(body))
+	method := cmp.Or(strings.ToUpper(c.cfg.Method), http.MethodPost)
+	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}

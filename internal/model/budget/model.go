@@ -31,9 +31,9 @@ type Account func(ctx context.Context, usd float64) (settle func(cost float64), 
 // its server is not known to keep to the output limit.
 const margin = 8
 
-// Guard is [Guard] with b as the account. Unless next is trusted to keep to the
-// output limit, calls leave a margin until a reply has ended exactly there. Fewer
-// are then in flight as the money runs out, and at last only one.
+// Guard is like the function [Guard], with b as the account. Unless next is trusted
+// to keep to the output limit, each call leaves a margin until some reply has ended
+// exactly at that limit. So fewer are in flight as the money runs out, and at last only one.
 func (b *Budget) Guard(next chat.Model, p price.Price, trusted bool) chat.Model {
 	if p.Free() {
 		return next

@@ -67,7 +67,8 @@ func (e *Error) parse() {
 	if inner, ok := fields["error"].(map[string]any); ok {
 		fields = inner
 	}
-	e.Message = cmp.Or(scalar(fields["message"]), scalar(fields["error"]), scalar(fields["detail"]), strings.TrimSpace(string(e.Body)))
+	e.Message = cmp.Or(scalar(fields["message"]), scalar(fields["error"]), scalar(fields["detail"]),
+		strings.TrimSpace(string(e.Body)))
 	e.Type = cmp.Or(scalar(fields["type"]), scalar(fields["status"]))
 	e.Code, e.Param = scalar(fields["code"]), scalar(fields["param"])
 
@@ -121,7 +122,8 @@ func (e *Error) classify() {
 		e.is("insufficient_quota", "billing_error", "billing_hard_limit_reached", "billing_not_active"),
 		strings.HasSuffix(e.Code, "spend_limit_reached"), strings.HasSuffix(e.Type, "spend_limit_reached"),
 		invalid && e.Says("credit balance is too low", "api usage limits", "spend limit", "spending limit"):
-		e.Class, e.Advice = Fatal, "the account is out of credit or at its spending limit: raise it, then run the same command again"
+		e.Class, e.Advice = Fatal, "the account is out of credit or at its spending limit: "+
+			"raise it, then run the same command again"
 	case e.is("context_length_exceeded", "exceed_context_size_error", "request_too_large"),
 		e.Status == http.StatusRequestEntityTooLarge,
 		(invalid || forbidden) && e.Says("prompt is too long", "context length", "context size", "context window",
@@ -197,5 +199,6 @@ func (e *Error) RefusesTools() bool {
 // RefusesRoles reports whether the model takes only user and assistant
 // messages, strictly by turns.
 func (e *Error) RefusesRoles() bool {
-	return e.Says("system role not supported", "roles must alternate", "does not support 'system'", "developer instruction is not enabled")
+	return e.Says("system role not supported", "roles must alternate",
+		"does not support 'system'", "developer instruction is not enabled")
 }

@@ -67,7 +67,8 @@ func thinking(effort string) *genai.ThinkingConfig {
 }
 
 var toolModes = map[string]genai.FunctionCallingConfigMode{
-	"auto": genai.FunctionCallingConfigModeAuto, "none": genai.FunctionCallingConfigModeNone, "required": genai.FunctionCallingConfigModeAny,
+	"auto": genai.FunctionCallingConfigModeAuto, "none": genai.FunctionCallingConfigModeNone,
+	"required": genai.FunctionCallingConfigModeAny,
 }
 
 func addTools(config *genai.GenerateContentConfig, tools []chat.ToolSpec, unsent *wire.Unsent) {

@@ -66,7 +66,7 @@ func (r ref) cached() string {
 	if err != nil {
 		return ""
 	}
-	// Caches also hold models in this form. Stored results came from them, so they go first.
+	// The first release kept a model at this path. Stored results came from that file, so it goes first.
 	if model := filepath.Join(dir, strings.TrimSuffix(r.file, ".gguf"), "model.gguf"); r.bits == 0 && isFile(model) {
 		return model
 	}

@@ -113,7 +113,8 @@ func encodeMessage(m chat.Message, toolName string) (message, error) {
 		if err != nil {
 			return message{}, err
 		}
-		encoded.ToolCalls = append(encoded.ToolCalls, wire.Object{"id": call.ID, "function": wire.Object{"name": call.Name, "arguments": arguments}})
+		function := wire.Object{"name": call.Name, "arguments": arguments}
+		encoded.ToolCalls = append(encoded.ToolCalls, wire.Object{"id": call.ID, "function": function})
 	}
 	return encoded, nil
 }

@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"regexp"
 	"time"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
 // A Price is in US dollars a million tokens. The zero Price is free.
@@ -27,14 +27,14 @@ type Price struct {
 	AddedInput int `yaml:"added_input" json:"added_input,omitempty"` // that it adds to a request
 }
 
-var snapshot = regexp.MustCompile(`-20\d\d-?\d\d-?\d\d$`)
+var snapshot = lazyre.New(`-20\d\d-?\d\d-?\d\d$`)
 
 // Lookup returns the list price of PROVIDER/NAME at its maker's own service.
 // A dated snapshot costs what its model does, unless it is listed itself.
 func Lookup(model string) (Price, bool) {
 	p, ok := table[model]
 	if !ok {
-		p, ok = table[snapshot.ReplaceAllString(model, "")]
+		p, ok = table[snapshot().ReplaceAllString(model, "")]
 	}
 	return p, ok
 }

@@ -123,8 +123,8 @@ func (b *blamer) lookInto(ctx context.Context, f *fault.Error, req chat.Request)
 			return usage, nil
 		}
 	}
-	// The limit is to blame. A run that resumes may begin with a call a worker that asks
-	// again, with more room, for a reply that was cut off. Any more show a bad setting.
+	// The limit is to blame. When a run resumes, each worker may begin by asking again, with a
+	// higher limit, for a reply that was cut off. More refusals than that show a bad setting.
 	if b.overs++; b.overs > max(b.endpoint.Concurrency, 1) {
 		return usage, f.With(fault.Fatal, "the server refuses this output limit: lower --max-tokens")
 	}

@@ -168,12 +168,12 @@ func (p *pacer) refused(s *send, wait time.Duration) {
 	if p.epoch.refused++; p.epoch.refused == 1 {
 		p.epoch.firstRefused = s.number
 	}
-	paced, walled := p.rate < p.ceiling, p.latestRefused(10) >= 8 // which chance does not do
-	if walled {
+	paced, blocked := p.rate < p.ceiling, p.latestRefused(10) >= 8 // too many to be chance
+	if blocked {
 		p.hold, p.streak, p.noise = now.Add(wait), streak{}, 0
 	}
 	switch between := s.number - p.epoch.firstRefused; {
-	case !paced && walled:
+	case !paced && blocked:
 		p.cutAt, p.blind, p.epoch = p.sends, true, epoch{start: now.Add(wait)}
 		p.guess(now)
 	case !paced || !p.tooMany(now): // review will judge a whole second

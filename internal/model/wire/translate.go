@@ -31,7 +31,8 @@ func Arguments(call chat.ToolCall) (json.RawMessage, error) {
 
 // Unsendable is the fault of a request that cannot be put in an API's format.
 func Unsendable(format string, args ...any) error {
-	return &fault.Error{Status: http.StatusBadRequest, Type: "invalid_request_error", Message: fmt.Sprintf(format, args...), Unsent: true}
+	return &fault.Error{Status: http.StatusBadRequest, Type: "invalid_request_error",
+		Message: fmt.Sprintf(format, args...), Unsent: true}
 }
 
 // DataURL splits a base64 data: URL.

@@ -58,7 +58,8 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := t.Transport.RoundTrip(unwrapBody(addHeader(req)))
 	if err != nil {
 		if _, bad := errors.AsType[*tls.CertificateVerificationError](err); bad {
-			return nil, &fault.Error{Class: fault.Fatal, Err: err, Unsent: true, Advice: "to trust a private authority, set SSL_CERT_FILE"}
+			return nil, &fault.Error{Class: fault.Fatal, Err: err, Unsent: true,
+				Advice: "to trust a private authority, set SSL_CERT_FILE"}
 		}
 		return nil, fault.Lost(err)
 	}
@@ -68,8 +69,9 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode < 400 {
-		return nil, &fault.Error{Class: fault.Fatal, Status: resp.StatusCode, Message: "redirected to " + resp.Header.Get("Location"),
-			Advice: "astray does not follow it: if you trust that address, give it as the base URL"}
+		return nil, &fault.Error{Class: fault.Fatal, Status: resp.StatusCode,
+			Message: "redirected to " + resp.Header.Get("Location"),
+			Advice:  "astray does not follow it: if you trust that address, give it as the base URL"}
 	}
 	return nil, fault.FromResponse(resp)
 }

@@ -25,12 +25,8 @@ func (p *proxy) forward(ctx context.Context, x *exchange) *api.Failure {
 	messages, revised := x.shown()
 	err := p.send(ctx, r, messages, revised)
 	if x.mayBlameReasoning(err, messages) {
-		messages = slices.Clone(messages)
-		for i := range messages {
-			messages[i].State = nil
-		}
 		x.reply.Dropped = []string{"reasoning"}
-		err = p.send(ctx, r, messages, true)
+		err = p.send(ctx, r, wire.WithoutReasoning(messages), true)
 	}
 	if x.reply.Text, x.reply.Usage = string(r.reply.Text), r.reply.Usage; r.done {
 		x.reply.Usage.Calls = 1
