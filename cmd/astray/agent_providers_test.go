@@ -193,6 +193,5 @@ func TestAppWhoseCallsAreNotFoundIsNotPassedInSilence(t *testing.T) {
 	config := fmt.Sprintf("model: app/shop\napps:\n  shop:\n    url: %s\n    reply: reply\n", refundApp(t))
 	wantText(t, refundShell(t, config).exits(2, "run").stderr, "tool_calls")
 	config += "    tool_calls: "
-	wantText(t, refundShell(t, config+"answer.actions").exits(1, "run").stderr, `there are calls at "actions"`)
-	wantText(t, refundShell(t, config+"acts").ok("run").stderr, `warning: app/shop had no tool calls at "acts"`)
+	wantText(t, refundShell(t, config+"acts").exits(1, "run").stderr, `there are calls at "actions"`)
 }
