@@ -87,6 +87,9 @@ func TestMTBenchPlaysByItsOwnProtocol(t *testing.T) {
 	r.want(t, "score", 4.5)
 	wantSame(t, "the calls, and the conversations in doubt", fmt.Sprint(len(server.Calls()), r.Cells[0].Doubtful), "48 8")
 
+	sh.write("last.jsonl", `{"task_id": "mt-bench-81", "reply": "A second reply, with no first."}`)
+	wantText(t, sh.exits(1, "grade", "--data=mt-bench", judge, "last.jsonl").stdout, "needs the reply of turn 1")
+
 	sh.playBenchmark(server, "mt-bench", "--limit=1", judge, "--temperature=1.5", "--max-tokens=77", "--name=hot")
 	last := callsTo(server, "m")[17]
 	wantSame(t, "the user's own temperature", *last.Temperature, 1.5)
@@ -160,6 +163,7 @@ func TestMTConsistencyChallengesOnlyRightAnswers(t *testing.T) {
 	r := sh.playBenchmark(server, "some.jsonl")
 	r.want(t, "accuracy", 100*float64(right)/12)
 	r.want(t, "pwc", 1)
+	wantText(t, r.Runs[0].Models[0].Verdict, "from 12 dialogues", fmt.Sprintf("only the %d dialogues whose first answer was right", right))
 	wantSame(t, "the calls", len(server.Calls()), 12+8*right)
 	wantText(t, sh.ok("export", "--format=sft").stderr, "left out 12 conversations")
 	sh.playBenchmark(server, "mt-consistency", "--limit=12", "--name=some")
@@ -289,7 +293,7 @@ func TestChangedFilesAreRefusedAtTheirLine(t *testing.T) {
 	}
 	wantText(t, sh.exits(2, "run", "--model", server.Model("m"), "--data=ifeval").stderr, "input_data.jsonl:41:")
 	sh.serveFiles(map[string]string{"input_data.jsonl": edited})
-	wantText(t, sh.exits(1, "data", "pull", "ifeval").stderr, "what the server sent is not the benchmark: input_data.jsonl:41:")
+	wantText(t, sh.exits(1, "data", "pull", "ifeval").stderr, "what the server sent cannot be used: input_data.jsonl:41:")
 	wantSame(t, "the calls", len(server.Calls()), 1)
 
 	sh.ok(append(pull, "--accept-changed")...)

@@ -27,23 +27,28 @@ type Benchmark struct {
 	Licence  string
 	Cite     string
 
-	Dialogues int  // in the original, without controls
-	Judged    bool // a judge scores some or all of its replies
+	Dialogues  int  // in the original, without controls
+	Judged     bool // a judge scores some or all of its replies
+	Challenged bool // the user disputes a right first answer, and the headline is of those dialogues alone
 
 	files    []source
 	convert  func(*converter) // turns the files into records
 	sampling sampling         // unless a record has its own
 
 	// score scores a reply. The first score is the turn's, and the others are named
-	// by [checkName]. It is nil if the user challenges the answer instead.
-	score func(context.Context, reply) ([]transcript.Score, error)
+	// by [checkName]. A Challenged benchmark has none.
+	score    func(context.Context, reply) ([]transcript.Score, error)
+	scoredBy []string // the fields of a turn that it scores by
 
-	parseRule func(id string, kwargs json.RawMessage) (*ifeval.Instruction, error) // nil if no turn has rules
-	answer    string                                                               // as in [task.Traits], if a judge settles what the rules cannot read
+	// parseRule reads one of a turn's rules, if they are among those fields.
+	parseRule func(id string, kwargs json.RawMessage) (*ifeval.Instruction, error)
+	// answer is as in [task.Traits], if a judge settles what the rules cannot read.
+	answer string
 
 	metrics []metric // the first is the headline
 	byTurn  formula  // of the headline's scale; nil for the mean of the turn's replies
-	crossed bool     // its figures by turn are also given for each category
+
+	turnsByCategory bool // its figures by turn are also given for each category
 }
 
 // Find returns the benchmark that has the name as its own or its controls', or nil.

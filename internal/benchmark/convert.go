@@ -63,7 +63,8 @@ func (c *converter) add(r record) error {
 		return err
 	}
 	_, err = c.benchmark.load(rec)
-	c.records, c.placed[r.ID], c.unplayable = append(c.records, rec), c.pos, cmp.Or(c.unplayable, err)
+	c.unplayable = cmp.Or(c.unplayable, err)
+	c.records, c.placed[r.ID] = append(c.records, rec), c.pos
 	return nil
 }
 

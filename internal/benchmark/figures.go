@@ -49,8 +49,9 @@ type Turn struct {
 
 // Figures are what one model scores on a benchmark.
 type Figures struct {
-	All   []Figure // the first is the headline
-	Turns []Turn
+	All       []Figure // the first is the headline
+	Turns     []Turn
+	Dialogues int // that are scored in all their turns
 }
 
 // Measure computes the benchmark's figures. The controls may be nil.
@@ -60,18 +61,25 @@ func (b *Benchmark) Measure(played, controls []Played) (*Figures, error) {
 		return nil, err
 	}
 	headline := b.metrics[0]
-	f := new(Figures)
+	f := &Figures{Dialogues: dialogues(turns)}
 	add := func(name string, s scale, of formula, turns []outcome) {
 		f.All = append(f.All, Figure{name, s.interval(of(turns)), s.high, s.decimals, dialogues(turns)})
 	}
-	for _, m := range b.metrics {
+	addHeadline := func(name string, turns []outcome) {
+		if b.Challenged {
+			turns = afterChallenge(turns)
+		}
+		add(name, headline.scale, headline.formula, turns)
+	}
+	addHeadline(headline.name, turns)
+	for _, m := range b.metrics[1:] {
 		add(m.name, m.scale, m.formula, turns)
 	}
 	byTurn, turnScale := b.byTurn, headline.scale
 	if byTurn == nil {
 		byTurn = meanScore
 	}
-	if b.score == nil { // after a challenge, an answer is right or wrong
+	if b.Challenged { // after a challenge, an answer is right or wrong
 		turnScale = percent
 	}
 	for _, own := range split(turns, turnNumber) {
@@ -85,8 +93,8 @@ func (b *Benchmark) Measure(played, controls []Played) (*Figures, error) {
 			continue
 		}
 		name := "category/" + own[0].Category
-		add(name, headline.scale, headline.formula, own)
-		if b.crossed {
+		addHeadline(name, own)
+		if b.turnsByCategory {
 			for _, own := range split(own, turnNumber) {
 				add(fmt.Sprint(name, "/turn/", own[0].number), turnScale, byTurn, own)
 			}
@@ -137,7 +145,7 @@ func (b *Benchmark) outcomes(played []Played) (all []outcome, err error) {
 		}
 		for run, turns := range p.Runs {
 			parts[play{r.dialogue(), run}]++
-			if b.score == nil {
+			if b.Challenged {
 				all = append(all, challengeOutcomes(r, run, turns)...)
 				continue
 			}

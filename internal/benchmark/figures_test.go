@@ -246,6 +246,19 @@ func parse(t *testing.T, r record) *data.Record {
 	return rec
 }
 
+func TestARecordIsRefusedWhatItsBenchmarkWouldIgnore(t *testing.T) {
+	for name, last := range map[string]turn{
+		"ifeval": {Answer: "3"}, "structflow": {Rated: true}, "mt-bench": {Checklist: []item{{Question: "Polite?"}}},
+		"mathchat": {Rules: []rule{{"punctuation:no_comma", []byte("{}")}}},
+	} {
+		last.User = "Hello."
+		_, err := Load(parse(t, record{ID: "1", Task: name, Turns: []turn{last}}))
+		if err == nil || !strings.Contains(err.Error(), "does not score by") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
 func TestMultiIFAveragesFourAccuraciesInEachTurn(t *testing.T) {
 	noComma, quoted := rule{"punctuation:no_comma", []byte("{}")}, rule{"startend:quotation", []byte("{}")}
 	two := []turn{{User: "a", Rules: []rule{noComma}}, {User: "b", Rules: []rule{noComma, quoted}}}
@@ -298,6 +311,9 @@ func TestMathChatScoresEachRoundsFinalNumber(t *testing.T) {
 	if _, scored := got["turn/3"]; scored {
 		t.Error("a turn with no target has a score")
 	}
+	zero := parse(t, record{ID: "3", Task: "mathchat", Turns: []turn{{User: "What is left?", Answer: "0.00"}}})
+	got = measure(t, "mathchat", []Played{score(t, zero, []string{"The answer is 18."})}, nil)
+	wantFigures(t, got, 0, map[string]float64{"accuracy": 0})
 }
 
 func TestIntervalsCoverTheTruthThoughADialoguesTurnsGoTogether(t *testing.T) {

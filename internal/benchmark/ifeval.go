@@ -31,6 +31,7 @@ var ifEval = Benchmark{
 			return c.add(record{ID: c.id(row.Key), Turns: []turn{{User: row.Prompt, Rules: rules}}})
 		})
 	},
+	scoredBy:  []string{"rules"},
 	parseRule: inDialect(ifeval.Original),
 	score: func(_ context.Context, r reply) ([]transcript.Score, error) {
 		strict, loose := r.followRules()

@@ -39,9 +39,10 @@ var mathChat = Benchmark{
 			}})
 		})
 	},
-	answer:  math.Extract,
-	score:   scoreNumber,
-	metrics: []metric{{"accuracy", percent, averageOver(turnNumber, meanScore)}},
+	scoredBy: []string{"answer"},
+	answer:   math.Extract,
+	score:    scoreNumber,
+	metrics:  []metric{{"accuracy", percent, averageOver(turnNumber, meanScore)}},
 }
 
 var (
@@ -128,7 +129,7 @@ func scoreNumber(ctx context.Context, r reply) ([]transcript.Score, error) {
 func rounded(answer, target string, want *big.Rat) (same, near bool) {
 	_, decimals, _ := strings.Cut(target, ".")
 	found := number.Find(answer)
-	if decimals == "" || len(found) != 1 {
+	if decimals == "" || len(found) != 1 || want.Sign() == 0 {
 		return false, false
 	}
 	ratio, _ := new(big.Rat).Quo(found[0].Value, want).Float64()

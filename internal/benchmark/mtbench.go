@@ -18,7 +18,8 @@ var mtBench = Benchmark{
 		{repository: "lm-sys/FastChat", commit: fastChatCommit, at: "fastchat/llm_judge/data/mt_bench/question.jsonl"},
 		{repository: "lm-sys/FastChat", commit: fastChatCommit, at: "fastchat/llm_judge/data/mt_bench/reference_answer/gpt-4.jsonl"},
 	},
-	convert: convertMTBench,
+	convert:  convertMTBench,
+	scoredBy: []string{"rated"},
 	score: func(ctx context.Context, r reply) ([]transcript.Score, error) {
 		criteria := "How well the reply serves the user's latest message: is it useful, to the point and correct, " +
 			"and has it the depth, originality and detail that the request calls for?"

@@ -20,7 +20,8 @@ var mtBench101 = Benchmark{
 		repository: "mtbench101/mt-bench-101", commit: "bc18b3e2c18c99164e11528f1a79c92083db5953",
 		at: "data/subjective/mtbench101.jsonl",
 	}},
-	convert: convertMTBench101,
+	convert:  convertMTBench101,
+	scoredBy: []string{"rated"},
 	score: func(ctx context.Context, r reply) ([]transcript.Score, error) {
 		return r.rate(ctx, r.inContext(), abilities[r.Category].criteria+
 			" Give 1 to 3 if it fails at that, 4 to 6 if it partly succeeds, 7 to 9 if it has minor flaws, and 10 if it has none.")

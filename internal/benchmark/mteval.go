@@ -33,6 +33,7 @@ var mtEval = Benchmark{
 			eachRow(c, name+".jsonl", func(row mtEvalRow) error { return row.add(c, name) })
 		}
 	},
+	scoredBy:  []string{"rules", "answer", "rated"},
 	parseRule: ifeval.ParseMTEval,
 	score:     scoreMTEval,
 	metrics:   []metric{{"score", points, averageOver(category, meanScore)}},
@@ -116,7 +117,7 @@ func (row mtEvalRow) add(c *converter, file string) error {
 func taskOfTurn(id label) label { return id[:max(strings.LastIndex(string(id), "_"), 0)] }
 
 func scoreMTEval(ctx context.Context, r reply) ([]transcript.Score, error) {
-	if r.turn.Rules != nil {
+	if len(r.turn.Rules) > 0 {
 		strict, _ := r.followRules()
 		return passAll(strict...), nil
 	}

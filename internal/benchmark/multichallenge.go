@@ -25,6 +25,7 @@ var multiChallenge = Benchmark{
 	convert: func(c *converter) {
 		eachRow(c, "benchmark_questions.jsonl", func(row multiChallengeRow) error { return row.add(c) })
 	},
+	scoredBy: []string{"checklist"},
 	score: func(ctx context.Context, r reply) ([]transcript.Score, error) {
 		checks, err := r.askChecklist(ctx, judge.Case{Reply: r.text()})
 		return passAll(checks...), err

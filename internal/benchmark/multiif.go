@@ -39,6 +39,7 @@ var multiIF = Benchmark{
 			return c.add(r)
 		})
 	},
+	scoredBy:  []string{"rules"},
 	parseRule: inDialect(ifeval.MultiIF),
 	score: func(_ context.Context, r reply) ([]transcript.Score, error) {
 		strict, loose := r.followRules()
@@ -48,7 +49,8 @@ var multiIF = Benchmark{
 	},
 	metrics: []metric{{"score", fraction, averageOver(turnNumber, fourAccuracies)}},
 	byTurn:  fourAccuracies,
-	crossed: true,
+
+	turnsByCategory: true,
 }
 
 func fourAccuracies(turns []outcome) stats.Estimate {

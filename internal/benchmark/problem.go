@@ -39,11 +39,16 @@ func (b *Benchmark) load(rec *data.Record) (task.Problem, error) {
 		return nil, rec.Errorf("turns", "none is scored")
 	}
 	for i, t := range r.Turns {
+		for _, field := range t.scoredBy() {
+			if !slices.Contains(b.scoredBy, field) {
+				return nil, rec.Errorf("turns", "turn %d: %s does not score by %q, but by one of %q", i+1, b.Name, field, b.scoredBy)
+			}
+		}
 		if _, err := b.instructions(t); err != nil {
 			return nil, rec.Errorf("turns", "turn %d: %w", i+1, err)
 		}
 	}
-	if b.score == nil {
+	if b.Challenged {
 		return newChallenged(p)
 	}
 	return p, nil
@@ -52,9 +57,6 @@ func (b *Benchmark) load(rec *data.Record) (task.Problem, error) {
 // instructions returns the checks of a turn's rules, as the benchmark means them.
 func (b *Benchmark) instructions(t turn) (all []*ifeval.Instruction, err error) {
 	for _, r := range t.Rules {
-		if b.parseRule == nil {
-			return nil, fmt.Errorf("%s has no rules", b.Name)
-		}
 		in, err := b.parseRule(r.ID, r.Kwargs)
 		if err != nil {
 			return nil, err
@@ -104,6 +106,13 @@ func (p *problem) RateTurn(ctx context.Context, env task.Env, turns []transcript
 	if !p.Turns[n-1].scored() {
 		return nil, nil
 	}
+	// "astray grade" leaves the earlier replies empty if it is given only the last.
+	lacking := slices.IndexFunc(turns[:n-1], func(t transcript.Turn) bool {
+		return t.Reply() != nil && t.Reply().Fixed && t.Said() == ""
+	})
+	if lacking >= 0 && p.Turns[n-1].judged() && p.Document == "" {
+		return nil, fmt.Errorf(`the judge needs the reply of turn %d too; give the whole conversation as "messages"`, lacking+1)
+	}
 	scores, err := p.benchmark.score(ctx, reply{p, env, n, p.Turns[n-1], turns[n-1].Said()})
 	if err != nil {
 		return nil, fmt.Errorf("turn %d: %w", n, err)
@@ -117,7 +126,9 @@ func (*problem) RateWhole(turns []transcript.Turn) (transcript.Score, error) {
 	var scored int
 	for _, t := range turns {
 		if s := cmp.Or(t.Checked(), t.Rated()); s != nil {
-			scored, *whole.Value, whole.Sure, whole.Why = scored+1, *whole.Value+*s.Value, whole.Sure && s.Sure, s.Why
+			scored++
+			*whole.Value += *s.Value
+			whole.Sure, whole.Why = whole.Sure && s.Sure, s.Why
 		}
 	}
 	if scored == 0 {

@@ -64,9 +64,26 @@ type sampling = task.Sampling
 // usualLimit is the tokens of a reply, where a benchmark states no other limit.
 const usualLimit = 1024
 
-func (t turn) judged() bool { return t.Rated || t.Checklist != nil }
+func (t turn) judged() bool { return t.Rated || len(t.Checklist) > 0 }
 
-func (t turn) scored() bool { return t.judged() || t.Rules != nil || t.Answer != "" }
+func (t turn) scored() bool { return t.scoredBy() != nil }
+
+// scoredBy names the turn's fields that a reply is held to.
+func (t turn) scoredBy() (fields []string) {
+	if len(t.Rules) > 0 {
+		fields = append(fields, "rules")
+	}
+	if len(t.Checklist) > 0 {
+		fields = append(fields, "checklist")
+	}
+	if t.Answer != "" {
+		fields = append(fields, "answer")
+	}
+	if t.Rated {
+		fields = append(fields, "rated")
+	}
+	return fields
+}
 
 // dialogue names the dialogue of which the record is all or a part.
 func (r *record) dialogue() string {

@@ -19,7 +19,8 @@ var structFlow = Benchmark{
 	files: []source{{
 		repository: "MLGroupJLU/StructFlowBench", commit: "5a65141d21285c2519d82380eeb828c2d70a593d", at: "StructFlowBench.json",
 	}},
-	convert: convertStructFlow,
+	convert:  convertStructFlow,
+	scoredBy: []string{"checklist"},
 	score: func(ctx context.Context, r reply) ([]transcript.Score, error) {
 		c := r.inContext()
 		c.Facts = []string{fmt.Sprintf("The criteria call the user's turns c1, c2 and so on. This reply is to c%d.", r.Earlier+1)}

@@ -138,13 +138,13 @@ func (r *Record) IgnoresAnswer() bool {
 // items of a list, also of a list of strings that is written as text, or what
 // follows "####" in a worked answer, or else the value itself.
 func Accepted(value json.RawMessage) ([]string, error) {
-	items, isList := listInCell(string(value))
+	items, isList := ListInCell(string(value))
 	if !isList {
 		text, err := scalarText(value)
 		if err != nil {
 			return nil, err
 		}
-		items, _ = listInCell(strings.TrimSpace(text))
+		items, _ = ListInCell(strings.TrimSpace(text))
 		if len(items) == 0 || slices.ContainsFunc(items, func(item json.RawMessage) bool { return item[0] != '"' }) {
 			items = []json.RawMessage{value}
 		}

@@ -13,7 +13,7 @@ import (
 
 // valueInCell reads a cell that is written in JSON, in YAML, or as Python prints it.
 func valueInCell(cell string) (json.RawMessage, error) {
-	if items, ok := listInCell("[" + cell + "]"); ok && len(items) == 1 {
+	if items, ok := ListInCell("[" + cell + "]"); ok && len(items) == 1 {
 		return items[0], nil
 	}
 	var doc yaml.Node

@@ -31,7 +31,7 @@ func (r checkReader) cell(cell string) (checks []json.RawMessage, err error) {
 	if cell == "null" {
 		return nil, nil
 	}
-	if items, ok := listInCell("[" + cell + "]"); ok && strings.HasPrefix(cell, "{") {
+	if items, ok := ListInCell("[" + cell + "]"); ok && strings.HasPrefix(cell, "{") {
 		return items, nil
 	}
 	if strings.HasPrefix(cell, "[") {

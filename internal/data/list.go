@@ -8,9 +8,9 @@ import (
 	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
-// listInCell returns the items of a list that is written as text, in JSON or as
+// ListInCell returns the items of a list that is written as text, in JSON or as
 // Python prints it. It reports false for any other text.
-func listInCell(cell string) (items []json.RawMessage, ok bool) {
+func ListInCell(cell string) (items []json.RawMessage, ok bool) {
 	if !strings.HasPrefix(cell, "[") {
 		return nil, false
 	}

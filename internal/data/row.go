@@ -318,7 +318,7 @@ func (r row) takeShards(reader checkReader) ([]map[string]any, error) {
 
 // splitShards reads a cell that holds a list of shards, or one shard a line.
 func splitShards(cell string) (shards []map[string]any, err error) {
-	items, ok := listInCell(cell)
+	items, ok := ListInCell(cell)
 	notShard := func(item json.RawMessage) bool { return item[0] != '"' && item[0] != '{' && string(item) != "null" }
 	if ok && !slices.ContainsFunc(items, notShard) {
 		for _, item := range items {

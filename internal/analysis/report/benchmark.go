@@ -131,10 +131,16 @@ func benchmarksInWords(m *Model) (sentences []string) {
 		if !headline.Value.Known() {
 			text = fmt.Sprintf("On %s the model has no %s", c.BenchmarkLabel(), headline.Name)
 		}
-		if n := headline.Dialogues; n != b.Dialogues {
+		if n := c.Benchmark.Dialogues; n != b.Dialogues {
 			text += fmt.Sprintf(", from %s where the original has %s", number.Plural(n, "dialogue"), number.Thousands(b.Dialogues))
 		}
 		text += when(strings.Contains(c.Stored.Data, ",changed"), ", on files that are not the original's")
+		if b.Challenged {
+			text += fmt.Sprintf("; it counts only the %s whose first answer was right", number.Plural(headline.Dialogues, "dialogue"))
+			// A wrong first answer is scored after one call, and a right one after nine.
+			text += when(c.Errors+c.Unfinished > 0,
+				". Such dialogues are the likeliest to lack a score, so for now its accuracy may be too low")
+		}
 		if i := slices.IndexFunc(c.Benchmark.All, func(f benchmark.Figure) bool { return f.Name == benchmark.Loss }); i >= 0 {
 			text += "; against its single-turn controls it loses " + c.Benchmark.All[i].Text()
 		}
