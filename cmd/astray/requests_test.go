@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/task/catalog"
@@ -39,13 +40,17 @@ func TestRequestsChangeOnlyWithARevision(t *testing.T) {
 	pins["task-script"] = []string{"--data=agents.yaml", "--task=script", user, judge}
 	pins["task-checkpoints"] = []string{"--data=checkpoints.jsonl", "--task=checkpoints", "--setting=full,sharded", "--shards=2,5", user, judge}
 	pins["task-world"] = []string{"--data=worlds.jsonl", "--task=world", "--setting=full,sharded"}
+	for _, name := range data.BenchmarkTasks { // the setting benchmark plays them all
+		delete(pins, "task-"+name)
+	}
+	pins["setting-benchmark"] = []string{"--data=benchmarks.jsonl", "--task=" + strings.Join(data.BenchmarkTasks, ","), "--judge-model=openai/rater@" + fixedURL}
 	for name, flags := range pins {
 		t.Run(name, func(t *testing.T) {
 			if name == "task-code" {
 				testkit.Program(t, "python3", "python")
 			}
 			sh := newShell(t)
-			sh.copyIn("every-task.jsonl", "chats.jsonl", "agents.yaml", "checkpoints.jsonl", "worlds.jsonl")
+			sh.copyIn("every-task.jsonl", "chats.jsonl", "agents.yaml", "checkpoints.jsonl", "worlds.jsonl", "benchmarks.jsonl")
 			server := sh.serveAtFixedURL(pinnedScript)
 			sh.ok(append([]string{"run", "--model=openai/m@" + fixedURL, "--data=every-task.jsonl", "--runs=1"}, flags...)...)
 
@@ -113,6 +118,8 @@ func pinnedScript(c testkit.Call) testkit.Answer {
 	switch c.Model {
 	case "judge":
 		return scriptedJudge(c)
+	case "rater":
+		return testkit.Answer{Text: `{"reason": "Fair.", "score": 7, "verdicts": [{"reason": "It does.", "verdict": "yes"}], "kind": "clarification"}`}
 	case "user":
 		return scriptedUser(c)
 	}
