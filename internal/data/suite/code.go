@@ -116,20 +116,6 @@ func (v *values) near(r *gen.Random, lo, hi int, limits ...string) int {
 	return r.Between(lo, hi)
 }
 
-// listOf returns from lo to hi items.
-func listOf[T any](r *gen.Random, lo, hi int, item func() T) []T {
-	items := make([]T, r.Between(lo, hi))
-	for i := range items {
-		items[i] = item()
-	}
-	return items
-}
-
-// textOf returns from lo to hi characters of an ASCII alphabet.
-func textOf(r *gen.Random, lo, hi int, alphabet string) string {
-	return string(listOf(r, lo, hi, func() byte { return alphabet[r.Below(len(alphabet))] }))
-}
-
 // first returns at most n items.
 func first[T any](n int, items []T) []T { return items[:min(n, len(items))] }
 

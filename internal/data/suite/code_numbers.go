@@ -63,7 +63,7 @@ func leaderboard() description {
     kept = [score for score in scores if {least} <= score<< <= {most}>>]
     return sorted(<<{=repeat}(>>kept<<)>>, reverse={=order})[:{n}]`,
 		input: func(v *values, r *gen.Random) []int {
-			scores := listOf(r, 2, 14, func() int { return v.near(r, 0, 130, "least", "most") })
+			scores := gen.List(r, 2, 14, func() int { return v.near(r, 0, 130, "least", "most") })
 			if !v.has("repeat") { // no shard says what becomes of repeats
 				slices.Sort(scores)
 				return gen.Shuffled(r, slices.Compact(scores))
@@ -144,7 +144,7 @@ func ordersToReview() description {
             and order["city"] != "{city}"<< and order["items"] <= {items}>>]<<[:{n}]>>`,
 		input: func(v *values, r *gen.Random) []order {
 			id, cities := unique(r, 900), pool("city")
-			return listOf(r, 2, 7, func() order {
+			return gen.List(r, 2, 7, func() order {
 				o := order{ID: 100 + id(), Status: v.s("status"), Total: v.n("total") + r.Between(1, 200), City: gen.OneOf(r, cities)}
 				if v.has("items") {
 					o.Items = r.Between(1, v.n("items")+1)
@@ -192,7 +192,7 @@ func stepStreak() description {
         best = max(best, streak)
     return best if best >= {least} else 0`,
 		input: func(v *values, r *gen.Random) []int {
-			return listOf(r, 5, 12, func() int {
+			return gen.List(r, 5, 12, func() int {
 				switch kind := r.Below(8); {
 				case kind == 0 && v.has("rest"):
 					return v.n("rest")
@@ -243,7 +243,7 @@ func finalMark() description {
 			if v.has("most") && r.Below(3) == 0 {
 				lo, hi = 96, 100
 			}
-			return listOf(r, 4, 10, func() int { return r.Between(lo, hi) })
+			return gen.List(r, 4, 10, func() int { return r.Between(lo, hi) })
 		},
 		rule: func(v *values, scores []int) any {
 			if len(scores) < v.optional("least") {
@@ -287,7 +287,7 @@ func busyBlocks() description {
 			if r.Below(2) == 0 {
 				next = r.Below(100)
 			}
-			return gen.Shuffled(r, listOf(r, 2, 6, func() [2]int {
+			return gen.Shuffled(r, gen.List(r, 2, 6, func() [2]int {
 				booking := [2]int{next, next + v.near(r, 10, 90, "short")}
 				next = max(next+1, booking[1]+v.near(r, -60, 90, "gap"))
 				return booking
@@ -330,7 +330,7 @@ func readingBatches() description {
     kept += [{pad}] * (-len(kept) % {size})
     return [kept[i:i + {size}] for i in range(0, len(kept), {size})]<<[:{n}]>>`,
 		input: func(v *values, r *gen.Random) []int {
-			readings := listOf(r, 4, gen.OneOf(r, []int{9, 36}), func() int { return v.near(r, 1, 100, "most") })
+			readings := gen.List(r, 4, gen.OneOf(r, []int{9, 36}), func() int { return v.near(r, 1, 100, "most") })
 			return append(readings, r.Between(1, 50)) // so that there is always a batch
 		},
 		rule: func(v *values, readings []int) any {

@@ -39,10 +39,10 @@ func passwordCheck() description {
             and len(password) <= {most}>>
             and "{banned}" not in password)`,
 		input: func(v *values, r *gen.Random) string {
-			text := textOf(r, v.n("digits")-1, v.n("digits")+2, digits) +
-				textOf(r, max(0, v.optional("capitals")-1), 4, "ABKMQZ") + textOf(r, 0, 1, "#%&@?!")
+			text := gen.Text(r, v.n("digits")-1, v.n("digits")+2, digits) +
+				gen.Text(r, max(0, v.optional("capitals")-1), 4, "ABKMQZ") + gen.Text(r, 0, 1, "#%&@?!")
 			pad := max(0, v.near(r, 6, 22, "least", "most")-len(text))
-			return string(gen.Shuffled(r, []byte(text+textOf(r, pad, pad, "aehnrstw"))))
+			return string(gen.Shuffled(r, []byte(text+gen.Text(r, pad, pad, "aehnrstw"))))
 		},
 		rule: func(v *values, password string) any {
 			count := func(lo, hi byte) int {
@@ -105,7 +105,7 @@ func maskedAccount() description {
     return masked`,
 		input: func(v *values, r *gen.Random) string {
 			n := v.near(r, 10, 20, "short")
-			return textOf(r, n, n, digits)
+			return gen.Text(r, n, n, digits)
 		},
 		rule: func(v *values, number string) any {
 			var b strings.Builder
@@ -292,7 +292,7 @@ func shiftCipher() description {
 		input: func(v *values, r *gen.Random) string {
 			message := gen.Shuffled(r, words)[:r.Between(1, 5)]
 			if v.has("add") {
-				message = append(message, textOf(r, 1, 3, digits))
+				message = append(message, gen.Text(r, 1, 3, digits))
 			}
 			return strings.Join(gen.Shuffled(r, message), " ")
 		},
@@ -331,7 +331,7 @@ func seatRows() description {
     return sum("{free}" * {n} in row<<[:-{edge}]>> for row in plan[{front}:])<< or {none}>>`,
 		input: func(v *values, r *gen.Random) []string {
 			seats := strings.Repeat(v.s("free"), r.Between(2, 9)) + "XXX"
-			return listOf(r, 5, 9, func() string { return textOf(r, 10, 10, seats) })
+			return gen.List(r, 5, 9, func() string { return gen.Text(r, 10, 10, seats) })
 		},
 		rule: func(v *values, plan []string) any {
 			rows := where(plan[v.n("front"):], func(row string) bool {

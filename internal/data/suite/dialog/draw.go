@@ -91,7 +91,7 @@ func (q *Request) mistakes(r *gen.Random, final Values, moves []move) []Values {
 			continue
 		}
 		name := m.fact.Name
-		if final[name] != m.value && !matters(final.with(name, m.value)) {
+		if final[name] != m.value && !matters(final.With(name, m.value)) {
 			return nil
 		}
 		if isFirst := m.kind == states || m.kind == follows; !isFirst || !final.Has(name) {
@@ -103,7 +103,7 @@ func (q *Request) mistakes(r *gen.Random, final Values, moves []move) []Values {
 		others := slices.DeleteFunc(gen.Shuffled(r, m.fact.Values), func(v Value) bool { return v.Code == final.Code(name) })
 		differs := len(others) == 0
 		for _, other := range others[:min(len(others), otherValues)] {
-			differs = matters(final.with(name, other)) || differs
+			differs = matters(final.With(name, other)) || differs
 		}
 		if !differs {
 			return nil

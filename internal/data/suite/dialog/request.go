@@ -109,7 +109,8 @@ func (v Values) N(name string) int { return v[name].N }
 // Code returns a fact's code, or "" if it does not hold.
 func (v Values) Code(name string) string { return v[name].Code }
 
-func (v Values) with(name string, value Value) Values {
+// With returns a copy of v in which a fact has the value.
+func (v Values) With(name string, value Value) Values {
 	v = maps.Clone(v)
 	v[name] = value
 	return v

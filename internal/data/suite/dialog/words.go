@@ -51,7 +51,7 @@ func (q *Request) words(r *gen.Random, scenery Values, moves []move) []string {
 	for i, m := range moves {
 		var text string
 		justSaid := i > 0 && moves[i-1].fact == m.fact
-		own := func(wording string) string { return scenery.with(m.fact.Name, m.value).Fill(wording) }
+		own := func(wording string) string { return scenery.With(m.fact.Name, m.value).Fill(wording) }
 		switch m.kind {
 		case remarks:
 			text, asides = scenery.Fill(asides[0]), asides[1:]

@@ -39,3 +39,17 @@ func Shuffled[T any](r *Random, items []T) []T {
 	}
 	return items
 }
+
+// List returns from lo to hi items.
+func List[T any](r *Random, lo, hi int, item func() T) []T {
+	items := make([]T, r.Between(lo, hi))
+	for i := range items {
+		items[i] = item()
+	}
+	return items
+}
+
+// Text returns from lo to hi characters of an ASCII alphabet.
+func Text(r *Random, lo, hi int, alphabet string) string {
+	return string(List(r, lo, hi, func() byte { return alphabet[r.Below(len(alphabet))] }))
+}

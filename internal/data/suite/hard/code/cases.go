@@ -29,7 +29,7 @@ func (e exercise[T]) finalTests(r *gen.Random, v dialog.Values, mistakes []dialo
 	for _, f := range e.facts {
 		if n := v.N(f.Name); n != 0 {
 			for _, m := range []int{n - 1, n + 1} {
-				offByOne = append(offByOne, with(v, f.Name, dialog.Value{Code: strconv.Itoa(m), N: m}))
+				offByOne = append(offByOne, v.With(f.Name, dialog.Value{Code: strconv.Itoa(m), N: m}))
 			}
 		}
 	}
@@ -47,7 +47,7 @@ func (e exercise[T]) testsSoFar(r *gen.Random, v dialog.Values) []gen.Object {
 	for _, f := range e.facts {
 		if !f.Optional {
 			other := slices.IndexFunc(f.Values, func(value dialog.Value) bool { return value != v[f.Name] })
-			mistakes = append(mistakes, with(v, f.Name, f.Values[other]))
+			mistakes = append(mistakes, v.With(f.Name, f.Values[other]))
 		} else if v.Has(f.Name) {
 			missed := maps.Clone(v)
 			delete(missed, f.Name)
@@ -103,12 +103,6 @@ func (e exercise[T]) search(
 	return tests, varied && len(must) == 0
 }
 
-func with(v dialog.Values, name string, value dialog.Value) dialog.Values {
-	v = maps.Clone(v)
-	v[name] = value
-	return v
-}
-
 // A tuple is the input of a function that has several arguments.
 type tuple interface{ items() []any }
 
@@ -140,20 +134,6 @@ func near(v dialog.Values, r *gen.Random, lo, hi int, names ...string) int {
 		return v.N(name) + r.Between(-1, 1)
 	}
 	return r.Between(lo, hi)
-}
-
-// listOf returns from lo to hi items.
-func listOf[T any](r *gen.Random, lo, hi int, item func() T) []T {
-	items := make([]T, r.Between(lo, hi))
-	for i := range items {
-		items[i] = item()
-	}
-	return items
-}
-
-// textOf returns from lo to hi characters of an ASCII alphabet.
-func textOf(r *gen.Random, lo, hi int, alphabet string) string {
-	return string(listOf(r, lo, hi, func() byte { return alphabet[r.Below(len(alphabet))] }))
 }
 
 func pick(r *gen.Random, words ...string) string { return gen.OneOf(r, words) }

@@ -99,7 +99,7 @@ func readings() *dialog.Request {
     return {{with .glue}}{{.}}.join(map(str, values)){{else}}values{{end}}`,
 		input: func(v dialog.Values, r *gen.Random) []int {
 			last := 0
-			return listOf(r, 6, 22, func() int {
+			return gen.List(r, 6, 22, func() int {
 				if last == 0 || r.Below(8) > 0 {
 					last = near(v, r, 5, 55, "low", "high")
 				}

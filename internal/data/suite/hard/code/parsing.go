@@ -120,7 +120,7 @@ func settings() *dialog.Request {
         {{if .first}}result.setdefault(key, value){{else}}result[key] = value{{end}}
     return {{if .pairs}}[[key, result[key]] for key in sorted(result)]{{else}}result{{end}}`,
 		input: func(v dialog.Values, r *gen.Random) []string {
-			return listOf(r, 3, 8, func() string { return drawKey(r) + v.Code("separator") + drawSetting(r) })
+			return gen.List(r, 3, 8, func() string { return drawKey(r) + v.Code("separator") + drawSetting(r) })
 		},
 		rule: parseSettings,
 	}.request()
@@ -295,7 +295,7 @@ func robot() *dialog.Request {
         {{with .extreme}}extreme = {{.Code}}(extreme, position){{end}}
     {{if .extreme}}position = extreme{{end}}
     return {{with .tally}}[position, commands.count("{{.}}")]{{else}}position{{end}}`,
-		input: func(_ dialog.Values, r *gen.Random) string { return textOf(r, 2, 16, "FFFFFBBBBJJKKHTMSXQ") },
+		input: func(_ dialog.Values, r *gen.Random) string { return gen.Text(r, 2, 16, "FFFFFBBBBJJKKHTMSXQ") },
 		rule:  runRobot,
 	}.request()
 }

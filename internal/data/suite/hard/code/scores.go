@@ -263,7 +263,7 @@ func board() *dialog.Request {
     return {{if .perRow}}totals{{else}}sum(totals){{end}}`,
 		input: func(_ dialog.Values, r *gen.Random) [][]int {
 			width := r.Between(3, 5)
-			return listOf(r, 3, 4, func() []int { return listOf(r, width, width, func() int { return r.Below(10) }) })
+			return gen.List(r, 3, 4, func() []int { return gen.List(r, width, width, func() int { return r.Below(10) }) })
 		},
 		rule: scoreBoard,
 	}.request()

@@ -122,7 +122,7 @@ func sales() *dialog.Request {
     {{with .top}}rows = sorted(rows, key=lambda row: (-row[1], row[0]))[:{{.}}]{{end}}
     return {{with .order}}sorted(rows, key=lambda row: ({{.Code}} * row[1], row[0])){{else}}dict(rows){{end}}`,
 		input: func(v dialog.Values, r *gen.Random) []sale {
-			return listOf(r, 5, 9+len(v), func() sale {
+			return gen.List(r, 5, 9+len(v), func() sale {
 				return sale{
 					pick(r, "ann", "ann", "bob", "cy", "dee", "eve", "flo"),
 					pick(r, "pen", "ink", "map", "tea", "jam", "hat", "mug", "toy"),
@@ -304,7 +304,7 @@ func flights() *dialog.Request {
 
 func drawNetwork(v dialog.Values, r *gen.Random) network {
 	airports := gen.Shuffled(r, []string{"AMS", "BER", "CDG", "DUB", "FRA", "LIS", "OSL"})
-	return network{start: airports[0], flights: listOf(r, 5, 13, func() flight {
+	return network{start: airports[0], flights: gen.List(r, 5, 13, func() flight {
 		from := max(0, r.Between(-2, len(airports)-1)) // most often the start
 		to := (from + r.Between(1, len(airports)-1)) % len(airports)
 		price := near(v, r, 10, gen.OneOf(r, []int{45, 95}), "low", "high")

@@ -115,8 +115,8 @@ func usernames() *dialog.Request {
 // name shows that a rule is missed. No letter stands beside itself in the other case.
 func drawName(v dialog.Values, r *gen.Random) (name string) {
 	for range 20 {
-		rest := textOf(r, 0, 6, "0123456789") + textOf(r, 0, 4, "FHLPW") + textOf(r, 0, 2, "_-.+@")
-		name = string(gen.Shuffled(r, []byte(rest+textOf(r, 1, 7, "agijknruz"))))
+		rest := gen.Text(r, 0, 6, "0123456789") + gen.Text(r, 0, 4, "FHLPW") + gen.Text(r, 0, 2, "_-.+@")
+		name = string(gen.Shuffled(r, []byte(rest+gen.Text(r, 1, 7, "agijknruz"))))
 		switch r.Below(10) {
 		case 0:
 			name = pick(r, "sys", "svc", "ext") + name
