@@ -56,7 +56,7 @@ func Encode(v any) json.RawMessage {
 	var b bytes.Buffer
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false)
-	_ = enc.Encode(v) // callers pass only strings, valid JSON, and lists and maps of those
+	_ = enc.Encode(v) // callers pass nothing that JSON lacks, such as NaN
 	return bytes.TrimSuffix(b.Bytes(), []byte("\n"))
 }
 

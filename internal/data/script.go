@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 )
 
@@ -41,10 +40,11 @@ func (r *Record) parseScript(f fields) (err error) {
 		return r.Errorf("persona", "%w", err)
 	}
 	limit, err := f.text("max_turns")
+	whole := true
 	if limit != "" {
-		s.MaxTurns, err = strconv.Atoi(strings.TrimSuffix(limit, ".0"))
+		s.MaxTurns, whole = wholeNumber(limit)
 	}
-	if err != nil || s.MaxTurns < 1 || s.MaxTurns > MaxTurns {
+	if err != nil || !whole || s.MaxTurns < 1 || s.MaxTurns > MaxTurns {
 		return r.Errorf("max_turns", "want a whole number from 1 to the limit of %d", MaxTurns)
 	}
 	if s.Turns, err = parseTurns(f["turns"]); err != nil {

@@ -57,6 +57,11 @@ func (c *contents) readDelimited(text []byte) error {
 	if score == 0 {
 		return fileErrorf(c.at(1), "found neither JSON, YAML nor a table's header; %s", wantHeader)
 	}
+	return c.readRows(text, header, delimiter)
+}
+
+// readRows reads the rows of a delimited text that stand below its header.
+func (c *contents) readRows(text []byte, header line, delimiter rune) error {
 	t, err := c.newTable(header, delimiter)
 	if err != nil {
 		return err

@@ -31,6 +31,7 @@ const (
 // contents collects what one file holds.
 type contents struct {
 	name    string
+	columns []string // the keys of those that a table has for the caller, beside ours
 	objects []data.Object
 	bad     []*data.Error
 
@@ -85,20 +86,27 @@ func (c *contents) err() error {
 }
 
 func readFile(path string) (*contents, error) {
+	name, raw, err := readBytes(path)
+	if err != nil {
+		return nil, err
+	}
+	return decode(name, raw)
+}
+
+// readBytes reads a file, or standard input for "-", and returns its name for messages.
+func readBytes(path string) (name string, raw []byte, err error) {
 	f, name := os.Stdin, "standard input"
 	if path != "-" {
-		var err error
 		if f, err = os.Open(path); err != nil {
-			return nil, fileError(path, err)
+			return "", nil, fileError(path, err)
 		}
 		defer func() { _ = f.Close() }() // only read
 		name = path
 	}
-	raw, err := readAll(f)
-	if err != nil {
-		return nil, fileError(name, err)
+	if raw, err = readAll(f); err != nil {
+		return "", nil, fileError(name, err)
 	}
-	return decode(name, raw)
+	return name, raw, nil
 }
 
 var errTooLarge = errors.New("larger than the limit of 256 MiB; split the file")

@@ -16,6 +16,8 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/astray-eval/astray/internal/testkit"
@@ -130,6 +132,21 @@ func TestAnAccentMayComeLate(t *testing.T) {
 	for _, saved := range []string{text, saveAs(charmap.Windows1252, text)} {
 		if got := gist(t, "a.csv", saved); !strings.Contains(got, "café €5") {
 			t.Errorf("got %s", got[max(0, len(got)-100):])
+		}
+	}
+}
+
+func TestTextThatWouldBeGarbledIsRefused(t *testing.T) {
+	const neither = "a.csv:2: the text is neither UTF-8 nor Western"
+	for prompt, want := range map[string]string{
+		saveAs(charmap.Windows1251, "Сколько стоят пять ручек в магазине?"): neither,
+		saveAs(japanese.ShiftJIS, "ペンを五本買うといくらになりますか"):                      neither,
+		saveAs(simplifiedchinese.GBK, "请问买五支钢笔一共需要多少钱"):                     "save",
+		"It’s a café,a,s\n2,a caf\xe9":                                          "a.csv:3: a character here is damaged",
+		saveAs(charmap.Windows1252, "„Groß“ ist äöüß "+strings.Repeat("—", 30)): "„Groß“ ist äöüß",
+	} {
+		if got := gist(t, "a.csv", header+"1,"+prompt+",a,s\n"); !strings.Contains(got, want) {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }
@@ -300,5 +317,22 @@ func checkDecoding(t *testing.T, name string, raw []byte) {
 		if e.Pos.File == "" || e.Error() == "" {
 			t.Fatalf("an error with no place: %v", e)
 		}
+	}
+}
+
+func TestACallersColumnsAreHeldToTheRulesOfOurs(t *testing.T) {
+	read := func(content string) ([]data.Object, error) {
+		path := filepath.Join(t.TempDir(), "a.csv")
+		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		return ReadColumns(path, "Ticket text")
+	}
+	rows, err := read("Tickets\nno;Ticket text\n1;late\nno;Ticket text\n2;lost\n")
+	if err != nil || len(rows) != 2 || string(rows[1].Raw) != `{"no":"2","ticket_text":"lost"}` {
+		t.Errorf("two joined files gave %d rows and %v", len(rows), err)
+	}
+	if _, err := read("ticket text,Ticket Text\na,b\n"); err == nil || !strings.Contains(err.Error(), "two columns") {
+		t.Errorf("two columns of one name gave %v", err)
 	}
 }

@@ -78,10 +78,10 @@ func (c *contents) newTable(header line, delimiter rune) (*table, error) {
 		if key != "" && i >= maxColumns {
 			return nil, &FileError{Pos: c.at(header.number), Err: errTooWide}
 		}
-		if data.KnownColumn(key) && slices.Contains(t.keys, key) {
+		if c.reads(key) && slices.Contains(t.keys, key) {
 			return nil, fileErrorf(c.at(header.number), "two columns are named %q; rename or remove one", strings.TrimSpace(cell))
 		}
-		if !data.KnownColumn(key) && nearlyShard().MatchString(key) {
+		if !c.reads(key) && nearlyShard().MatchString(key) {
 			return nil, fileErrorf(c.at(header.number), `the column %q would not be read as a shard; name shards "shard 1", "shard 2", …, and other columns otherwise`, strings.TrimSpace(cell))
 		}
 		t.keys = append(t.keys, key)
@@ -111,7 +111,7 @@ func (t *table) addLine(l line) error {
 		return reject("", err)
 	}
 	for _, f := range l.faults {
-		if f.column < len(t.keys) && data.KnownColumn(t.keys[f.column]) {
+		if f.column < len(t.keys) && t.reads(t.keys[f.column]) {
 			return reject(t.keys[f.column], f.err)
 		}
 	}
