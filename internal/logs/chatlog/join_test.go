@@ -89,6 +89,15 @@ func TestJoining(t *testing.T) {
 				request(session+`"system":"Give a title.",`, "t", "T") + request(session+`"time":3,`, "b", "C"),
 			want: []string{"s: a > A | b > B | b > C", "s#2: t > T"},
 		},
+		"newest first, with times as Python and SQL write them": {
+			log: request(session+`"time":"2031-05-01 09:00:03+00",`, "c", "C") +
+				request(session+`"time":"2031-05-01 09:00:02,5",`, "b", "B") + request(session+`"time":"2031-05-01T09:00:01.25",`, "a", "A"),
+			want: []string{"s: a > A | b > B | c > C"},
+		},
+		"a character that was cut short": {
+			log:  strings.Replace(request("", "née à", "A"), `"A"`, "\"caf\xc3\"", 1),
+			want: []string{"f:1: née à > caf\uFFFD"},
+		},
 		"a new chat in one session": {
 			log:  request(session, "a", "A", "b", "B") + request(session, "c", "C"),
 			want: []string{"s: a > A | b > B", "s#2: c > C"},

@@ -1,6 +1,7 @@
 package chatlog
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/astray-eval/astray/chat"
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
@@ -48,7 +50,11 @@ var (
 
 // parseRecord tells a record's form by its fields.
 func parseRecord(raw []byte) (*record, error) {
-	if !utf8.Valid(raw) {
+	switch {
+	case utf8.Valid(raw):
+	case data.StrayByte(raw) >= 0: // as when a logger cuts a message inside a character
+		raw = bytes.ToValidUTF8(raw, []byte("\uFFFD"))
+	default:
 		raw, _ = charmap.Windows1252.NewDecoder().Bytes(raw) // any byte is valid there
 	}
 	text := string(raw)
@@ -185,8 +191,14 @@ func (b *builder) addTools(v gjson.Result) error {
 
 // timeOf returns a number that sorts as the time does, or 0.
 func timeOf(v gjson.Result) float64 {
-	if t, err := time.Parse(time.RFC3339, v.Str); err == nil {
-		return float64(t.UnixNano())
+	if v.Type == gjson.String {
+		// Python and SQL write a space for the T, and the zone in several ways or not at all.
+		text := strings.Replace(v.Str, " ", "T", 1)
+		for _, zone := range []string{"Z07:00", "", "Z0700", "Z07", " Z07:00", " Z0700", " MST"} {
+			if t, err := time.Parse("2006-01-02T15:04:05"+zone, text); err == nil {
+				return float64(t.UnixNano())
+			}
+		}
 	}
 	return v.Float()
 }

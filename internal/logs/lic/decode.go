@@ -12,14 +12,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/astray-eval/astray/internal/transcript/format1"
-
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/model/ask"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
+	"github.com/astray-eval/astray/internal/transcript/format1"
 )
 
 // parse reads one line of a log.
@@ -218,7 +217,7 @@ func (t *trace) add(m message) error {
 	}
 	turn := t.last()
 	if m.Role != "user" && m.Role != "assistant" && (m.Role != "system" || len(t.turns) > 0) {
-		turn.Logs = append(turn.Logs, marshal(m))
+		turn.Logs = append(turn.Logs, data.Encode(m))
 		return nil
 	}
 	var text string
@@ -279,7 +278,7 @@ func (t *trace) addEvent(m message) error {
 		_ = json.Unmarshal(e.Return, &result) // the reason is optional
 		*turn.Grade = format1.Grade{Kind: transcript.Attempt, Answer: plain(e.Answer), Sure: true, Score: &score, Why: plain(result.Error)}
 	case event.Type != completed:
-		turn.Logs = append(turn.Logs, marshal(m))
+		turn.Logs = append(turn.Logs, data.Encode(m))
 	}
 	return nil
 }
@@ -349,15 +348,4 @@ func plain(value json.RawMessage) string {
 		return strings.Join(list, "; ")
 	}
 	return string(value)
-}
-
-// marshal returns the JSON of a value that is known to have one.
-func marshal(v any) json.RawMessage {
-	var b bytes.Buffer
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(v); err != nil {
-		panic(err)
-	}
-	return bytes.TrimSpace(b.Bytes())
 }

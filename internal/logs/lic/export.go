@@ -8,12 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/transcript/format1"
-
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/transcript"
+	"github.com/astray-eval/astray/internal/transcript/format1"
 )
 
 // Exported counts the lines that were written.
@@ -97,7 +96,7 @@ func encode(run store.Run, in store.Instruction, rec *data.Record, p store.Play)
 
 	r.Trace, x.Turns = []message{}, []format1.Turn{}
 	if system := in.SystemOf(k, p.Turns); system != "" {
-		r.Trace = append(r.Trace, message{Role: "system", Content: marshal(system)})
+		r.Trace = append(r.Trace, message{Role: "system", Content: data.Encode(system)})
 	}
 	for _, t := range p.Counted() {
 		r.Trace, x.Turns = append(r.Trace, messages(t, rec, k.Setting)...), append(x.Turns, bare(t))
@@ -108,11 +107,11 @@ func encode(run store.Run, in store.Instruction, rec *data.Record, p store.Play)
 	return r
 }
 
-func event(content any) message { return message{Role: "log", Content: marshal(content)} }
+func event(content any) message { return message{Role: "log", Content: data.Encode(content)} }
 
 // messages returns a turn as a trace has it. The record may be nil.
 func messages(t transcript.Turn, rec *data.Record, setting transcript.Setting) []message {
-	list := []message{{Role: "user", Content: marshal(t.User)}}
+	list := []message{{Role: "user", Content: data.Encode(t.User)}}
 	for _, index := range t.Shards {
 		id := index + 1
 		if rec != nil && index >= 0 && index < len(rec.Shards) {
@@ -123,7 +122,7 @@ func messages(t transcript.Turn, rec *data.Record, setting transcript.Setting) [
 		}
 	}
 	if reply := t.Reply(); reply != nil {
-		list = append(list, message{Role: "assistant", Content: marshal(reply.Text)})
+		list = append(list, message{Role: "assistant", Content: data.Encode(reply.Text)})
 	}
 	if g := t.Grade(); g != nil {
 		e := verificationEvent{Type: verification}
@@ -134,7 +133,7 @@ func messages(t transcript.Turn, rec *data.Record, setting transcript.Setting) [
 			if !t.Solved() && g.Why != "" {
 				result["error"] = g.Why
 			}
-			list = append(list, event(evaluationEvent{evaluation, marshal(g.Answer), verdictOf(*g.Value), marshal(result)}))
+			list = append(list, event(evaluationEvent{evaluation, data.Encode(g.Answer), verdictOf(*g.Value), data.Encode(result)}))
 		}
 	}
 	for _, raw := range t.Logs {

@@ -5,14 +5,13 @@ package lic
 import (
 	"encoding/json"
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/astray-eval/astray/internal/transcript/format1"
-
 	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/text/lazyre"
 	"github.com/astray-eval/astray/internal/transcript"
+	"github.com/astray-eval/astray/internal/transcript/format1"
 )
 
 // A record is one line of a log.
@@ -141,16 +140,16 @@ const lazy transcript.Setting = "lazy"
 func fold(id string) string { return strings.ReplaceAll(id, "/", "-") }
 
 var (
-	lazyID = regexp.MustCompile(
+	lazyID = lazyre.New(
 		`^(?:[Ll]azy-?(GSM8K|BFCL|HumanEval|livecodebench|spider|totto|summary)|(livecodebench))([-/_])`)
-	foldedID = regexp.MustCompile(`^(sharded-(?:GSM8K|BFCL|HumanEval|livecodebench))-`)
+	foldedID = lazyre.New(`^(sharded-(?:GSM8K|BFCL|HumanEval|livecodebench))-`)
 )
 
 // publishedID returns one of the paper's ids as its data set spells it:
 // "sharded-GSM8K/856" for "sharded-GSM8K-856" or "LazyGSM8K/856". Any other id
 // stays as it is.
 func publishedID(id string) string {
-	return foldedID.ReplaceAllString(lazyID.ReplaceAllString(id, "sharded-$1$2$3"), "$1/")
+	return foldedID().ReplaceAllString(lazyID().ReplaceAllString(id, "sharded-$1$2$3"), "$1/")
 }
 
 // An instructionKey is the same for every spelling of an instruction's id.
@@ -160,13 +159,13 @@ func keyOf(task, id, version string) instructionKey {
 	return instructionKey{task, fold(publishedID(id)), version}
 }
 
-var temperatureSuffix = regexp.MustCompile(`-(t|at|ut)(\d+(?:\.\d+)?)$`)
+var temperatureSuffix = lazyre.New(`-(t|at|ut)(\d+(?:\.\d+)?)$`)
 
 // parseType reads a conv_type, such as "sharded-at0.5-ut1.0". One that astray
 // does not know becomes a setting of that name.
 func parseType(logged string) transcript.Condition {
 	c := transcript.Condition{Remedy: transcript.NoRemedy, User: transcript.ScriptedUser, Imported: true}
-	for m := temperatureSuffix.FindStringSubmatch(logged); m != nil; m = temperatureSuffix.FindStringSubmatch(logged) {
+	for m := temperatureSuffix().FindStringSubmatch(logged); m != nil; m = temperatureSuffix().FindStringSubmatch(logged) {
 		t, err := strconv.ParseFloat(m[2], 64)
 		if err != nil {
 			break
