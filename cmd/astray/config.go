@@ -2,8 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -17,10 +15,7 @@ func (g *globals) loadConfig(cmd *cobra.Command, _ []string) (err error) {
 	if !readsConfig(cmd) {
 		return nil
 	}
-	g.config, err = config.Read(cmp.Or(g.configPath, config.DefaultPath), cmd.Root())
-	if g.configPath == "" && errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
+	g.config, err = config.Read(g.configPath, cmd.Root())
 	if err == nil {
 		err = g.config.Apply(cmd)
 	}
@@ -46,7 +41,7 @@ func readsConfig(cmd *cobra.Command) bool {
 }
 
 // providerOptions returns what every command's pool of models starts from.
-func (g *globals) providerOptions(cmd *cobra.Command) model.Options {
+func (g *globals) providerOptions(cmd *cobra.Command) (model.Options, error) {
 	return model.Options{
 		Models:   g.config.Models,
 		Apps:     g.config.Apps,
@@ -54,5 +49,5 @@ func (g *globals) providerOptions(cmd *cobra.Command) model.Options {
 		SendKey:  g.sendKey,
 		Warn:     func(text string) { notef(cmd, "warning: %s", text) },
 		Progress: cmd.ErrOrStderr(),
-	}
+	}, badInput(g.config.CheckModels())
 }

@@ -80,7 +80,10 @@ func (f *proxyFlags) serve(cmd *cobra.Command, g *globals) (err error) {
 	}
 	defer ln.Close()
 
-	opts := g.providerOptions(cmd)
+	opts, err := g.providerOptions(cmd)
+	if err != nil {
+		return err
+	}
 	opts.Serving = true
 	pool := model.NewPool(opts)
 	defer func() { err = errors.Join(err, pool.Close()) }()
