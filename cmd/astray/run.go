@@ -151,7 +151,8 @@ func (o *runOptions) play(cmd *cobra.Command, plan *run.Plan, meter *progress.Me
 		finished := err == nil
 		err = cmp.Or(err, before.update(cmd, w, plan.Name, tally))
 		if tally.Rescored > 0 {
-			notef(cmd, "The judge or the graders have changed, so %s had to be scored again.", number.Plural(tally.Rescored, "stored conversation"))
+			notef(cmd, "The judge, the graders or the records' checks have changed, so %s had to be scored again.",
+				number.Plural(tally.Rescored, "stored conversation"))
 		}
 		if tally.LeftOut > 0 {
 			notef(cmd, `%s beyond this command's count as unfinished until "astray regrade" or a wider run scores them again.`,

@@ -58,13 +58,13 @@ func TestRunAddsOnlyWhatIsMissing(t *testing.T) {
 	wantSame(t, "at another temperature", calls("--runs", "1", "--temperature", "0"), 4)
 	wantSame(t, "the temperature sent", server.Calls()[len(server.Calls())-1].Temperature, new(0.0))
 
-	// One edited record is played again, and the new data gets a cell of its own.
+	// A record with another answer is scored again, and the new data gets a cell of its own.
 	data, err := os.ReadFile(sh.path("sums.jsonl"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	sh.write("sums.jsonl", strings.Replace(string(data), "#### 32100", "#### 5", 1))
-	wantSame(t, "after an edit", calls("--runs", "3"), 3)
+	wantSame(t, "after an edit", calls("--runs", "3"), 0)
 	var cells []string
 	for _, c := range sh.readReport().Cells {
 		if c.Model == server.Model("m") && *c.Temperature == 1 {

@@ -83,8 +83,8 @@ func (r *runner) registerCells(condition int, runs []int) error {
 	return nil
 }
 
-// copyReused gives the run its own copy of each conversation of a registered
-// round that it reuses from another run.
+// copyReused gives the slots of a registered round their own copies of the
+// conversations that they reuse: from another run, or from before an [edit].
 func (r *runner) copyReused(ctx context.Context, round []Slot) error {
 	var g errgroup.Group
 	g.SetLimit(64) // saves share a commit

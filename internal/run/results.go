@@ -42,10 +42,20 @@ type plannedCell struct {
 	sampleCount int
 }
 
+// addSample counts what a scored conversation used, unless its tokens are unknown, or
+// it is a copy whose replies were paid for before an edit.
+func (c *plannedCell) addSample(spend transcript.Spend) {
+	isCopy := spend.Model.Calls == 0 && sim.SettingOf(c.Condition.Setting).Extends == ""
+	if used := spend.Total(); used.Metered >= used.Calls && !isCopy {
+		c.sample, c.sampleCount = c.sample.Add(spend), c.sampleCount+1
+	}
+}
+
 // A result is what is known of a stored conversation without reading it.
 type result struct {
 	id       int64
-	reused   *transcript.Spend // what it used, if it is in the run that the plan reuses and is yet to be copied
+	reused   *transcript.Spend // what it adds to the run's spending, if it is yet to be copied into its slot
+	edit     *edit             // of its record since it was played, if that is why it is to be copied
 	score    float64
 	scored   bool // and by the plan's scoring
 	void     bool // scoring it gave no score
@@ -132,10 +142,15 @@ func (r *Results) base(s Slot) (Slot, bool) {
 
 // open returns a conversation as far as it has been stored.
 func (r *Results) open(ctx context.Context, st *store.Store, s Slot) (*store.Conversation, error) {
-	if id := r.get(s).id; id != 0 {
-		return st.Conversation(ctx, id)
+	found := r.get(s)
+	if found.id == 0 {
+		return new(store.Conversation), nil
 	}
-	return new(store.Conversation), nil
+	c, err := st.Conversation(ctx, found.id)
+	if err == nil && found.edit != nil {
+		found.edit.apply(&c.Conversation)
+	}
+	return c, err
 }
 
 // read notes the conversations of the named run, if there is such a run. Those of
@@ -160,12 +175,14 @@ func (r *Results) read(ctx context.Context, st *store.Store, name string) error 
 		problems[in.Hash] = i
 	}
 	own, matches := name == r.plan.Name, r.match(cells)
+	var edits map[int64]*edit
 	if own {
 		r.notes = run.Notes
-	}
-	for place, m := range matches {
-		if own {
+		for place, m := range matches {
 			r.cells[m.cell].ConditionID = place.condition
+		}
+		if edits, err = r.findEdits(ctx, st, instructions); err != nil {
+			return err
 		}
 	}
 	conditions := make(map[storedKey]transcript.Condition)
@@ -182,12 +199,19 @@ func (r *Results) read(ctx context.Context, st *store.Store, name string) error 
 		if own {
 			r.spent.Add(conditions[storedKey{found.ConditionID, in.Task}], found.Spend)
 		}
-		if used := found.Spend.Total(); own && planned && scored && m.sameScoring && used.Metered >= used.Calls {
-			cell := r.cells[m.cell]
-			cell.sample, cell.sampleCount = cell.sample.Add(found.Spend), cell.sampleCount+1
+		if own && planned && scored && m.sameScoring {
+			r.cells[m.cell].addSample(found.Spend)
 		}
 		if own && planned && scored && !m.sameScoring {
 			r.outdated++
+		}
+		if e := edits[in.ID]; planned && e != nil {
+			// The latest version serves, unless the record has been played as it is now.
+			s := Slot{m.cell.condition, e.problem, found.Number}
+			if other := r.get(s); other.id == 0 || other.edit != nil && other.id < found.ID {
+				r.put(s, result{id: found.ID, reused: new(transcript.Spend), edit: e, rescored: scored})
+			}
+			return
 		}
 		problem, known := problems[in.Hash]
 		s := Slot{m.cell.condition, problem, found.Number}
