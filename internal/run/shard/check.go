@@ -99,6 +99,13 @@ func checkCount(n int, unit string) error {
 
 var courtesy = regexp.MustCompile(`(?i)^(?:hi|hello|hey|dear|good (?:morning|afternoon|evening)|(?:many )?thanks|thank you|cheers|(?:best|kind) regards)\b.{0,30}$`)
 
+// A negation must survive a rewording, in any of the forms of mayNegate. Both are for folded English.
+var (
+	negation  = regexp.MustCompile(`\b(?:not|no|never|cannot|without|\w+n't)\b`)
+	mayNegate = regexp.MustCompile(negation.String() +
+		`|\b(?:no(?:ne?|r|thing|body|where)|neither|avoid|except|exclud|omit|skip|leave out|unable|lack|free\b|at (?:most|least))`)
+)
+
 // checkSegments wants parts of the prompt, word for word and apart, that leave
 // out no sentence but a greeting or a heading.
 func (o original) checkSegments(segments []string) error {
@@ -124,6 +131,9 @@ func (o original) checkSegments(segments []string) error {
 	if lost := append(all.numbers.drops(o.numbers), all.lacks(o.passage, "")...); len(lost) > 0 {
 		return fmt.Errorf("the segments leave out %s", list(lost...))
 	}
+	if word := negation.FindString(rest); word != "" {
+		return fmt.Errorf("the segments leave out %s", list(word))
+	}
 	covered := stems(all.text)
 	for _, p := range sentences(o.prompt) {
 		if text := p.in(o.prompt); !courtesy.MatchString(text) && !strings.HasSuffix(text, ":") && share(stems(text), covered) < 0.5 {
@@ -138,12 +148,17 @@ func (o original) checkRewording(segments, shards []string) error {
 	known := stems(o.known.text)
 	for i, shard := range shards {
 		segment, said := newPassage(segments[i]), stems(shard)
-		lost := newTally(shard).drops(segment.numbers)
+		numbers := newTally(shard)
+		lost, swapped := numbers.drops(segment.numbers), numbers.swaps(segment.numbers)
 		switch {
 		case strings.TrimSpace(shard) == "":
 			return fmt.Errorf("shard %d is missing", i+1)
 		case len(lost) > 0:
 			return fmt.Errorf("shard %d loses %s", i+1, list(lost...))
+		case swapped != nil:
+			return fmt.Errorf("shard %d swaps %s", i+1, list(swapped...))
+		case negation.MatchString(segment.folded) && !mayNegate.MatchString(fold(shard)):
+			return fmt.Errorf("shard %d loses %s", i+1, list(negation.FindString(segment.folded)))
 		case share(stems(segment.text), said) < 1.0/3:
 			return fmt.Errorf("shard %d does not say what segment %[1]d says; keep its words", i+1)
 		case share(said, known) < 1.0/3:

@@ -126,3 +126,17 @@ func TestSplitKeepsEveryWordOnce(t *testing.T) {
 		_ = newOriginal(prompt, "").check(shards) // it must not panic
 	})
 }
+
+func TestADraftKeepsNegationsAndWhatNumbersCount(t *testing.T) {
+	o := newOriginal("Write a list. Buy 5 pears and 3 plums. Don’t mention the price.", "")
+	segments := []string{"Write a list", "Buy 5 pears and 3 plums", "Don’t mention the price"}
+	wantFault(t, "segments", o.checkSegments(segments), "")
+	wantFault(t, "a segment cut short", o.checkSegments(append(segments[:2:2], "mention the price")), `leave out "don't"`)
+	for shards, fault := range map[string]string{
+		"Buy 3 plums and 5 pears.|Avoid any mention of the price.": "",
+		"Buy 3 pears and 5 plums.|Do not mention the price.":       `shard 2 swaps "3", "5"`,
+		"Buy 5 pears and 3 plums.|Mention the price.":              `shard 3 loses "don't"`,
+	} {
+		wantFault(t, shards, o.checkRewording(segments, strings.Split("Write a list.|"+shards, "|")), fault)
+	}
+}

@@ -106,6 +106,28 @@ func (t tally) drops(original tally) []string {
 	})
 }
 
+// swaps returns two numbers of which each counts in t what only the other counts in
+// the original, as "3 pears and 5 plums" does for "5 pears and 3 plums". Or it returns nil.
+func (t tally) swaps(original tally) []string {
+	takes := func(value, other string) bool {
+		for thing := range original.stated[other] {
+			if thing != "" && t.stated[value][thing] && !original.stated[value][thing] {
+				return true
+			}
+		}
+		return false
+	}
+	values := slices.Sorted(maps.Keys(original.stated))
+	for i, a := range values {
+		for _, b := range values[:i] {
+			if takes(a, b) && takes(b, a) {
+				return []string{b, a}
+			}
+		}
+	}
+	return nil
+}
+
 // adds returns the numbers that t states and the original has not. Any text may
 // be said to have a 1: "a pen" is one pen.
 func (t tally) adds(original tally) []string {
