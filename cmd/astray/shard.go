@@ -144,7 +144,8 @@ func summarizeShards(cmd *cobra.Command, entries []*shard.Entry, unread int, sto
 		}
 	}
 	all := len(entries) + unread
-	notef(cmd, "Wrote %d of %d records: %d kept, %d rejected, %d unverified.", written, all, counts[data.Kept], counts[data.Rejected], counts[data.Unverified])
+	notef(cmd, "Wrote %d of %d records: %d kept, %d rejected, %d unverified.",
+		written, all, counts[data.Kept], counts[data.Rejected], counts[data.Unverified])
 	if stopped == nil && written < all {
 		return fmt.Errorf("%d of %d prompts could not be sharded; mend them, write their shards yourself, or try another --model", all-written, all)
 	}

@@ -35,14 +35,15 @@ func (w *Writer) PutMemo(kind, key string, v any) error {
 // Memos returns all the values of a kind, by key.
 func Memos[T any](ctx context.Context, s *Store, kind string) (map[string]T, error) {
 	all := make(map[string]T)
-	_, err := collect(ctx, s, func(rows *sql.Rows) (key string, err error) {
+	err := s.each(ctx, func(rows *sql.Rows) (err error) {
+		var key string
 		var value []byte
 		var v T
 		if err = rows.Scan(&key, &value); err == nil {
 			err = json.Unmarshal(value, &v)
 		}
 		all[key] = v
-		return key, err
+		return err
 	}, `SELECT key, value FROM memos WHERE kind = ?`, kind)
 	return all, err
 }

@@ -31,15 +31,15 @@ func (s *Store) search(ctx context.Context, ids []int64, text, query string) (ma
 	quoted, _ := json.Marshal(text)
 	stored := quoted[1 : len(quoted)-1]
 	found := make(map[int64]string)
-	_, err := collect(ctx, s, func(rows *sql.Rows) (none struct{}, err error) {
+	err := s.each(ctx, func(rows *sql.Rows) error {
 		var id int64
 		var raw sql.RawBytes
 		if err := rows.Scan(&id, &raw); err != nil || found[id] != "" || !bytes.Contains(bytes.ToLower(raw), stored) {
-			return none, err
+			return err
 		}
 		var t transcript.Turn
 		if err := json.Unmarshal(raw, &t); err != nil {
-			return none, err
+			return err
 		}
 		messages := []string{t.User}
 		for _, step := range t.Steps {
@@ -54,7 +54,7 @@ func (s *Store) search(ctx context.Context, ids []int64, text, query string) (ma
 				break
 			}
 		}
-		return none, nil
+		return nil
 	}, query, string(list))
 	return found, err
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/astray-eval/astray/internal/run"
 )
 
-// grant sets part of the budget aside for a conversation, so that workers keep
+// reserveBudget sets part of the budget aside for a conversation, so that workers keep
 // to it without asking, even once the run is gone. That is enough for the rest
 // of the conversation, or else all that is left, if it is at least need.
 func (r *Run) reserveBudget(ctx context.Context, job run.Job, need float64) (usd float64, settle func(cost float64), err error) {

@@ -66,7 +66,9 @@ func (j *Job) forecastDrafts(entries []*Entry) run.Forecast {
 	for _, e := range entries {
 		prompt := e.problem.Full()
 		f.Low.Model = f.Low.Model.Add(chat.Usage{Calls: 1, InputTokens: len(prompt) / 8, OutputTokens: 1})
-		for _, req := range []chat.Request{segmentRequest(prompt, j.Design.MaxTokens), rewordRequest(prompt, strings.SplitAfter(prompt, ","), j.Design.MaxTokens)} {
+		segment := segmentRequest(prompt, j.Design.MaxTokens)
+		reword := rewordRequest(prompt, strings.SplitAfter(prompt, ","), j.Design.MaxTokens)
+		for _, req := range []chat.Request{segment, reword} {
 			input, output := len(encode(req.Messages))/2, req.MaxTokens
 			f.Likely.Model = f.Likely.Model.Add(chat.Usage{Calls: 1, InputTokens: input / 2, OutputTokens: len(prompt)/3 + 20})
 			for range tries {

@@ -99,7 +99,8 @@ func joinFragments(prompt string, pieces []piece) []piece {
 	pending := false // the last of them waits for more
 	for i, p := range pieces {
 		text, last := p.in(prompt), len(joined)-1
-		slight := !p.item && len(words(text)) <= 2 && !strings.ContainsAny(text, "0123456789?？") && (!strings.Contains(text, ": ") || strings.HasSuffix(text, ":"))
+		slight := !p.item && len(words(text)) <= 2 && !strings.ContainsAny(text, "0123456789?？") &&
+			(!strings.Contains(text, ": ") || strings.HasSuffix(text, ":"))
 		if pending || slight && i == len(pieces)-1 && last >= 0 {
 			joined[last].end, joined[last].item = p.end, joined[last].item || p.item
 		} else {
