@@ -2,6 +2,8 @@ package main
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -15,7 +17,10 @@ func (g *globals) loadConfig(cmd *cobra.Command, _ []string) (err error) {
 	if !readsConfig(cmd) {
 		return nil
 	}
-	g.config, err = config.Read(g.configPath, cmd.Root())
+	g.config, err = config.Read(cmp.Or(g.configPath, config.DefaultPath), cmd.Root())
+	if g.configPath == "" && errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
 	if err == nil {
 		err = g.config.Apply(cmd)
 	}
@@ -41,7 +46,7 @@ func readsConfig(cmd *cobra.Command) bool {
 }
 
 // providerOptions returns what every command's pool of models starts from.
-func (g *globals) providerOptions(cmd *cobra.Command) (model.Options, error) {
+func (g *globals) providerOptions(cmd *cobra.Command) model.Options {
 	return model.Options{
 		Models:   g.config.Models,
 		Apps:     g.config.Apps,
@@ -49,5 +54,5 @@ func (g *globals) providerOptions(cmd *cobra.Command) (model.Options, error) {
 		SendKey:  g.sendKey,
 		Warn:     func(text string) { notef(cmd, "warning: %s", text) },
 		Progress: cmd.ErrOrStderr(),
-	}, badInput(g.config.CheckModels())
+	}
 }

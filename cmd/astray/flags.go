@@ -58,11 +58,7 @@ func (s *engineFlags) with(cmd *cobra.Command, g *globals, unit string, use func
 	if err := checkConcurrency(s.concurrency); err != nil {
 		return err
 	}
-	opts, err := g.providerOptions(cmd)
-	if err != nil {
-		return err
-	}
-	models := &run.Models{Options: opts}
+	models := &run.Models{Options: g.providerOptions(cmd)}
 	models.Options.Concurrency = s.concurrency
 	if cmd.Flags().Changed("budget") {
 		if !(s.budget >= 0) || math.IsInf(s.budget, 0) {

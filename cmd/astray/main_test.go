@@ -31,7 +31,6 @@ func newShell(t testing.TB) *shell {
 	sh := &shell{t: t, dir: t.TempDir()}
 	sh.env = []string{
 		"ASTRAY_TEST_MAIN=1",
-		"ASTRAY_TRUST=.",
 		"ASTRAY_CACHE=" + sh.path(".cache"),
 		"PATH=" + os.Getenv("PATH"),
 		"HOME=" + os.Getenv("HOME"),

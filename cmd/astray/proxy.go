@@ -80,10 +80,7 @@ func (f *proxyFlags) serve(cmd *cobra.Command, g *globals) (err error) {
 	}
 	defer ln.Close()
 
-	opts, err := g.providerOptions(cmd)
-	if err != nil {
-		return err
-	}
+	opts := g.providerOptions(cmd)
 	opts.Serving = true
 	pool := model.NewPool(opts)
 	defer func() { err = errors.Join(err, pool.Close()) }()

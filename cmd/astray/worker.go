@@ -25,13 +25,11 @@ run's of that name. It writes no store.
 TEMPORAL_NAMESPACE, TEMPORAL_API_KEY and TEMPORAL_TLS set up the connection.`,
 		Example: `  astray worker --temporal 127.0.0.1:7233 --concurrency 64`,
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := checkConcurrency(concurrency); err != nil {
 				return err
 			}
-			if opts.Providers, err = g.providerOptions(cmd); err != nil {
-				return err
-			}
+			opts.Providers = g.providerOptions(cmd)
 			opts.Providers.Concurrency = concurrency
 			c, err := dialCluster(cmd, address)
 			if err != nil {

@@ -4,11 +4,9 @@ package config
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -32,23 +30,13 @@ type File struct {
 
 	path  string
 	flags map[*cobra.Command][]pair // those at the top level are under the root
-
-	// A file that is not trusted may have come with a cloned repository. It may not
-	// run a command, send a key elsewhere or lift a safeguard.
-	trusted      bool
-	refusedModel error // about the first model or app that needs trust
 }
 
 // Read reads the file at path, which may set the flags of root and of the
-// commands under it. An empty path means [DefaultPath], if that exists, which is
-// trusted only in a folder that [TrustVariable] lists.
+// commands under it.
 func Read(path string, root *cobra.Command) (File, error) {
-	f := File{path: cmp.Or(path, DefaultPath), flags: make(map[*cobra.Command][]pair)}
-	f.trusted = path != "" || inTrustedFolder()
-	top, err := parse(f.path)
-	if path == "" && errors.Is(err, fs.ErrNotExist) {
-		return f, nil
-	}
+	f := File{path: path, flags: make(map[*cobra.Command][]pair)}
+	top, err := parse(path)
 	if err == nil && top != nil {
 		err = f.readSection(top, root)
 	}
@@ -102,7 +90,6 @@ func (f *File) readModels(n *yaml.Node) (err error) {
 		} else {
 			err = decode(p, &m)
 		}
-		f.refusedModel = cmp.Or(f.refusedModel, f.permit(p, modelRisk(p.name(), m)))
 		return m, err
 	})
 	return err
@@ -116,7 +103,6 @@ func (f *File) readApps(n *yaml.Node) (err error) {
 		if err := c.Check(); err != nil {
 			return c, errorAt(p.key, "app %s: %v", p.name(), err)
 		}
-		f.refusedModel = cmp.Or(f.refusedModel, f.permit(p, appRisk(c)))
 		return c, nil
 	})
 	return err

@@ -1,6 +1,4 @@
 ## Settings for astray. To use a line, remove its "# ".
-## Lines that run a command or send a key or ${VARIABLE} somewhere need your trust:
-## pass --config astray.yaml, or set ASTRAY_TRUST to this folder.
 
 ## Any flag can be set here by its name. A flag on the command line wins.
 # model: [openai/gpt-6-luna]
