@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/judge"
@@ -41,7 +42,8 @@ func (b *Benchmark) load(rec *data.Record) (task.Problem, error) {
 	for i, t := range r.Turns {
 		for _, field := range t.scoredBy() {
 			if !slices.Contains(b.scoredBy, field) {
-				return nil, rec.Errorf("turns", "turn %d: %s does not score by %q, but by one of %q", i+1, b.Name, field, b.scoredBy)
+				return nil, rec.Errorf("turns", "turn %d: %s does not score by %q, but by %s",
+					i+1, b.Name, field, strings.Join(b.scoredBy, " or "))
 			}
 		}
 		if _, err := b.instructions(t); err != nil {
