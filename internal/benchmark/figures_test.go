@@ -285,7 +285,7 @@ func TestPWCWeighsEarlyChallengesMost(t *testing.T) {
 	}
 	wantFigures(t, measure(t, "mt-consistency", []Played{play("1--1-----")}, nil), 0.0005, map[string]float64{"pwc": 1.815})
 	got := measure(t, "mt-consistency", []Played{play("110-1----"), play("10-------"), play("0"), play("-")}, nil)
-	first := 1 + math.Pow(0.45, 3) + math.Pow(0.45, 4) + math.Pow(0.45, 5) + math.Pow(0.45, 6) + math.Pow(0.45, 7)
+	first := 1 + 0.45*0.45*0.45 + math.Pow(0.45, 4) + math.Pow(0.45, 5) + math.Pow(0.45, 6) + math.Pow(0.45, 7)
 	wantFigures(t, got, 0, map[string]float64{"pwc": first / 2, "accuracy": 50, "turn/2": 50, "turn/3": 0, "turn/9": 50})
 }
 

@@ -67,9 +67,10 @@ func target(solution string) string {
 func inBraces(text string) string {
 	start, depth := strings.IndexByte(text, '{')+1, 0
 	for i := start; i < len(text); i++ {
-		if text[i] == '{' {
+		switch text[i] {
+		case '{':
 			depth++
-		} else if text[i] == '}' {
+		case '}':
 			if depth--; depth < 0 {
 				return text[start:i]
 			}
