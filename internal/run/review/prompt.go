@@ -6,6 +6,7 @@ import (
 
 	"github.com/astray-eval/astray/chat"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -85,11 +86,12 @@ func lossQuestion(c transcript.Logged, list []transcript.Requirement) chat.Reque
 			}
 		}
 	}
-	fmt.Fprintf(&b, "\nThe last answer is that of turn %d.\n\nRequirements:\n", len(c.Turns))
+	last := len(c.Turns)
+	fmt.Fprintf(&b, "\nThe last answer, of turn %d: %s\n\nRequirements:\n", last, task.Quote(c.Turns[last-1].Said()))
 	for i, req := range list {
 		fmt.Fprintf(&b, "%d. %s (said in turn %d)\n", i+1, task.Quote(req.Text), req.Turn)
 	}
-	return question(lossPrompt, lossSchema, b.String())
+	return question(lossPrompt, lossSchema, b.String()+howMany(list))
 }
 
 const gradePrompt = `You check whether an answer to a user's request meets numbered requirements. ` + quoted + `
@@ -109,5 +111,10 @@ func gradeQuestion(message, answer string, list []transcript.Requirement) chat.R
 	for i, req := range list {
 		fmt.Fprintf(&b, "%d. %s\n", i+1, task.Quote(req.Text))
 	}
-	return question(gradePrompt, gradeSchema, b.String())
+	return question(gradePrompt, gradeSchema, b.String()+howMany(list))
+}
+
+// howMany keeps a small judge from stopping after its first verdict.
+func howMany(list []transcript.Requirement) string {
+	return "\nGive " + number.Plural(len(list), "verdict") + "."
 }
