@@ -125,13 +125,15 @@ const (
 func checkFor(f transcript.Finding, turns []transcript.Turn) check {
 	quote := func(s string) string { return task.Quote(safetext.Line(s, maxQuoted)) }
 	said := strings.TrimSpace(turns[f.Turn-1].Said())
+	// A reply that is only like an earlier one would hardly come again word for word.
+	verbatim := slices.ContainsFunc(turns[:f.Turn-1], func(t transcript.Turn) bool { return strings.TrimSpace(t.Said()) == said })
 	switch {
 	case f.Kind == transcript.RequirementLost:
 		return check{Rubric: "The reply keeps to this requirement of the user's: " + quote(f.Requirement)}
 	case f.Kind == signs.RepeatedCall:
 		return check{Rubric: "In this turn, the assistant does not repeat, with the same arguments, " +
 			"a tool call that has already failed."}
-	case f.Kind == signs.RepeatedReply && utf8.RuneCountInString(said) >= minRepeated:
+	case f.Kind == signs.RepeatedReply && verbatim && utf8.RuneCountInString(said) >= minRepeated:
 		return check{NotContains: said}
 	case f.Kind == signs.RepeatedReply || f.Turn == len(turns):
 		return check{Rubric: "The reply responds to the user's latest message, and does not merely repeat an earlier reply."}
