@@ -12,12 +12,13 @@ import (
 	"github.com/astray-eval/astray/internal/analysis/report/reporttest"
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
-// writeStudy stores a made-up study of the paper's size: 15 models, 6 tasks, 3
-// settings, 75 instructions and 10 runs, with replies of a thousand characters.
-func writeStudy(b *testing.B, path string) {
+// writeStudy stores a made-up study like the paper's: 15 models, 6 tasks, 3
+// settings, so many instructions and 10 runs, with replies of a thousand characters.
+func writeStudy(b *testing.B, path string, instructions int) {
 	describe := func(_ int, in *store.Instruction) {
 		in.Shards = 6
 		in.Record = fmt.Appendf(nil, `{"task_id": %q, "task": "math", "question": "How many?", "answer": "#### 42",
@@ -47,7 +48,7 @@ func writeStudy(b *testing.B, path string) {
 				rate := []float64{0.7, 0.66, 0.35}[i] + float64(model)/60
 				cells = append(cells, reporttest.Cell{
 					Condition: transcript.Condition{Model: fmt.Sprintf("model-%02d", model), Setting: setting},
-					Task:      name, Instructions: 75, Runs: 10, Describe: describe, Edit: edit,
+					Task:      name, Instructions: instructions, Runs: 10, Describe: describe, Edit: edit,
 					Score: func(instruction, run int) float64 {
 						return float64(int(rate + rand.New(rand.NewPCG(uint64(3*model+i), uint64(10*instruction+run))).Float64()))
 					},
@@ -60,12 +61,17 @@ func writeStudy(b *testing.B, path string) {
 
 // BenchmarkView starts a viewer on 202,500 conversations and opens each page for
 // the first time; then again while the store seems to be written. To keep the
-// store for another run, name a file in ASTRAY_BENCH_STORE.
+// store for another run, name a file in ASTRAY_BENCH_STORE. With -short it is a
+// fifteenth of the size.
 func BenchmarkView(b *testing.B) {
-	sh := newShell(b)
+	sh, instructions := newShell(b), 75
+	if testing.Short() {
+		instructions = 5
+	}
+	total := 15 * 6 * 3 * instructions * 10
 	path := cmp.Or(os.Getenv("ASTRAY_BENCH_STORE"), sh.path("study.db"))
 	if _, err := os.Stat(path); err != nil {
-		writeStudy(b, path)
+		writeStudy(b, path, instructions)
 	}
 	written := func(at time.Time) {
 		if err := os.Chtimes(path, at, at); err != nil {
@@ -79,10 +85,10 @@ func BenchmarkView(b *testing.B) {
 		{"diagnosis-again", "/diagnosis?model=model-04"},
 		{"bin", "/conversations?model=model-04&setting=sharded&among=cause:repeated"},
 		{"grid", "/grid?model=model-06"},
-		{"list", "/conversations?from=200000"},
+		{"list", fmt.Sprint("/conversations?from=", total-2500)},
 		{"search", "/conversations?q=nowhere+to+be+found"},
-		{"conversation", "/conversations/101000?run=r&outcome=failed"},
-		{"next", "/conversations/150000/next?run=r&outcome=failed&setting=sharded"},
+		{"conversation", fmt.Sprintf("/conversations/%d?run=r&outcome=failed", total/2)},
+		{"next", fmt.Sprintf("/conversations/%d/next?run=r&outcome=failed&setting=sharded", total*3/4)},
 		{"compare", "/compare?base=r:model-07&new=r:model-08"},
 	}
 	worst := make(map[string]float64)
@@ -95,7 +101,7 @@ func BenchmarkView(b *testing.B) {
 			worst[name+"-ms"], began = max(worst[name+"-ms"], float64(time.Since(began).Milliseconds())), time.Now()
 			return page
 		}
-		wantText(b, open("overview", "/"), "202,500 of 202,500 scored")
+		wantText(b, open("overview", "/"), fmt.Sprintf("%s of %[1]s scored", number.Thousands(total)))
 		for _, page := range pages {
 			open(page[0], page[1])
 		}

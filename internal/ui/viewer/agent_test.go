@@ -44,7 +44,7 @@ func TestAFailingScriptShowsItsCallsChecksAndEnding(t *testing.T) {
 	}
 	for _, page := range []string{s.page(linksOf(s.page("/"), "/conversations/")[0]), file.String()} {
 		wantText(t, page, "Turn 1: failed not_called refund", "acted before it had the facts",
-			`One moment. refund {"order": "5512"} → paid`, "rejected → no such tool Reply 1", "Failed not_called refund",
+			`acted too early One moment. refund {"order": "5512"} → paid`, "rejected → no such tool Reply 1", "Failed not_called refund",
 			"lookup {} → shipped Reply 2", "User gave up Never mind.", "Checks at the end ✓ Passed rubric polite")
 		if strings.Contains(page, "<img src=x") || strings.Contains(page, "astray blame") {
 			t.Errorf("the page has markup of the model's, or offers blame:\n%s", page)

@@ -187,7 +187,7 @@ func (b tab) filtersAndSearches(s site) {
 	b.follow(chromedp.KeyEvent("j"))
 	b.await("51–100 of")
 	b.follow(chromedp.Click(chromedp.CSS(".rows a")))
-	b.await("51 in the search")
+	b.await("Match 51")
 	b.want(`all("mark.hit").map(e => e.textContent)`, "guess")
 	b.follow(chromedp.Click(chromedp.CSS(".above a")))
 	b.await("51–100 of")

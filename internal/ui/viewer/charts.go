@@ -95,17 +95,20 @@ func (s *study) seriesChart(title, caption string, series []*report.Series, name
 // sweepCharts shows what was run besides the three main settings.
 func (s *study) sweepCharts(m *report.Model) (charts []chart.Chart) {
 	usual := []transcript.Setting{sim.Full, sim.Concat, sim.Sharded, sim.Script, sim.Benchmark}
-	plain := slices.DeleteFunc(slices.Clone(m.Series), func(one *report.Series) bool { return one.Remedy != transcript.NoRemedy || one.Shards != nil })
+	plain := slices.DeleteFunc(slices.Clone(m.Series), func(one *report.Series) bool {
+		return one.Remedy != transcript.NoRemedy || one.Shards != nil
+	})
 	if slices.ContainsFunc(plain, func(one *report.Series) bool { return !slices.Contains(usual, one.Setting) }) {
 		names := each(plain, func(one *report.Series) string { return one.Label })
-		charts = append(charts, s.seriesChart("Performance by setting", "Out of 100, over all tasks.", plain, names))
+		charts = append(charts, s.seriesChart("Performance by setting", "Out of 100, on all that each has scored.", plain, names))
 	}
 	for _, sweep := range m.Sweeps() {
 		names := make([]string, len(sweep.Values))
 		for i, value := range sweep.Values {
 			names[i] = sweep.Axis + ": " + value
 		}
-		charts = append(charts, s.seriesChart("Performance by "+sweep.Axis, "Out of 100, over all tasks, in "+sweep.Label+".", sweep.Series, names))
+		caption := "Out of 100, over all tasks, in " + sweep.Label + "."
+		charts = append(charts, s.seriesChart("Performance by "+sweep.Axis, caption, sweep.Series, names))
 		if strings.HasSuffix(sweep.Axis, "temperature") {
 			lines := make([]line, len(names))
 			for i, one := range sweep.Series {
@@ -167,7 +170,8 @@ func (s *study) remediesOf(models []*report.Model, task string) *remedies {
 				gap.Text += "%"
 			}
 			t.add(figure{Text: key}, figure{Text: name, Href: href}, gap, figureOf(r.Points.Text(1), href),
-				figure{Text: report.Signed(r.ExtraCalls, 2)}, figure{Text: report.Signed(r.ExtraTokens, 0)}, figure{Text: report.Signed(r.ExtraSeconds, 2)})
+				figure{Text: report.Signed(r.ExtraCalls, 2)}, figure{Text: report.Signed(r.ExtraTokens, 0)},
+				figure{Text: report.Signed(r.ExtraSeconds, 2)})
 		}
 	}
 	if len(t.Rows) == 0 {

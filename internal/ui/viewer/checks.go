@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/astray-eval/astray/internal/analysis/report"
+	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/text/number"
 	"github.com/astray-eval/astray/internal/ui/viewer/chart"
 )
@@ -19,6 +20,9 @@ func (s *study) turnCharts(m *report.Model) (charts []chart.Chart) {
 		c := chart.Chart{
 			Title: "Turns that pass their checks, in " + cell.Label, Unit: "%",
 			Caption: "Shading is the 95% interval. n counts the instructions that reach the turn and check it.",
+		}
+		if cell.Setting != sim.Script {
+			c.Title += ": " + cell.Task
 		}
 		for _, r := range cell.TurnRanges() {
 			label, href := "turn "+r.Label(), s.listURL(cell.Identity)
@@ -55,7 +59,8 @@ func (s *study) curveChart(cell *report.Cell) chart.Chart {
 			Key: base.Label, Title: base.Label + ": " + level.Text(1),
 		}
 	}
-	return chart.Chart{Title: "Score by turn: " + cell.Task, Caption: cell.HalvingInWords() + " Shading is the 95% interval.", Curve: curve}
+	caption := cell.HalvingInWords() + " Shading is the 95% interval."
+	return chart.Chart{Title: "Score by turn: " + cell.Task, Caption: caption, Curve: curve}
 }
 
 // failingTable is that of the text report, with links to the conversations.

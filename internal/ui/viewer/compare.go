@@ -53,8 +53,8 @@ func readSides(ctx context.Context, st *store.Store) (sides []side, err error) {
 	return sides, nil
 }
 
-// A contrast is two sides, and what differs between them.
-type contrast struct {
+// A comparePage is two sides, and what differs between them.
+type comparePage struct {
 	Choices     []choice
 	Refusal     string
 	Charts      []chart.Chart // a row for each model
@@ -66,6 +66,7 @@ type comparison struct {
 	Title, Model, Verdict string
 	Charts                []chart.Chart
 	Table, Worse, Better  table
+	WorseCount            int    // for a link down to Worse; 0 on a page of several comparisons
 	All                   string // the address of a page with all of Worse, if some are left out
 	Warnings              []string
 }
@@ -75,7 +76,7 @@ func (r *visit) compare() (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	var c contrast
+	var c comparePage
 	p := page{template: "compare", Title: "Compare", Data: &c}
 	if len(sides) < 2 {
 		return p, nil
@@ -93,7 +94,8 @@ func (r *visit) compare() (page, error) {
 		if studies[i], err = r.studyOf(sides[at].run); err != nil {
 			return page{}, err
 		}
-		models[i] = slices.DeleteFunc(slices.Clone(studies[i].Models), func(m *report.Model) bool { return !allows(sides[at].model, m.Name) })
+		other := func(m *report.Model) bool { return !allows(sides[at].model, m.Name) }
+		models[i] = slices.DeleteFunc(slices.Clone(studies[i].Models), other)
 		c.Choices = append(c.Choices, choose(param, capital(param), "", name, names, nil))
 	}
 	r.filter.Run = studies[1].Name
@@ -140,8 +142,11 @@ func comparisonOf(c *compare.Comparison, base, next *study) comparison {
 		return side.Run + ": " + s.ShortName(side.Model)
 	}
 	view := comparison{
-		Title: name(base, c.Base) + " → " + name(next, c.New), Model: next.ShortName(c.New.Model), Verdict: c.Verdict, Warnings: c.Warnings,
-		Table: table{Keys: 2, Head: []string{"setting", "task", "instructions", "base", "new", "change", "in unreliability", "detectable"}},
+		Title: name(base, c.Base) + " → " + name(next, c.New),
+		Model: next.ShortName(c.New.Model), Verdict: c.Verdict, Warnings: c.Warnings,
+		Table: table{Keys: 2, Head: []string{
+			"setting", "task", "instructions", "base", "new", "change", "in unreliability", "detectable",
+		}},
 	}
 	var settings pairCharts
 	for i, d := range c.Differences {
@@ -167,7 +172,8 @@ func identities(c *compare.Comparison, task, condition string) (base, next repor
 	if !differ {
 		after = before
 	}
-	return report.Identity{Model: c.Base.Model, Task: task, Label: before}, report.Identity{Model: c.New.Model, Task: task, Label: after}
+	return report.Identity{Model: c.Base.Model, Task: task, Label: before},
+		report.Identity{Model: c.New.Model, Task: task, Label: after}
 }
 
 // pairCharts gathers the rows of two charts: of scores, and of their changes.
@@ -176,7 +182,8 @@ type pairCharts struct{ scores, changes []chart.Row }
 func (p *pairCharts) add(label string, c *compare.Comparison, d *compare.Difference, base, next *study) {
 	before, after := identities(c, d.Task, d.Condition)
 	from, to := base.listURL(before), next.listURL(after)
-	p.scores = append(p.scores, chart.Row{Label: label, Note: d.Base.Value.Text(1) + " → " + d.New.Value.Text(1), Arrow: true, Marks: []chart.Mark{
+	note := d.Base.Value.Text(1) + " → " + d.New.Value.Text(1)
+	p.scores = append(p.scores, chart.Row{Label: label, Note: note, Arrow: true, Marks: []chart.Mark{
 		{Interval: d.Base, Shape: chart.Square, Class: "control", Key: "base", Title: "Base: " + d.Base.Text(1), Href: from},
 		{Interval: d.New, Class: "full", Key: "new", Title: "New: " + d.New.Text(1), Href: to},
 	}})

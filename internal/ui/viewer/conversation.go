@@ -22,8 +22,8 @@ import (
 	"github.com/astray-eval/astray/internal/ui/viewer/markup"
 )
 
-// A spread is a conversation, and another on the same instruction beside it.
-type spread struct {
+// A conversationView is a conversation, and another on the same instruction beside it.
+type conversationView struct {
 	Title   string
 	Facts   []string
 	Threads []*thread
@@ -62,8 +62,8 @@ type turn struct {
 	Reworded  []string // their own text, if the user's differs
 	UserTags  []string
 	Uncounted bool
-	Flagged   bool     // by an audit, or by blame
-	Blamed    []string // what each blame calls it
+	Flagged   bool     // by an audit, or by Faults
+	Faults    []string // why the failure is laid to this turn
 
 	Steps     []step
 	Replied   bool
@@ -128,7 +128,7 @@ func (r *visit) conversation() (page, error) {
 		return page{}, err
 	}
 	set, mode, otherMode := r.setter()
-	sp, err := s.spread(r.ctx, r.store, c, cell, set)
+	sp, err := s.withCounterpart(r.ctx, r.store, c, cell, set)
 	if err != nil {
 		return page{}, err
 	}
@@ -159,21 +159,21 @@ func (r *visit) setter() (set setter, other string, query []string) {
 }
 
 // setPager leads from a conversation to its page of the list, and to its neighbours there.
-func (r *visit) setPager(sp *spread, id int64, plays []*play) {
+func (r *visit) setPager(sp *conversationView, id int64, plays []*play) {
 	f, path := r.filter, conversationPath(id)
 	at := slices.IndexFunc(plays, func(p *play) bool { return p.ID == id })
-	hasNext, total := at < len(plays)-1, " of "+number.Thousands(len(plays))
+	hasNext, place := at < len(plays)-1, "%s of "+number.Thousands(len(plays))
 	if at >= 0 && f.Text != "" {
 		// If that takes too long or fails, the page does without its place.
 		earlier, searched, err := r.search(plays[:at], at, time.Now().Add(searchTime))
-		if total = " in the search"; err == nil && searched == at {
+		if place = "Match %s"; err == nil && searched == at {
 			at = len(earlier)
 		} else {
 			at, sp.Pager.Previous = -1, f.url(path+"/previous", r.textMode()...)
 		}
 	}
 	if at >= 0 {
-		f, sp.Pager.Text = f.from(at-at%pageRows), number.Thousands(at+1)+total
+		f, sp.Pager.Text = f.from(at-at%pageRows), fmt.Sprintf(place, number.Thousands(at+1))
 	}
 	sp.Back = link{Text: capital(strings.TrimSpace(f.Outcome + " conversations")), Href: f.url("/conversations")}
 	if at > 0 {
@@ -185,7 +185,7 @@ func (r *visit) setPager(sp *spread, id int64, plays []*play) {
 }
 
 // setBeside sets the named conversation, of any run, beside the first.
-func (r *visit) setBeside(sp *spread, first *report.Cell, name string, set setter) error {
+func (r *visit) setBeside(sp *conversationView, first *report.Cell, name string, set setter) error {
 	s, c, cell, err := r.find(name)
 	if err != nil {
 		return err
@@ -204,13 +204,14 @@ func (r *visit) setBeside(sp *spread, first *report.Cell, name string, set sette
 // A setter sets a reply as HTML, and marks its answer.
 type setter func(text, answer string) template.HTML
 
-// spread sets a conversation beside its counterpart.
-func (s *study) spread(ctx context.Context, st *store.Store, c *store.Conversation, cell *report.Cell, set setter) (*spread, error) {
+// withCounterpart sets a conversation beside its counterpart.
+func (s *study) withCounterpart(ctx context.Context, st *store.Store, c *store.Conversation, cell *report.Cell, set setter) (*conversationView, error) {
 	t, err := s.thread(ctx, st, c, cell, set)
 	if err != nil {
 		return nil, err
 	}
-	sp := &spread{Title: goalOf(c), Facts: []string{s.ShortName(cell.Model), cell.Task, s.instructions[c.Instruction].TaskID}, Threads: []*thread{t}}
+	facts := []string{s.ShortName(cell.Model), cell.Task, s.instructions[c.Instruction].TaskID}
+	sp := &conversationView{Title: goalOf(c), Facts: facts, Threads: []*thread{t}}
 	p := s.counterpart(c, cell)
 	if p == nil {
 		return sp, nil
@@ -286,11 +287,16 @@ func (s *study) thread(ctx context.Context, st *store.Store, c *store.Conversati
 	}
 	t.Goal, t.Persona, t.Ending = script.Goal, script.Persona, endingOf(c)
 	t.Checks = verdictsOf(c.Checked(), func(k transcript.Check) bool { return k.Turn == 0 })
-	t.Why = reasonOf(c)
+	if t.Why = reasonOf(c); outcome == partial {
+		t.Box.Title += " of 100" // a rating below it is out of 10
+	}
 	if outcome == failed || outcome == partial {
 		t.Expected = expectedOf(in)
 		if t.Why == "" && cell.Stored.Condition.Imported {
 			t.Why = importedReason(ctx, in, lastAttempt(c))
+		}
+		if strings.HasSuffix(t.Why, "expected "+t.Expected.Text+".") { // it is said already
+			t.Expected = expected{}
 		}
 	}
 	m, err := s.model(cell.Model)
@@ -301,15 +307,18 @@ func (s *study) thread(ctx context.Context, st *store.Store, c *store.Conversati
 		return nil, err
 	}
 	t.Failure.CanBlame = t.Failure.CanBlame && shards != nil
-	said := make(map[int]bool)
+	said, failures := make(map[int]bool), report.FailedChecks(&c.Conversation)
 	for i, stored := range c.Turns {
 		one := turn{Number: i + 1, Uncounted: i >= len(c.Counted())}
 		one.setUser(stored, cell.Setting, shards, in.Shards)
 		one.setReply(stored, set)
-		one.Blamed = t.Failure.tagsOf(one.Number)
-		one.Flagged = one.Blamed != nil
-		if sim.SettingOf(cell.Setting).Scripts {
-			one.Kind = "" // it has no bearing on a script's score
+		one.Faults = t.Failure.tagsOf(one.Number)
+		if slices.ContainsFunc(failures, func(k transcript.Check) bool { return k.Early == one.Number }) {
+			one.Faults = append(one.Faults, "acted too early")
+		}
+		one.Flagged = one.Faults != nil
+		if sim.SettingOf(cell.Setting).Scripts || c.Checked() != nil && one.Kind == kindName(transcript.Discussion) {
+			one.Kind = "" // it has no bearing on the score
 		}
 		t.Turns = append(t.Turns, one)
 		for _, shard := range stored.Shards {
@@ -328,8 +337,10 @@ func (t *turn) setUser(stored transcript.Turn, setting transcript.Setting, shard
 	t.User = markup.Plain(stored.User, "")
 	challenge, _ := sim.ChallengeIn(stored.User)
 	t.UserTags = tags(map[string]bool{
-		"challenge: " + challenge.Kind: challenge.Kind != "" && (setting == sim.Pushback || setting == sim.Benchmark),
-		"a deliberate mistake":         stored.Wrong, "a correction": stored.Correction, "replaced: " + stored.UserFault: stored.UserFault != "",
+		"challenge: " + challenge.Kind:  challenge.Kind != "" && (setting == sim.Pushback || setting == sim.Benchmark),
+		"a deliberate mistake":          stored.Wrong,
+		"a correction":                  stored.Correction,
+		"replaced: " + stored.UserFault: stored.UserFault != "",
 	})
 	if sim.SettingOf(setting).SingleTurn || setting == sim.Pushback || len(stored.Shards) == 0 {
 		return
@@ -383,7 +394,8 @@ func (t *turn) setReply(stored transcript.Turn, set setter) {
 	if grade.Value != nil {
 		outcome := outcomeOf(transcript.Scored, *grade.Value)
 		title := map[string]string{passed: "Right", failed: "Wrong"}[outcome]
-		t.Attempt = &attempt{box{Outcome: outcome, Title: cmp.Or(title, verdictOf(outcome, *grade.Value))}, grade.Answer, grade.Why}
+		title = cmp.Or(title, verdictOf(outcome, *grade.Value))
+		t.Attempt = &attempt{box{Outcome: outcome, Title: title}, grade.Answer, grade.Why}
 		if len(grade.Answer) > maxRepeated && (marked == "" || strings.Contains(string(t.Reply), "<mark>")) {
 			t.Attempt.Answer = ""
 		}

@@ -201,7 +201,8 @@ func (r *visit) diagnosed(s *study) (*diagnose.Diagnosis, error) {
 	keep := func(m *report.Model, series *report.Series) bool {
 		return series == wanted || wanted == nil && series == m.Main()
 	}
-	return r.diagnoses.get(r, fmt.Sprintf("%s %q %q", keyOf(s.stored), model, label), func(ctx context.Context, st *store.Store) (*diagnose.Diagnosis, error) {
+	key := fmt.Sprintf("%s %q %q", keyOf(s.stored), model, label)
+	return r.diagnoses.get(r, key, func(ctx context.Context, st *store.Store) (*diagnose.Diagnosis, error) {
 		found, err := diagnose.Build(ctx, st, s.Run, diagnose.Options{Keep: keep})
 		switch {
 		case err != nil:

@@ -109,7 +109,7 @@ func TestAnImportedFailureHasAReasonAndTheExpectedAnswer(t *testing.T) {
 	}
 	s := serve(t, write(t, imported("math", cell("r", "m", sim.Sharded, 0).Describe), imported("code", nil),
 		imported("database", func(_ int, in *store.Instruction) { in.Record = []byte(`{"reference_sql": "SELECT 1"}`) })))
-	wantText(t, s.page("/conversations/1"), "By astray's rules: ", "Expected: 42")
+	wantText(t, s.page("/conversations/1"), "By astray's rules: answered 41; expected 42.")
 	wantText(t, s.page("/conversations/2"), "imported without this instruction's --data")
 	wantText(t, s.page("/conversations/3"), "astray regrade", "Expected query: SELECT 1")
 }

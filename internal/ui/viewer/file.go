@@ -29,7 +29,7 @@ type chapter struct {
 	Sharded  bool      // it sets sharded against full
 	Findings *findings // of the only model, or of all together
 	Models   []profile // if there are several
-	Examples []*spread
+	Examples []*conversationView
 }
 
 type profile struct {
@@ -74,10 +74,11 @@ type file struct {
 func newFile(title string) *file {
 	style, script := asset("app.css"), asset("app.js")
 	return &file{
-		Title:  title,
-		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'", digest(style), digest(script)),
-		Icon:   template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString([]byte(asset("icon.svg")))),
-		Style:  template.CSS(style), Script: template.JS(script),
+		Title: title,
+		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; base-uri 'none'; form-action 'none'",
+			digest(style), digest(script)),
+		Icon:  template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString([]byte(asset("icon.svg")))),
+		Style: template.CSS(style), Script: template.JS(script),
 	}
 }
 
@@ -99,7 +100,8 @@ func digest(text string) string {
 func (s *study) chapter(ctx context.Context, st *store.Store) (chapter, error) {
 	c := chapter{overview: s.overview(report.AllTasks)}
 	c.Sharded = slices.ContainsFunc(s.cells, func(c *report.Cell) bool { return c.Setting == sim.Sharded && c.Drop != nil })
-	diagnosed, err := diagnose.Build(ctx, st, s.Run, diagnose.Options{Keep: func(m *report.Model, series *report.Series) bool { return series == m.Main() }})
+	isMain := func(m *report.Model, series *report.Series) bool { return series == m.Main() }
+	diagnosed, err := diagnose.Build(ctx, st, s.Run, diagnose.Options{Keep: isMain})
 	if err != nil {
 		return c, err
 	}
@@ -121,7 +123,7 @@ func (s *study) chapter(ctx context.Context, st *store.Store) (chapter, error) {
 		if err != nil {
 			return c, err
 		}
-		sp, err := s.spread(ctx, st, conversation, p.cell, markup.Markdown)
+		sp, err := s.withCounterpart(ctx, st, conversation, p.cell, markup.Markdown)
 		if err != nil {
 			return c, err
 		}

@@ -81,7 +81,7 @@ func (r *visit) loggedConversation(s *auditStudy) (page, error) {
 		return page{}, err
 	}
 	set, mode, otherMode := r.setter()
-	sp := &spread{Title: openingOf(c), Facts: loggedFacts(c), Threads: []*thread{loggedThread(c, set)}}
+	sp := &conversationView{Title: openingOf(c), Facts: loggedFacts(c), Threads: []*thread{loggedThread(c, set)}}
 	if c.Review != nil && c.Review.Comparison != nil && c.Review.Comparison.Answer != "" {
 		sp.Threads = append(sp.Threads, oneMessageThread(c, set))
 	}

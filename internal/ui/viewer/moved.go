@@ -21,6 +21,8 @@ func (view *comparison) setMoved(c *compare.Comparison, base, next *study, brief
 	maxWorse, maxBetter := len(worse), pageRows
 	if brief {
 		maxWorse, maxBetter = briefRows, briefRows
+	} else {
+		view.WorseCount = len(worse)
 	}
 	if len(worse) > maxWorse {
 		view.All = filter{}.url("/compare", "base", base.sideOf(c.Base.Model).name(), "new", next.sideOf(c.New.Model).name())

@@ -163,7 +163,9 @@ func (s *study) leaderboard(task string, withCost bool) (table, []line) {
 		name := figure{Text: l.name, Small: strings.Join(asides, " · "), Href: s.url("/model", filter{Model: m.Name}), Class: "name"}
 		var spent figure
 		if withCost {
-			spent = cost(slices.DeleteFunc(slices.Clone(m.Cells), func(c *report.Cell) bool { return task != report.AllTasks && c.Task != task }))
+			spent = cost(slices.DeleteFunc(slices.Clone(m.Cells), func(c *report.Cell) bool {
+				return task != report.AllTasks && c.Task != task
+			}))
 		}
 		t.add(slices.Concat([]figure{places(standings[i]), name}, figures(l), []figure{spent})...)
 	}
@@ -235,7 +237,8 @@ func (s *study) summary(m *report.Model) *summary {
 	if len(lines) > 1 {
 		t := table{Caption: "By task", Keys: 1, Head: append([]string{"task"}, figureHeads(lines)...)}
 		for _, l := range lines[1:] {
-			t.add(append([]figure{{Text: l.name, Href: s.url("/grid", filter{Model: m.Name, Task: l.name}), Class: "name"}}, s.figures(l)...)...)
+			name := figure{Text: l.name, Href: s.url("/grid", filter{Model: m.Name, Task: l.name}), Class: "name"}
+			t.add(append([]figure{name}, s.figures(l)...)...)
 		}
 		sum.Table = t.trim()
 	}
@@ -310,7 +313,7 @@ func (s *study) tiles(m *report.Model, all line) (tiles []tile) {
 		}
 	}
 	total := report.Total(m.Cells)
-	count(total.Doubtful, "in doubt", "verdicts unsure or cut off", unsure)
+	count(total.Doubtful, "in doubt", "unsure or cut off", unsure)
 	count(total.Errors, "errors", "conversations with no score", errored)
 	count(total.Void, void, "spoiled by the simulated user", void)
 	if spent := cost(m.Cells); spent != unknown {

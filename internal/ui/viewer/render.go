@@ -42,6 +42,14 @@ type link struct {
 	Current    bool
 }
 
+var tabs = []link{
+	{Text: "Overview", Href: "/"},
+	{Text: "Diagnosis", Href: "/diagnosis"},
+	{Text: "Grid", Href: "/grid"},
+	{Text: "Conversations", Href: "/conversations"},
+	{Text: "Compare", Href: "/compare"},
+}
+
 // render writes a page within the frame that all pages share.
 func (r *visit) render(w io.Writer, p page) error {
 	var body strings.Builder
@@ -58,8 +66,7 @@ func (r *visit) render(w io.Writer, p page) error {
 		frame.Version = "stale"
 	}
 	here := "/"
-	for _, tab := range []link{{Text: "Overview", Href: "/"}, {Text: "Diagnosis", Href: "/diagnosis"}, {Text: "Grid", Href: "/grid"},
-		{Text: "Conversations", Href: "/conversations"}, {Text: "Compare", Href: "/compare"}} {
+	for _, tab := range tabs {
 		if strings.HasPrefix(r.request.URL.Path, tab.Href) {
 			here = tab.Href
 		}
@@ -111,15 +118,16 @@ type table struct {
 
 func (t *table) add(row ...figure) { t.Rows = append(t.Rows, row) }
 
-// Class returns that of a column. Figures line up although only some have bounds.
-func (t table) Class(column int) string {
-	switch {
-	case column < t.Keys:
-		return ""
-	case slices.ContainsFunc(t.Rows, func(row []figure) bool { return row[column].Small != "" }):
-		return "number bounded"
+// Classes returns those of the columns. Figures line up although only some have bounds.
+func (t table) Classes() []string {
+	classes := make([]string, len(t.Head))
+	for column := t.Keys; column < len(classes); column++ {
+		classes[column] = "number"
+		if slices.ContainsFunc(t.Rows, func(row []figure) bool { return row[column].Small != "" }) {
+			classes[column] += " bounded"
+		}
 	}
-	return "number"
+	return classes
 }
 
 // trim drops the figure columns that are empty or unknown throughout.
@@ -144,7 +152,8 @@ type block struct {
 
 func blocksOf(p layout.Page) []block {
 	classes := map[layout.Kind]string{
-		layout.Title: "title", layout.Heading: "title", layout.Verdict: "verdict", layout.Warning: "warning", layout.Note: "note",
+		layout.Title: "title", layout.Heading: "title",
+		layout.Verdict: "verdict", layout.Warning: "warning", layout.Note: "note",
 	}
 	blocks := make([]block, len(p))
 	for i, b := range p {

@@ -4,9 +4,8 @@ import "github.com/astray-eval/astray/internal/analysis/report"
 
 // A scorecard is a run's figures on the track.
 type scorecard struct {
-	Head   []report.AbilityKind
-	Rows   []scorecardRow
-	Legend string
+	Head []report.AbilityKind
+	Rows []scorecardRow
 }
 
 type scorecardRow struct {
@@ -25,7 +24,7 @@ func (s *study) scorecard() *scorecard {
 	if s.Scorecard == nil {
 		return nil
 	}
-	card := &scorecard{Head: report.Abilities, Legend: "A star marks a loss against the control that is beyond chance and doubt. Brackets hold 95% intervals."}
+	card := &scorecard{Head: report.Abilities}
 	for _, r := range s.Scorecard {
 		row := scorecardRow{Model: link{Text: r.Name(s.ShortName(r.Model)), Href: s.url("/model", filter{Model: r.Model})}}
 		for _, a := range r.Abilities {
@@ -37,7 +36,9 @@ func (s *study) scorecard() *scorecard {
 				}
 				href = s.listURL(id)
 			}
-			row.Scores = append(row.Scores, abilityScore{figureOf(a.Performance.Text(1), href), figureOf(a.Control.Text(1), ""), a.Lost, a.HalvedAt})
+			row.Scores = append(row.Scores, abilityScore{
+				figureOf(a.Performance.Text(1), href), figureOf(a.Control.Text(1), ""), a.Lost, a.HalvedAt,
+			})
 		}
 		card.Rows = append(card.Rows, row)
 	}

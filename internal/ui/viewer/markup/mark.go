@@ -30,7 +30,8 @@ func mark(page, answer string) string {
 		if strings.TrimSpace(piece[from:to]) == "" {
 			b.WriteString(html.EscapeString(piece))
 		} else {
-			b.WriteString(html.EscapeString(piece[:from]) + "<mark>" + html.EscapeString(piece[from:to]) + "</mark>" + html.EscapeString(piece[to:]))
+			marked := "<mark>" + html.EscapeString(piece[from:to]) + "</mark>"
+			b.WriteString(html.EscapeString(piece[:from]) + marked + html.EscapeString(piece[to:]))
 		}
 		start, end = start-len(piece), end-len(piece)
 	}

@@ -89,9 +89,9 @@ function sortBy(head) {
 function markHits() {
   const text = new URLSearchParams(location.search).get("q")?.trim();
   if (!text) return;
-  const escape = (word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), signs = /[\s*`#|]+/;
-  const words = text.split(signs).filter(Boolean);
-  const pattern = new RegExp((words.length ? words : [text]).map(escape).join(signs.source.replace("+", "*")), "gi");
+  const escape = (word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), sign = /[\s*`#|]/;
+  const words = text.split(sign).filter(Boolean);
+  const pattern = new RegExp((words.length ? words : [text]).map(escape).join(sign.source + "*"), "gi");
   for (const message of all(".turn :is(.user, .reply, .reasoning .plain, .call)")) {
     const hits = [...message.textContent.matchAll(pattern)].slice(0, 200).reverse();
     if (!hits.length) continue;
@@ -144,7 +144,7 @@ const sizes = new ResizeObserver((entries) => requestAnimationFrame(() => {
 function enhance() {
   all("[data-sortable]").forEach(sort);
   sizes.disconnect();
-  all(".table, .outline").forEach((element) => sizes.observe(element));
+  all(".table, .reply:has(table), .outline").forEach((element) => sizes.observe(element));
   markHits();
 }
 
