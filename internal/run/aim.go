@@ -89,6 +89,7 @@ func (a *aim) sampleFrom(plan *Plan, stored []store.Instruction, o precision.Opt
 		likely := plan.setup(Slot{a.conditions[precision.Own], i, 1}).Outlook(nil).Likely
 		instructions = append(instructions, precision.Instruction{
 			Unit: report.UnitOf(&stored[i]), Hash: stored[i].Hash, Calls: float64(max(likely.Total().Calls, 1)),
+			WithGroup: problem.Record().IsBenchmark(),
 		})
 		a.problems, problems, hashes = append(a.problems, i), append(problems, problem), append(hashes, stored[i].Hash)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/data/source"
 	"github.com/astray-eval/astray/internal/data/suite"
 	"github.com/astray-eval/astray/internal/sim"
@@ -83,11 +84,13 @@ func DefaultFor(data []string) Design {
 	return d
 }
 
-func suiteDefaults(data []string) suite.Defaults {
-	if len(data) != 1 {
+// suiteDefaults returns those of a suite that is played alone, or beside benchmarks.
+func suiteDefaults(names []string) suite.Defaults {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(data.BenchmarkTasks, name) })
+	if len(names) != 1 {
 		return suite.Defaults{}
 	}
-	return suite.DefaultsOf(data[0])
+	return suite.DefaultsOf(names[0])
 }
 
 func (d Design) check() error {

@@ -44,9 +44,6 @@ func (p Planner) PlanFor(ctx context.Context, d Design, set *source.Set) (*Plan,
 	if err := needsJudge(d, set.Problems); err != nil {
 		return nil, InputError{err}
 	}
-	if d.DefaultRuns && !slices.ContainsFunc(set.Problems, func(p task.Problem) bool { return !p.Record().IsBenchmark() }) {
-		d.Runs = 1
-	}
 	conditions, err := p.conditions(d, set.Problems)
 	if err != nil {
 		return nil, InputError{err}
@@ -92,6 +89,9 @@ func (p Planner) PlanFor(ctx context.Context, d Design, set *source.Set) (*Plan,
 	}
 	if err := p.checkFit(plan, suiteDefaults(d.Source.Data).Settings); err != nil {
 		return nil, InputError{err}
+	}
+	if d.DefaultRuns {
+		plan.Schedule = defaultRuns(d.Runs)
 	}
 	if d.Precision != nil {
 		if plan.Schedule, err = p.precisionSchedule(plan, d); err != nil {

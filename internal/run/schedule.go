@@ -7,6 +7,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
+	"github.com/astray-eval/astray/internal/transcript"
 )
 
 // A Schedule chooses the conversations of a plan, round by round.
@@ -44,6 +45,16 @@ func (n FixedRuns) Next(r *Results) []Slot {
 	return r.Slots(all, int(n))
 }
 
+// defaultRuns is [FixedRuns] for a number that the user has not chosen. Benchmarks
+// are then played once.
+type defaultRuns int
+
+func (n defaultRuns) Next(r *Results) []Slot {
+	return slices.DeleteFunc(FixedRuns(n).Next(r), func(s Slot) bool {
+		return s.Number > 1 && r.plan.Conditions[s.Condition].Setting == sim.Benchmark
+	})
+}
+
 // Slots returns so many conversations of each given problem, by its index, under
 // each condition that can play it.
 //
@@ -70,9 +81,17 @@ func (r *Results) Slots(problems []int, runs int) []Slot {
 }
 
 // fairOrder shuffles the problems by their hashes, and interleaves the tasks.
+// The records of a benchmark's dialogue stay together, since it counts only as a whole.
 func (r *Results) fairOrder(problems []int) []int {
 	order := slices.Clone(problems)
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(r.instructions[a].Hash, r.instructions[b].Hash) })
+	keys := make([]string, len(r.instructions))
+	for _, i := range order {
+		keys[i] = r.instructions[i].Hash
+		if rec := r.plan.Problems[i].Record(); rec.IsBenchmark() && rec.Group != "" {
+			keys[i] = transcript.Hash(rec.Group) + keys[i]
+		}
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(keys[a], keys[b]) })
 	sizes, seen := make(map[string]float64), make(map[string]float64)
 	for _, i := range order {
 		sizes[r.instructions[i].Task]++

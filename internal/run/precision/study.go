@@ -43,6 +43,9 @@ type Instruction struct {
 	Unit  stats.Unit // its stratum is the task
 	Hash  string     // fixes its place in the order
 	Calls float64    // that one conversation of its own side takes; one of the baseline takes 1
+
+	// WithGroup keeps it beside the rest of its group, as the turns of a dialogue that counts only whole.
+	WithGroup bool
 }
 
 // Options say what a study aims at.
@@ -105,7 +108,11 @@ func newTask(instructions []Instruction, own []int) (t task) {
 		}
 		start := fraction(instructions[i].Hash)
 		for k, member := range members {
-			entries = append(entries, entry{(float64(k) + start) / float64(len(members)), member, t.units})
+			place := (float64(k) + start) / float64(len(members))
+			if instructions[member].WithGroup {
+				place = fraction(instructions[member].Unit.Name)
+			}
+			entries = append(entries, entry{place, member, t.units})
 		}
 		t.units++
 	}
