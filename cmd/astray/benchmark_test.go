@@ -95,6 +95,7 @@ func TestMTBenchPlaysByItsOwnProtocol(t *testing.T) {
 	wantSame(t, "the user's own temperature", *last.Temperature, 1.5)
 	wantText(t, string(last.Body), ":77")
 	wantText(t, sh.exits(2, "diagnose").stderr, "Benchmarks are left out")
+	wantText(t, sh.ok("export", "--format=turns").stdout, `"why":"rated 7 of 10: I looked"`)
 	wantText(t, sh.exits(2, "blame", "1").stderr, "is of a benchmark")
 	wantText(t, sh.ok("report", "--format=html").stdout, "mt-bench by turn", "score, of 10")
 }

@@ -23,7 +23,11 @@ var mtBench101 = Benchmark{
 	convert:  convertMTBench101,
 	scoredBy: []string{"rated"},
 	score: func(ctx context.Context, r reply) ([]transcript.Score, error) {
-		return r.rate(ctx, r.inContext(), abilities[r.Category].criteria+
+		ability, known := abilities[r.Category]
+		if !known {
+			return nil, fmt.Errorf("the category %q is none of the thirteen", r.Category)
+		}
+		return r.rate(ctx, r.inContext(), ability.criteria+
 			" Give 1 to 3 if it fails at that, 4 to 6 if it partly succeeds, 7 to 9 if it has minor flaws, and 10 if it has none.")
 	},
 	metrics: []metric{{"score", rating, averageOver(category, worstTurn)}},

@@ -16,8 +16,6 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/japanese"
-	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/astray-eval/astray/internal/testkit"
@@ -132,21 +130,6 @@ func TestAnAccentMayComeLate(t *testing.T) {
 	for _, saved := range []string{text, saveAs(charmap.Windows1252, text)} {
 		if got := gist(t, "a.csv", saved); !strings.Contains(got, "café €5") {
 			t.Errorf("got %s", got[max(0, len(got)-100):])
-		}
-	}
-}
-
-func TestTextThatWouldBeGarbledIsRefused(t *testing.T) {
-	const neither = "a.csv:2: the text is neither UTF-8 nor Western"
-	for prompt, want := range map[string]string{
-		saveAs(charmap.Windows1251, "Сколько стоят пять ручек в магазине?"): neither,
-		saveAs(japanese.ShiftJIS, "ペンを五本買うといくらになりますか"):                      neither,
-		saveAs(simplifiedchinese.GBK, "请问买五支钢笔一共需要多少钱"):                     "save",
-		"It’s a café,a,s\n2,a caf\xe9":                                          "a.csv:3: a character here is damaged",
-		saveAs(charmap.Windows1252, "„Groß“ ist äöüß "+strings.Repeat("—", 30)): "„Groß“ ist äöüß",
-	} {
-		if got := gist(t, "a.csv", header+"1,"+prompt+",a,s\n"); !strings.Contains(got, want) {
-			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

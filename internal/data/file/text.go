@@ -8,8 +8,6 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/astray-eval/astray/internal/data"
 )
 
 const byteOrderMark = "\ufeff"
@@ -19,9 +17,6 @@ const byteOrderMark = "\ufeff"
 func (c *contents) toUTF8(raw []byte) ([]byte, error) {
 	unmarked := encoding.Nop
 	if !utf8.Valid(raw) {
-		if err := c.checkWestern(raw); err != nil {
-			return nil, err
-		}
 		unmarked = charmap.Windows1252
 	}
 	raw, _, err := transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), raw)
@@ -39,44 +34,6 @@ func (c *contents) toUTF8(raw []byte) ([]byte, error) {
 		}
 	}
 	return raw, nil
-}
-
-// checkWestern refuses a file that is not valid UTF-8, and that Windows-1252 would garble.
-func (c *contents) checkWestern(raw []byte) error {
-	if bytes.IndexByte(raw, 0) >= 0 || bytes.HasPrefix(raw, []byte("\xff\xfe")) || bytes.HasPrefix(raw, []byte("\xfe\xff")) {
-		return nil // UTF-16, or no text
-	}
-	if i := data.StrayByte(raw); i >= 0 {
-		return fileErrorf(c.at(lineAt(raw, i)), "a character here is damaged, or is not in UTF-8 as the others are; "+
-			"type it again, and save the file as UTF-8")
-	}
-	if i := otherScript(raw); i >= 0 {
-		return fileErrorf(c.at(lineAt(raw, i)), `the text is neither UTF-8 nor Western European; save it as UTF-8 ("CSV UTF-8" in Excel)`)
-	}
-	return nil
-}
-
-// otherScript returns where a script such as Cyrillic or Japanese begins, or -1. In its
-// encodings the bytes beyond ASCII make whole words, while accents stand alone or in pairs.
-func otherScript(raw []byte) int {
-	const shortestWord, enough = 4, 20 // bytes
-	first, all, inWords := -1, 0, 0
-	for start, end := 0, 0; start < len(raw); start = end + 1 {
-		for end = start; end < len(raw) && raw[end] >= utf8.RuneSelf; {
-			end++
-		}
-		run := raw[start:end]
-		all += len(run)
-		if len(run) >= shortestWord && bytes.Count(run, run[:1]) < len(run) { // a line of dashes is no word
-			if inWords += len(run); first < 0 {
-				first = start
-			}
-		}
-	}
-	if inWords < enough || 2*inWords <= all {
-		return -1
-	}
-	return first
 }
 
 // lineAt returns the line, from 1, that holds the byte at offset.

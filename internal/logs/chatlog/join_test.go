@@ -94,10 +94,6 @@ func TestJoining(t *testing.T) {
 				request(session+`"time":"2031-05-01 09:00:02,5",`, "b", "B") + request(session+`"time":"2031-05-01T09:00:01.25",`, "a", "A"),
 			want: []string{"s: a > A | b > B | c > C"},
 		},
-		"a character that was cut short": {
-			log:  strings.Replace(request("", "née à", "A"), `"A"`, "\"caf\xc3\"", 1),
-			want: []string{"f:1: née à > caf\uFFFD"},
-		},
 		"a new chat in one session": {
 			log:  request(session, "a", "A", "b", "B") + request(session, "c", "C"),
 			want: []string{"s: a > A | b > B", "s#2: c > C"},

@@ -1,7 +1,6 @@
 package chatlog
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/astray-eval/astray/chat"
-	"github.com/astray-eval/astray/internal/data"
 	"github.com/astray-eval/astray/internal/text/lazyre"
 )
 
@@ -50,11 +48,7 @@ var (
 
 // parseRecord tells a record's form by its fields.
 func parseRecord(raw []byte) (*record, error) {
-	switch {
-	case utf8.Valid(raw):
-	case data.StrayByte(raw) >= 0: // as when a logger cuts a message inside a character
-		raw = bytes.ToValidUTF8(raw, []byte("\uFFFD"))
-	default:
+	if !utf8.Valid(raw) {
 		raw, _ = charmap.Windows1252.NewDecoder().Bytes(raw) // any byte is valid there
 	}
 	text := string(raw)

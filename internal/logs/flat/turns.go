@@ -55,6 +55,9 @@ func Turns(id identity, c *store.Conversation) []line {
 			row.Kind, row.Answer, row.Score, row.Sure = orNull(g.Kind), orNull(g.Answer), g.Value, &g.Sure
 			row.Why, row.ReadBy = orNull(g.Why), orNull(g.By)
 		}
+		if rated := t.Rated(); rated != nil {
+			row.Score, row.Sure, row.Why = rated.Value, &rated.Sure, orNull(rated.Why)
+		}
 		row.checkColumns = checksOf(t.Checked())
 		lines = append(lines, line{row, t.Scores})
 	}
