@@ -55,9 +55,12 @@ func newScaledSource(p scaledPart, o Options) *scaledSource {
 	return &scaledSource{scaledPart: p, seed: o.Seed, all: p.templates(), streams: make(map[string]*stream)}
 }
 
-func (s *scaledSource) record(i int) (*data.Record, error) {
+func (s *scaledSource) record(i int, wanted func(group string) bool) (*data.Record, error) {
 	place, round := i%len(s.all), i/len(s.all)
 	t, difficulty := s.all[place], s.levels[(place+round)%len(s.levels)]
+	if !wanted(t.Name) {
+		return nil, nil
+	}
 	prefix := fmt.Sprintf("%s-s%d-%s-d%d", s.suite, s.seed, t.Name, difficulty)
 	if s.streams[prefix] == nil {
 		s.streams[prefix] = &stream{gen.NewRandom(prefix), make(map[uint64]bool)}

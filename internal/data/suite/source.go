@@ -43,14 +43,17 @@ func (s *source) groups() (names []string) {
 // that no constant answer is right in more than one of twenty.
 const maxRecent = 24
 
-// record returns record i. Calls must come in order, from 0.
-func (s *source) record(i int) (*data.Record, error) {
+// record deals an instance even if it is not wanted, since later ones avoid its gold.
+func (s *source) record(i int, wanted func(group string) bool) (*data.Record, error) {
 	for len(s.decks) > 0 {
 		d := s.decks[0]
 		s.decks = s.decks[1:]
 		if v := d.deal(s.recent); v != nil {
 			s.decks = append(s.decks, d)
 			s.recent = append(s.recent[max(len(s.recent)+1-maxRecent, 0):], v.gold)
+			if !wanted(d.template.name) {
+				return nil, nil
+			}
 			return s.encode(i, v)
 		}
 	}

@@ -30,7 +30,12 @@ type Options struct {
 	Count      int      // records for each task; 0 is the suite's default
 	Tasks      []string // empty is all that the suite has
 	Split      data.Split
-	Difficulty int // 0 for all that the suite spans; only for one that has any
+	Difficulty int    // 0 for all that the suite spans; only for one that has any
+	Group      string // the one template that is wanted; empty for all
+}
+
+func (o Options) wants(group string) bool {
+	return (o.Group == "" || group == o.Group) && o.Split.Holds(group, "")
 }
 
 // A suite is a named set of tasks.
@@ -187,7 +192,7 @@ func Each(name string, o Options, use func(*data.Record) error) error {
 	}
 	for len(queues) > 0 {
 		for _, q := range queues {
-			rec, err := q.next(o.Split)
+			rec, err := q.next(o.wants)
 			if err != nil {
 				return err
 			}
@@ -203,17 +208,18 @@ func Each(name string, o Options, use func(*data.Record) error) error {
 // A queue is the records that are still wanted of one task.
 type queue struct {
 	source interface {
-		record(i int) (*data.Record, error) // in order, from 0
+		// record returns record i, or nil if its group is not wanted. Calls come in order, from 0.
+		record(i int, wanted func(group string) bool) (*data.Record, error)
 		groups() []string
 	}
 	drawn, left int
 }
 
-// next passes over the records of the other split, so that each is the same in any.
-func (q *queue) next(split data.Split) (*data.Record, error) {
+// next passes over the records that are not wanted, so that each of the rest is the same under any options.
+func (q *queue) next(wanted func(group string) bool) (*data.Record, error) {
 	for {
-		rec, err := q.source.record(q.drawn)
-		if q.drawn++; err != nil || split.Holds(rec.Group, rec.ID) {
+		rec, err := q.source.record(q.drawn, wanted)
+		if q.drawn++; err != nil || rec != nil {
 			q.left--
 			return rec, err
 		}
@@ -240,7 +246,7 @@ func open(name string, o Options) ([]*queue, error) {
 	}
 	var queues []*queue
 	add := func(q *queue, rounds int) {
-		groups := slices.DeleteFunc(q.source.groups(), func(group string) bool { return !o.Split.Holds(group, "") })
+		groups := slices.DeleteFunc(q.source.groups(), func(group string) bool { return !o.wants(group) })
 		if q.left = cmp.Or(o.Count, rounds*len(groups)); len(groups) > 0 {
 			queues = append(queues, q)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/astray-eval/astray/internal/data/suite/gen"
 )
@@ -104,7 +105,7 @@ func (t *template) declare(shard int, pattern string) {
 		if pool, ok := strings.CutPrefix(domain, "@"); ok {
 			b.pool, domain = pool, pools[pool]
 		}
-		if b.options = parseOptions(domain); len(b.options) < 2 {
+		if b.options = optionsOf(domain); len(b.options) < 2 {
 			panic(fmt.Sprintf("template %s: {%s} leaves no choice", t.name, inside))
 		}
 		t.blanks = append(t.blanks, b)
@@ -125,6 +126,18 @@ func nextBlank(pattern string) (before, inside, after string) {
 		}
 	}
 	return pattern, "", ""
+}
+
+// parsedOptions holds the options of each domain, which templates share and never change.
+var parsedOptions sync.Map
+
+// optionsOf parses a domain only once, since an environment builds the templates for every episode.
+func optionsOf(domain string) []option {
+	options, ok := parsedOptions.Load(domain)
+	if !ok {
+		options, _ = parsedOptions.LoadOrStore(domain, parseOptions(domain))
+	}
+	return options.([]option)
 }
 
 func parseOptions(domain string) []option {

@@ -110,7 +110,7 @@ func (p *pool) under(problem task.Problem, seed int64) (found task.Problem, err 
 		return problem, nil
 	}
 	id, stop := withSeed(rec.ID, seed), errors.New("found")
-	o := suite.Options{Seed: seed, Tasks: []string{rec.Task}, Difficulty: difficulty(rec)}
+	o := suite.Options{Seed: seed, Tasks: []string{rec.Task}, Difficulty: difficulty(rec), Group: rec.Group}
 	ended := suite.Each(rec.Pos.File, o, func(r *data.Record) error {
 		if r.ID != id {
 			return nil
