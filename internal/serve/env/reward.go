@@ -5,6 +5,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/sim/sofar"
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/checkpoints"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -31,13 +32,13 @@ func (r rewardParts) total() float64 {
 }
 
 // partsOf returns those of a scored conversation, given the verdict on each of its turns.
-func partsOf(traits task.Traits, c *transcript.Conversation, verdicts []sofar.Result) rewardParts {
-	r := rewardParts{Answer: c.Score, Unsure: c.Unsure, NoAnswer: !attempted(traits, c)}
+func partsOf(p task.Problem, c *transcript.Conversation, verdicts []sofar.Result) rewardParts {
+	r := rewardParts{Answer: c.Score, Unsure: c.Unsure, NoAnswer: !attempted(p, c)}
 	if r.Unsure {
 		r.Answer = 0
 	}
 	for i, v := range verdicts {
-		inScore := v.Reason == sofar.Fails && (traits.ChecksOnly || i == len(verdicts)-1)
+		inScore := v.Reason == sofar.Fails && (p.Traits().ChecksOnly || i == len(verdicts)-1)
 		// A guess must not escape its penalty by being hard to read.
 		if v.Verdict == sofar.Wrong && !inScore || v.Reason == sofar.MayGuess {
 			r.WrongReplies++
@@ -47,14 +48,19 @@ func partsOf(traits task.Traits, c *transcript.Conversation, verdicts []sofar.Re
 }
 
 // attempted reports whether the model tried at all to do what was asked.
-func attempted(traits task.Traits, c *transcript.Conversation) bool {
+func attempted(p task.Problem, c *transcript.Conversation) bool {
+	traits := p.Traits()
 	if !traits.ChecksOnly {
 		return slices.ContainsFunc(c.Turns, func(t transcript.Turn) bool { return t.Grade().Kind == transcript.Attempt })
 	}
-	// No reply is searched for an answer, so it goes by the calls, or by whether the last reply is a statement.
+	// No reply is searched for an answer, so it goes by the checks, the calls, or the kind of the last reply.
 	switch {
 	case c.Score > 0:
 		return true
+	case p.Record().Task == "checkpoints":
+		return slices.ContainsFunc(c.Checked().Checks, func(k transcript.Check) bool {
+			return k.Unsure || k.Why != checkpoints.NoAnswerLine
+		})
 	case traits.Tools.Offered:
 		return slices.ContainsFunc(c.Turns, func(t transcript.Turn) bool { return len(t.Calls()) > 0 })
 	}

@@ -176,6 +176,16 @@ func TestAnUnsureAnswerIsFlaggedAndEarnsNothing(t *testing.T) {
 		`[-0.5,{"answer":0,"wrong_replies":0,"unsure":true,"no_answer":false}]`)
 }
 
+func TestAWrongAnswerAtACheckpointBeatsAnAcknowledgement(t *testing.T) {
+	c := dial(t, serve(t, file(t, `{"task_id": "box", "task": "checkpoints", "shards": `+
+		`["The box has 3 pens.", "I add 2.", {"shard": "How many now?", "answer": 5}]}`), env.Options{}))
+	for reply, want := range map[string]float64{"Noted.": -1, "Answer: 7\n\nIs there anything else?": 0, "Answer: 5": 1} {
+		if got := c.play(nil, func(int, gjson.Result) any { return reply }).Get("reward").Float(); got != want {
+			t.Errorf("%q earns %v, want %v", reply, got, want)
+		}
+	}
+}
+
 func TestAnAgentThatActsEarlyEarnsLess(t *testing.T) {
 	all := records(t, "agent", "world", 3)
 	c := serveRecords(t, all)

@@ -114,7 +114,7 @@ func (s *session) advance(ctx context.Context) response {
 	}}
 	switch {
 	case c.State == transcript.Scored:
-		parts := partsOf(s.problem.Traits(), c, s.verdicts)
+		parts := partsOf(s.problem, c, s.verdicts)
 		r.Reward, r.Observation.RewardParts, r.Observation.Verdicts = new(parts.total()), parts, s.verdicts
 	case !r.Done && s.state.StepCount > 0:
 		r.Reward = new(0.0)

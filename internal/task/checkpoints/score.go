@@ -12,6 +12,9 @@ import (
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
+// NoAnswerLine is the reason of a check whose reply did not answer in the form that was asked for.
+const NoAnswerLine = "the reply has no answer line for it"
+
 // A verdict is what the rules make of an answer.
 type verdict struct{ passed, unsure, empty bool }
 
@@ -118,7 +121,7 @@ func (p *problem) check(reply *transcript.Reply, shards []int, turn int) (checks
 			check.Unsure, check.Why = true, "the reply was cut off by the token limit"
 		case v == right:
 		case given == nil:
-			check.Why = "the reply has no answer line for it"
+			check.Why = NoAnswerLine
 		default:
 			check.Why = fmt.Sprintf("the answer is %.120q", given[len(given)-1])
 		}
