@@ -30,6 +30,7 @@ type auditOptions struct {
 	dryRun         bool
 
 	skipped int // parts of the logs that could not be read
+	retries int // replies that are left out, since their request was made again
 }
 
 func newAuditCommand(g *globals) *cobra.Command {
@@ -124,6 +125,7 @@ func (o *auditOptions) audit(cmd *cobra.Command, paths []string, models *run.Mod
 			notef(cmd, "not read: %v", err)
 		}
 	}}
+	logs.Retried = func(replies int) { o.retries += replies }
 	if o.dryRun {
 		err = o.printDryRun(cmd, job, logs)
 	} else {
@@ -147,6 +149,10 @@ func (o *auditOptions) run(cmd *cobra.Command, w *store.Writer, job *review.Job,
 		notef(cmd, `The run %s also keeps %s from earlier logs, which "astray report" includes.`,
 			o.name, number.Plural(added.Earlier, "conversation"))
 	}
+	if o.retries > 0 {
+		notef(cmd, "Left out: %s. Where a request was made again and got another reply, only one is audited.",
+			number.Plural(o.retries, "retried request"))
+	}
 	var stopped error
 	if job != nil {
 		show := func(done, all int) { meter.Set(done, all, "") }
@@ -159,7 +165,7 @@ func (o *auditOptions) run(cmd *cobra.Command, w *store.Writer, job *review.Job,
 	if err != nil {
 		return errors.Join(stopped, err)
 	}
-	r.Skipped = o.skipped
+	r.Skipped, r.Retries = o.skipped, o.retries
 	if n, last := r.Errors(); n > 0 && job != nil && stopped == nil {
 		stopped = fmt.Errorf("%s ended in an error. The same command repeats calls that failed; "+
 			"for verdicts that cannot be used, try a stronger --judge-model. The last error: %s",

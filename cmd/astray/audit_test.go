@@ -149,6 +149,18 @@ func TestAuditByRuleSendsNothingAndGoesOnPastABadLine(t *testing.T) {
 	wantSame(t, "the report", sh.ok("report").stdout, out.stdout)
 }
 
+func TestAuditCountsTheRepliesThatARetryReplaced(t *testing.T) {
+	t.Parallel()
+	sh := newShell(t)
+	asked := func(reply string) string {
+		return strings.Replace(chatLine("7", "Pack item1.", "Bag: item1", "Pack item2.", reply), `"id"`, `"conversation_id"`, 1)
+	}
+	sh.write("chats.jsonl", asked("Bag: item2")+asked("Bag: item1 item2"))
+	out := sh.ok("audit", "chats.jsonl", "--format", "json")
+	wantText(t, out.stderr, "Left out: 1 retried request")
+	wantText(t, out.stdout, `"retries": 1`)
+}
+
 func TestAuditRefusesBadUsage(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t)

@@ -15,7 +15,8 @@ import (
 // Logs are the files to audit.
 type Logs struct {
 	Paths   []string
-	Skipped func(error) // gets each part of them that cannot be read
+	Skipped func(error)       // gets each part of them that cannot be read
+	Retried func(replies int) // gets each conversation's [chatlog.Conversation.Retries]; may be nil
 }
 
 // ErrEmpty marks logs that hold no conversation.
@@ -32,6 +33,9 @@ func (l Logs) Each(ctx context.Context, visit func(*store.Logged) error) error {
 	empty := true
 	err := chatlog.Read(ctx, l.Paths, func(c chatlog.Conversation) error {
 		empty = false
+		if l.Retried != nil {
+			l.Retried(c.Retries)
+		}
 		visitErr = visit(&store.Logged{Origin: c.ID, Place: c.Place, Model: c.Model, Logged: transcript.Logged{
 			System: c.System, Tools: c.Tools, Greeting: c.Greeting, Turns: c.Turns, Media: c.Media,
 		}})

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/astray-eval/astray/internal/analysis/stats"
@@ -21,12 +22,18 @@ type Loss struct {
 	MultiTurn  stats.Interval `json:"multi_turn"`
 	Points     stats.Interval `json:"points"` // the first less the second, conversation by conversation
 
+	// A last answer may give only what has changed: "Done, it is Friday now". Doubtful counts the
+	// conversations with a requirement that it misses alone, and meets together with the earlier
+	// replies. PointsBeyondDoubt takes those requirements as met.
+	Doubtful          int            `json:"doubtful"`
+	PointsBeyondDoubt stats.Interval `json:"points_beyond_doubt"`
+
 	// OtherModels counts the compared conversations that the logs give to another
 	// model, by its name. Those that name none are under "".
 	OtherModels map[string]int `json:"other_models"`
 
-	name                  string // of the model, as its provider knows it
-	oneMessage, multiTurn stats.Sample
+	name                          string // of the model, as its provider knows it
+	oneMessage, multiTurn, atBest stats.Sample
 }
 
 func newLoss(notes *store.AuditNotes) *Loss {
@@ -52,15 +59,30 @@ func (l *Loss) add(c *store.Logged, review *Review) {
 		unit := stats.Unit{Name: c.Hash} // copies of a conversation share their verdicts, and are no new evidence
 		l.oneMessage.Add(unit, one)
 		l.multiTurn.Add(unit, multi)
+		best := ShareMet(metInContext(c.Review))
+		l.atBest.Add(unit, best)
+		if best > multi {
+			l.Doubtful++
+		}
 		if l.name != "" && !sameModel(l.name, c.Model) {
 			l.OtherModels[c.Model]++
 		}
 	}
 }
 
+// metInContext reports for each requirement whether the logged answer meets it, alone or in its conversation.
+func metInContext(r *transcript.Review) []bool {
+	met := slices.Clone(r.Comparison.MultiTurn)
+	for i, req := range r.Requirements {
+		met[i] = met[i] || req.LostAt == 0
+	}
+	return met
+}
+
 func (l *Loss) finish() {
 	one, multi := l.oneMessage.Mean(), l.multiTurn.Mean()
 	l.OneMessage, l.MultiTurn, l.Points = one.Score(), multi.Score(), one.Sub(multi).Points()
+	l.PointsBeyondDoubt = one.Sub(l.atBest.Mean()).Points()
 }
 
 // ShareMet returns the share of the verdicts that are true, out of 100.

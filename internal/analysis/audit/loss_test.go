@@ -3,6 +3,7 @@ package audit
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/astray-eval/astray/internal/store"
@@ -32,6 +33,21 @@ func TestTheIntervalHoldsAPlantedLoss(t *testing.T) {
 		}
 		if t.Logf("a loss of %.0f is held by %d of %d intervals", planted, held, audits); held < audits*92/100 {
 			t.Fail()
+		}
+	}
+}
+
+func TestAnAnswerThatGivesOnlyWhatChangedIsNoLoss(t *testing.T) {
+	for lostAt, want := range map[int]string{0: "is in doubt: in 20", 2: "lose 50.0"} {
+		l := newLoss(new(store.AuditNotes))
+		for i := range 20 {
+			l.add(&store.Logged{Hash: fmt.Sprint(i), Review: &transcript.Review{
+				Requirements: []transcript.Requirement{{Text: "At 3 pm.", LostAt: lostAt}, {Text: "On Friday."}},
+				Comparison:   &transcript.Comparison{MultiTurn: []bool{false, true}, OneMessage: []bool{true, true}},
+			}}, new(Review))
+		}
+		if l.finish(); !strings.Contains(l.verdict(), want) {
+			t.Errorf("got %q, want %q", l.verdict(), want)
 		}
 	}
 }

@@ -173,6 +173,9 @@ func (r *Report) LossPage() (p layout.Page) {
 		t.Add("in one message", l.OneMessage.Text(1))
 		t.Add("last in the log", l.MultiTurn.Text(1))
 		t.Add("difference", l.Points.Text(1))
+		if l.Doubtful > 0 {
+			t.Add("difference beyond doubt", l.PointsBeyondDoubt.Text(1))
+		}
 		p.AddTable("", t)
 	}
 	t := layout.Table{Keys: 1, Head: []string{"left out because", "conversations"}}
@@ -196,6 +199,9 @@ func (l *Loss) verdict() string {
 		return "No conversation could be compared."
 	case !l.Points.Bounded():
 		return fmt.Sprintf("%s there is no telling: an interval needs %d different ones.", on, stats.MinUnits)
+	case l.Points.Low > 0 && l.PointsBeyondDoubt.Low <= 0:
+		return fmt.Sprintf("%s, the loss of %s points is in doubt: in %s the last answer may give only what has changed, "+
+			"and with the earlier replies counted the loss is %s.", on, l.Points, number.Thousands(l.Doubtful), l.PointsBeyondDoubt)
 	case l.Points.Low > 0:
 		return fmt.Sprintf("%s, the logged answers lose %s points against one message.", on, l.Points)
 	case l.Points.High < 0:

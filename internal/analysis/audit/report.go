@@ -24,6 +24,7 @@ type Report struct {
 	Loss          *Loss      `json:"loss,omitempty"`    // nil if no model was given the one message
 	Usage         chat.Usage `json:"usage"`             // of all the run's calls
 	Skipped       int        `json:"skipped,omitempty"` // parts of the logs that were not read; the caller sets it
+	Retries       int        `json:"retries,omitempty"` // replies left out since their request was made again; likewise
 	Warnings      []string   `json:"warnings"`
 }
 
