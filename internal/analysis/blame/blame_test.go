@@ -160,10 +160,10 @@ func TestFixedRepliesAreKeptAndNeverBlamed(t *testing.T) {
 	}
 }
 
-func TestChanceOfFallIsFishersForPassesAndFails(t *testing.T) {
-	passes := func(n int) []float64 { return append(slices.Repeat([]float64{100}, n), make([]float64, 10-n)...) }
-	const fisher = 2126.0 / 184756 // 8 of 10 against 2 of 10: (45² + 10² + 1) / C(20, 10)
-	if got := chanceOfFall(passes(8), passes(2)); got < 0.8*fisher || got > 1.2*fisher {
-		t.Errorf("got %v, want about %v", got, fisher)
+func TestReplaysAtTemperatureZeroHaveNoIntervals(t *testing.T) {
+	trial := newTrial(t, 3, 1)
+	trial.Condition.Temperature = new(0.0)
+	if got := play(t, trial, planted(2, 1, 0)); got.Cuts[0].Pass.Bounded() || !strings.Contains(got.Verdict, "temperature 0") {
+		t.Errorf("got %v: %s", got.Cuts[0].Pass, got.Verdict)
 	}
 }

@@ -39,7 +39,9 @@ func (r *Result) Page(turns []transcript.Turn) layout.Page {
 	if used.Priced >= used.Calls && used.USD > 0 {
 		cost = fmt.Sprintf(" and $%.4f", used.USD)
 	}
-	p.Addf(layout.Note, "Each replay keeps that many replies, puts a short acknowledgement for the others, and samples the last reply again. Partial credit counts towards the pass rate. Brackets hold 95%% intervals. The replays took %s%s.",
+	p.Addf(layout.Note, "Each replay keeps that many replies, puts a short acknowledgement for the others, "+
+		"and samples the last reply again. Partial credit counts towards the pass rate. "+
+		"Brackets hold 95%% intervals. The replays took %s%s.",
 		number.Plural(used.Calls, "call"), cost)
 	return p
 }

@@ -2,8 +2,6 @@ package blame
 
 import (
 	"fmt"
-	"math/rand/v2"
-	"slices"
 	"strconv"
 
 	"github.com/astray-eval/astray/chat"
@@ -22,10 +20,22 @@ func (t *Trial) Result() *Result {
 		return r
 	}
 	r.judge(100 * t.conversation.Score)
+	if temperature := t.Condition.Temperature; temperature != nil && *temperature == 0 {
+		r.unsampled()
+	}
 	if r.Turn > 0 {
 		r.Reply = t.conversation.Turns[r.Turn-1].Reply().Text
 	}
 	return r
+}
+
+// unsampled corrects a result whose replays are the model's likeliest reply, over and over.
+func (r *Result) unsampled() {
+	for i, c := range r.Cuts {
+		r.Cuts[i].Pass = stats.Exactly(float64(c.Pass.Value))
+	}
+	r.Verdict += " At temperature 0 the replays of a cut repeat one reply, so there are no intervals, " +
+		"and any change of wording might have had the same effect."
 }
 
 func (t *Trial) measure(kept int, replays []Replay) Cut {
@@ -73,22 +83,29 @@ func (r *Result) judge(score float64) {
 	rate := func(c Cut) string { return c.Pass.Value.Text(0) + "%" }
 	halfway := stats.Number(score+100) / 2
 	switch {
-	case chanceOfFall(before.scores(), after.scores()) <= falseAlarms/float64(len(r.Cuts)-1):
+	case stats.Fall(stats.NewCase(before.scores(), after.scores())).P <= falseAlarms/float64(len(r.Cuts)-1):
 		r.Outcome, r.Turn = WrongTurn, after.Kept
-		r.Verdict = fmt.Sprintf("Reply %d is the wrong turn: with it in the history, the pass rate falls from %s to %s.", r.Turn, rate(before), rate(after))
+		r.Verdict = fmt.Sprintf("Reply %d is the wrong turn: with it in the history, the pass rate falls from %s to %s.",
+			r.Turn, rate(before), rate(after))
 	case last.Pass.Value >= halfway && last.Pass.Value >= first.Pass.Low:
 		r.Outcome = Unlucky
-		r.Verdict = fmt.Sprintf("No earlier reply is shown to be at fault: with all of them kept, the pass rate is %s, so the last reply looks like an unlucky draw.", rate(last))
+		r.Verdict = fmt.Sprintf("No earlier reply is shown to be at fault: with all of them kept, "+
+			"the pass rate is %s, so the last reply looks like an unlucky draw.", rate(last))
 	case 2*first.Answered < first.Scored && first.Pass.Value < halfway:
 		r.Outcome = Unclear
-		r.Verdict = fmt.Sprintf("No reply is shown to be at fault: the pass rate is %s with none kept and %s with all. But with none kept, most replays gave no answer, so the first reply is not cleared either.",
+		r.Verdict = fmt.Sprintf("No reply is shown to be at fault: "+
+			"the pass rate is %s with none kept and %s with all. But with none kept, most replays gave no answer, "+
+			"so the first reply is not cleared either.",
 			rate(first), rate(last))
 	case first.Pass.Value < halfway && last.Pass.Value >= first.Pass.Low && fall(worst) < hint:
 		r.Outcome = NotHistory
-		r.Verdict = fmt.Sprintf("No reply is at fault: even with none of them kept, the pass rate is only %s, so the model's own history is not the cause.", rate(first))
+		r.Verdict = fmt.Sprintf("No reply is at fault: even with none of them kept, the pass rate is only %s, "+
+			"so the model's own history is not the cause.", rate(first))
 	default:
 		r.Outcome = Unclear
-		r.Verdict = fmt.Sprintf("No one reply is at fault beyond chance. The pass rate is %s with none kept and %s with all; the largest fall, from %s to %s at reply %d, would take more --samples to confirm.",
+		r.Verdict = fmt.Sprintf("No one reply is at fault beyond chance. "+
+			"The pass rate is %s with none kept and %s with all; the largest fall, from %s to %s at reply %d, "+
+			"would take more --samples to confirm.",
 			rate(first), rate(last), rate(before), rate(after), after.Kept)
 	}
 }
@@ -96,31 +113,3 @@ func (r *Result) judge(score float64) {
 // hint is the fall, in points, that keeps a history from being cleared although
 // it may be chance.
 const hint = 30
-
-// shuffles gives the smallest chance that matters, 0.025 shared among 25 replies,
-// some twenty hits.
-const shuffles = 20_000
-
-// chanceOfFall returns how often the scores, dealt out at random, would fall as
-// far from before to after. It is a permutation test, and always gives the same.
-func chanceOfFall(before, after []float64) float64 {
-	var seen float64
-	for _, score := range before {
-		seen += score
-	}
-	all := slices.Concat(before, after)
-	random := rand.New(rand.NewPCG(1, 1))
-	hits := 1
-	for range shuffles {
-		var dealt float64
-		for i := range before {
-			j := i + random.IntN(len(all)-i)
-			all[i], all[j] = all[j], all[i]
-			dealt += all[i]
-		}
-		if dealt >= seen-1e-6 {
-			hits++
-		}
-	}
-	return float64(hits) / (shuffles + 1)
-}
