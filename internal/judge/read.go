@@ -64,7 +64,7 @@ func (j *Judge) Reading() (task.Reading, bool) {
 		return task.Reading{}, false
 	}
 	if l.Kind == transcript.Attempt && !quotes(string(l.Answer), j.turn.Reply().Text) {
-		return task.Reading{}, false // an earlier astray let it pass
+		return task.Reading{}, false // it is not from the reply, so the judge is asked again
 	}
 	return task.Reading{Kind: l.Kind, Answer: string(l.Answer), Sure: true}, true
 }

@@ -241,7 +241,8 @@ func checkOverlap(ctx context.Context, st *store.Store, base, next store.Run) er
 		if changed > 0 {
 			why = fmt.Sprintf(" (%d share an id, but not their content)", changed)
 		}
-		return refusef("the runs %s and %s have no instruction in common%s; play both on the same --data and --data-seed", base.Name, next.Name, why)
+		return refusef("the runs %s and %s have no instruction in common%s; "+
+			"play both on the same --data and --data-seed", base.Name, next.Name, why)
 	}
 	return nil
 }

@@ -132,9 +132,11 @@ func mustPassIn(ctx context.Context, st *store.Store, c *report.Cell, required [
 			if err != nil {
 				return nil, err
 			}
-			check.Why = fmt.Sprintf("The must_pass record %s failed %d of %s in %s. %s", id, h.failed, runs, c.Label, whyFailed(failed))
+			check.Why = fmt.Sprintf("The must_pass record %s failed %d of %s in %s. %s",
+				id, h.failed, runs, c.Label, whyFailed(failed))
 		default:
-			check.Outcome, check.Why = Passed, fmt.Sprintf("The must_pass record %s passed %d of %s in %s.", id, h.scored, runs, c.Label)
+			check.Outcome, check.Why = Passed, fmt.Sprintf("The must_pass record %s passed %d of %s in %s.",
+				id, h.scored, runs, c.Label)
 		}
 		checks = append(checks, check)
 	}

@@ -73,7 +73,8 @@ func nameMissing(all []Missing) string {
 			names += ", …"
 		}
 		if len(ids) > 0 {
-			sentences = append(sentences, fmt.Sprintf("Not compared: %s of BASE %s (%s).", number.Plural(len(ids), "instruction"), why, names))
+			sentences = append(sentences, fmt.Sprintf("Not compared: %s of BASE %s (%s).",
+				number.Plural(len(ids), "instruction"), why, names))
 		}
 	}
 	add(ids[false], "that NEW lacks or has not scored")

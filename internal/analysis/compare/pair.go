@@ -99,7 +99,8 @@ func pairCells(base, next *report.Model, same aliases) []pair {
 	slices.SortStableFunc(options, func(a, b pair) int { return slices.Compare(a.distance(), b.distance()) })
 	for _, o := range options {
 		if !slices.ContainsFunc(pairs, func(p pair) bool {
-			return p.base == o.base || p.next == o.next || o.crossed() && p.next.Task == o.next.Task && p.next.Setting == o.next.Setting
+			alike := p.next.Task == o.next.Task && p.next.Setting == o.next.Setting
+			return p.base == o.base || p.next == o.next || o.crossed() && alike
 		}) {
 			pairs = append(pairs, o)
 		}
@@ -164,8 +165,8 @@ func difference(task string, pairs ...pair) *Difference {
 		spreads = nil
 	}
 	change := stats.Average(points...)
-	d.Base, d.New, d.Unreliability = stats.Average(bases...).Score(), stats.Average(nexts...).Score(), stats.Average(spreads...).Points()
-	d.Doubt = stats.Average(doubts...).Points()
+	d.Base, d.New = stats.Average(bases...).Score(), stats.Average(nexts...).Score()
+	d.Unreliability, d.Doubt = stats.Average(spreads...).Points(), stats.Average(doubts...).Points()
 	d.Points, d.Detectable, d.units = change.Points(), change.Detectable(0, power), change.Units()
 	return d
 }
@@ -273,13 +274,16 @@ func (d *Difference) finding() string {
 	lead := d.movement()
 	switch p := d.Points; {
 	case !p.Bounded():
-		return fmt.Sprintf("%s, but there are too few runs to tell: an interval needs %d instructions or groups of them, and there are only %d.", lead, stats.MinUnits, d.units)
+		return fmt.Sprintf("%s, but there are too few runs to tell: "+
+			"an interval needs %d instructions or groups of them, and there are only %d.", lead, stats.MinUnits, d.units)
 	case p.High < 0:
-		return fmt.Sprintf("%s: it fell by %s points (95%% interval %s to %s).", lead, (-p.Value).Text(1), (-p.High).Text(1), (-p.Low).Text(1))
+		return fmt.Sprintf("%s: it fell by %s points (95%% interval %s to %s).",
+			lead, (-p.Value).Text(1), (-p.High).Text(1), (-p.Low).Text(1))
 	case p.Low > 0:
 		return fmt.Sprintf("%s: it rose by %s points (95%% interval %s to %s).", lead, p.Value.Text(1), p.Low.Text(1), p.High.Text(1))
 	}
-	return fmt.Sprintf("%s: no clear change (95%% interval %s to %s points).", lead, report.Signed(d.Points.Low, 1), report.Signed(d.Points.High, 1))
+	return fmt.Sprintf("%s: no clear change (95%% interval %s to %s points).",
+		lead, report.Signed(d.Points.Low, 1), report.Signed(d.Points.High, 1))
 }
 
 // reach says what size of regression the data could have shown.

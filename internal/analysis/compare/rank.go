@@ -59,7 +59,8 @@ func Rank(models []*report.Model, task string) []Standing {
 		}
 	}
 	slices.SortFunc(ranked, func(a, b Standing) int {
-		return cmp.Or(cmp.Compare(a.Best+a.Worst, b.Best+b.Worst), cmp.Compare(a.Best, b.Best), strings.Compare(a.Model.Name, b.Model.Name))
+		return cmp.Or(cmp.Compare(a.Best+a.Worst, b.Best+b.Worst), cmp.Compare(a.Best, b.Best),
+			strings.Compare(a.Model.Name, b.Model.Name))
 	})
 	return append(ranked, unranked...)
 }
@@ -71,7 +72,8 @@ func lead(ahead, behind []*report.Cell) stats.Estimate {
 		for _, b := range behind {
 			if a.Task == b.Task && a.Setting == b.Setting {
 				rows := report.Common(a, b)
-				parts = append(parts, report.Column(rows, 0, report.Scores.Performance).Sub(report.Column(rows, 1, report.Scores.Performance)))
+				score := func(column int) stats.Estimate { return report.Column(rows, column, report.Scores.Performance) }
+				parts = append(parts, score(0).Sub(score(1)))
 			}
 		}
 	}

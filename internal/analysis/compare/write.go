@@ -74,7 +74,8 @@ func (c *Comparison) tables() (performance, spread layout.Table) {
 		if d.Task == report.AllTasks && d.Instructions == c.Differences[i-1].Instructions {
 			continue // it repeats the only task
 		}
-		performance.Add(d.Condition, d.Task, number.Thousands(d.Instructions), d.Base.Value.Text(1), d.New.Value.Text(1), d.Points.Text(1), d.Detectable.Text(1))
+		performance.Add(d.Condition, d.Task, number.Thousands(d.Instructions), d.Base.Value.Text(1), d.New.Value.Text(1),
+			d.Points.Text(1), d.Detectable.Text(1))
 		if d.Unreliability.Value.Known() {
 			spread.Add(d.Condition, d.Task, d.Unreliability.Text(1))
 		}
@@ -85,7 +86,8 @@ func (c *Comparison) tables() (performance, spread layout.Table) {
 func (c *Comparison) changedTable() layout.Table {
 	t := layout.Table{Keys: 3, Head: []string{"setting", "task", "instruction", "base", "new", "change"}}
 	for _, change := range c.Changed {
-		t.Add(change.Condition, change.Task, safetext.Line(change.TaskID, 60), change.Base.Text(1), change.New.Text(1), (change.New - change.Base).Text(1))
+		t.Add(change.Condition, change.Task, safetext.Line(change.TaskID, 60), change.Base.Text(1), change.New.Text(1),
+			(change.New - change.Base).Text(1))
 	}
 	return t
 }

@@ -11,12 +11,17 @@ import (
 )
 
 var causeAdvice = map[Cause]string{
-	ActedEarly:    "called a tool before the user had given all the facts: say in the system prompt and the tool's description what must be known first, and have the model confirm before it acts",
-	Looped:        "ran into the limit on tool calls in a turn: see whether the tools' results tell the model when to stop, or raise max_tool_calls if it needs that many",
-	FailedCheck:   "failed a check: astray report names the turn and the check of each case",
-	Spread:        "had every right call, but in different replies: if your application runs calls as they come, those are no failures; if not, ask for the whole list each time",
-	CutOff:        "ended on a reply that hit the token limit: raise --max-tokens before you trust the rest",
-	FailsInFull:   "came on instructions that the model mostly fails in one message too: a stronger model is more likely to win those back than a remedy",
+	ActedEarly: "called a tool before the user had given all the facts: " +
+		"say in the system prompt and the tool's description what must be known first, " +
+		"and have the model confirm before it acts",
+	Looped: "ran into the limit on tool calls in a turn: " +
+		"see whether the tools' results tell the model when to stop, or raise max_tool_calls if it needs that many",
+	FailedCheck: "failed a check: astray report names the turn and the check of each case",
+	Spread: "had every right call, but in different replies: if your application runs calls as they come, " +
+		"those are no failures; if not, ask for the whole list each time",
+	CutOff: "ended on a reply that hit the token limit: raise --max-tokens before you trust the rest",
+	FailsInFull: "came on instructions that the model mostly fails in one message too: " +
+		"a stronger model is more likely to win those back than a remedy",
 	Reworded:      "came on instructions that mostly fail in concat but not in full: see whether the shards' wording lost something",
 	UserAtFault:   "had a simulated user that broke its rules or left a shard unsaid: try another --user-model, or none",
 	NeverAnswered: "never came to an answer: tell the model in its system prompt to answer once it can",
@@ -46,7 +51,8 @@ func (s *survey) advise(d *Diagnosis, trials []*report.Series) []string {
 	case len(d.Findings) == 0 && len(byCause) > 0 && 2*s.counts[checked] > d.Conversations:
 		return append(byCause, adviseRemedies(d, trials)...) // no flaw was looked for in most
 	case len(d.Findings) == 0 && units < stats.MinUnits:
-		all = append(all, fmt.Sprintf("No flaw found, but to show one takes failures on %d instructions or groups of them, and there are only %d.", stats.MinUnits, units))
+		all = append(all, fmt.Sprintf("No flaw found, but to show one takes failures on %d instructions or groups "+
+			"of them, and there are only %d.", stats.MinUnits, units))
 	case len(d.Findings) == 0:
 		all = append(all, "No flaw stands out beyond chance.")
 	}
@@ -73,10 +79,13 @@ func (s *survey) unknown(d *Diagnosis) []string {
 	}
 	some(noFull, "There is no score in full for %s, so their loss, their bloat and whether they also fail there are unknown.")
 	some(noConcat, "There is no score in concat for %s, so none of them can be put down to rewording.")
-	some(fewRuns, "Full has fewer than "+strconv.Itoa(report.MinRuns)+" runs an instruction for %s, so which of them also fail there is partly chance.")
-	some(noRecord, "The store lacks the instructions of %s, so spread calls and lost middle turns cannot be found: import them with --data.")
+	some(fewRuns, "Full has fewer than "+strconv.Itoa(report.MinRuns)+" runs an instruction for %s, "+
+		"so which of them also fail there is partly chance.")
+	some(noRecord, "The store lacks the instructions of %s, so spread calls and lost middle turns cannot be found: "+
+		"import them with --data.")
 	some(unpaced, "The number of shards is unknown for %s, so their first attempts cannot be placed, nor unsaid shards found.")
-	some(imported, "Logs do not say whether a reply hit the token limit, or whether the user changed a fact, so the causes of %s may be incomplete.")
+	some(imported, "Logs do not say whether a reply hit the token limit, or whether the user changed a fact, "+
+		"so the causes of %s may be incomplete.")
 	some(drafting, "The task of %s asks for an answer at every turn, so none of them can come too early.")
 	some(checked, "Checks on turns or tool calls score %s, so the analyses of answers leave them out.")
 	if s.counts[checked] == d.Conversations {
@@ -84,6 +93,7 @@ func (s *survey) unknown(d *Diagnosis) []string {
 	}
 	add(len(d.Verbosity.Bins) == 0, "Verbosity needs two or more runs of an instruction.")
 	add(len(d.Citations) == 0 && len(d.Recall) == 0 && d.Failed > 0,
-		"Lost middle turns show in the summary task's citations, or in failures of three turns or more whose facts a right reply in full repeats; neither is here.")
+		"Lost middle turns show in the summary task's citations, "+
+			"or in failures of three turns or more whose facts a right reply in full repeats; neither is here.")
 	return all
 }

@@ -2,10 +2,8 @@ package diagnose
 
 import (
 	"context"
-	"slices"
 
 	"github.com/astray-eval/astray/internal/analysis/report"
-	"github.com/astray-eval/astray/internal/sim"
 	"github.com/astray-eval/astray/internal/store"
 	"github.com/astray-eval/astray/internal/task"
 	"github.com/astray-eval/astray/internal/transcript"
@@ -56,29 +54,8 @@ var causeWords = map[Cause]string{
 // Words returns the cause as a phrase.
 func (c Cause) Words() string { return causeWords[c] }
 
-// CauseOf returns the cause of one conversation, or "" unless it is a scored,
-// multi-turn one that failed. It reads the scores of the model on that task; for
-// many conversations, use [Diagnosis.Causes].
-func CauseOf(ctx context.Context, st *store.Store, c *store.Conversation) (Cause, error) {
-	if c.State != transcript.Scored || c.Score >= 1 {
-		return "", nil
-	}
-	run, stored, err := st.CellOf(ctx, c.Key)
-	if err != nil || !Covers(stored.Condition.Setting) {
-		return "", err
-	}
-	r, err := report.Build(ctx, st, []store.Run{run}, report.Options{Keep: func(other store.Cell) bool {
-		control := other.Condition.Model == stored.Condition.Model && other.Task == stored.Task && sim.SettingOf(other.Condition.Setting).SingleTurn
-		return control || other.ID == stored.ID
-	}})
-	if err != nil {
-		return "", err
-	}
-	i := slices.IndexFunc(r.Cells, func(cell *report.Cell) bool { return cell.Stored.ID == stored.ID })
-	return CauseIn(ctx, st, c, r.Runs[0].Models[0], r.Cells[i])
-}
-
-// CauseIn is [CauseOf] for a conversation whose model and cell are at hand.
+// CauseIn returns the cause of one conversation of a model's cell, or "" unless it is a
+// scored, multi-turn one that failed. For many conversations, use [Diagnosis.Causes].
 func CauseIn(ctx context.Context, st *store.Store, c *store.Conversation, m *report.Model, cell *report.Cell) (Cause, error) {
 	if c.State != transcript.Scored || c.Score >= 1 || !Covers(cell.Setting) {
 		return "", nil

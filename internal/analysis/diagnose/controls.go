@@ -111,7 +111,8 @@ func (k *cellWithControls) plays(ctx context.Context) ([][]play, error) {
 		if n := len(all); n == 0 || all[n-1][0].instructionScores != s {
 			all = append(all, nil)
 		}
-		all[len(all)-1] = append(all[len(all)-1], play{id: r.ID, number: r.Number, score: 100 * r.Score, turns: slices.Clone(r.Summaries), instructionScores: s})
+		all[len(all)-1] = append(all[len(all)-1],
+			play{id: r.ID, number: r.Number, score: 100 * r.Score, turns: slices.Clone(r.Summaries), instructionScores: s})
 	})
 	return all, err
 }
@@ -126,12 +127,12 @@ type problemCache struct {
 func newProblemCache(st *store.Store) *problemCache { return &problemCache{st: st} }
 
 // get returns nil if the store lacks the record, or its task cannot load it.
-func (l *problemCache) get(ctx context.Context, instruction int64) (task.Problem, error) {
-	if known, ok := l.problems.Load(instruction); ok {
+func (c *problemCache) get(ctx context.Context, instruction int64) (task.Problem, error) {
+	if known, ok := c.problems.Load(instruction); ok {
 		problem, _ := known.(task.Problem)
 		return problem, nil
 	}
-	in, err := l.st.Instruction(ctx, instruction)
+	in, err := c.st.Instruction(ctx, instruction)
 	if err != nil {
 		return nil, err
 	}
@@ -141,6 +142,6 @@ func (l *problemCache) get(ctx context.Context, instruction int64) (task.Problem
 			problem = loaded
 		}
 	}
-	l.problems.Store(instruction, problem)
+	c.problems.Store(instruction, problem)
 	return problem, nil
 }

@@ -106,7 +106,13 @@ func TestCauses(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if alone, err := CauseOf(t.Context(), st, stored); bin.Cause != c.want || alone != c.want || err != nil {
+			figures, err := report.OfRun(t.Context(), st, "", nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			m := figures.Runs[0].Models[0]
+			alone, err := CauseIn(t.Context(), st, stored, m, m.Main().Cells[0])
+			if bin.Cause != c.want || alone != c.want || err != nil {
 				t.Errorf("got %s, and alone %s (%v); want %s", bin.Cause, alone, err, c.want)
 			}
 		})

@@ -71,7 +71,8 @@ func (s *survey) repeating() string {
 	if !(share.Low > minRepeats/2 && share.Value >= minRepeats) {
 		return ""
 	}
-	return fmt.Sprintf("%s percent of the conversations that it lost to the turns end on a wrong answer that it had given before", share.Text(0))
+	return fmt.Sprintf("%s percent of the conversations that it lost to the turns end on a wrong answer that it "+
+		"had given before", share.Text(0))
 }
 
 func (s *survey) forgetting() string {
@@ -121,7 +122,8 @@ func (s *survey) guessing(d *Diagnosis, explained bool) string {
 	if explained || !shows(loss, minGap) || guesses < 4*waits || waits >= stats.MinUnits && gap.Value < minGap {
 		return ""
 	}
-	return fmt.Sprintf("it makes a wrong attempt before the last shard in %.0f%% of conversations, which end %s points below full (it waits too seldom to show that waiting would help)",
+	return fmt.Sprintf("it makes a wrong attempt before the last shard in %.0f%% of conversations, "+
+		"which end %s points below full (it waits too seldom to show that waiting would help)",
 		100*float64(guesses)/float64(s.counts[scored]-s.counts[drafting]-s.counts[checked]), loss.Text(0))
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/astray-eval/astray/internal/task"
+	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/text/facts"
 	"github.com/astray-eval/astray/internal/transcript"
 )
@@ -46,7 +47,7 @@ func (s *survey) readMiddles(ctx context.Context, k *cellWithControls, all [][]p
 			}
 		}
 	}
-	if !slices.ContainsFunc(chosen, play.failed) && !slices.Contains(draftingTasks, k.cell.Task) {
+	if !slices.ContainsFunc(chosen, play.failed) && !catalog.AnswersEveryTurn(k.cell.Task) {
 		return nil
 	}
 	slices.SortStableFunc(chosen, func(a, b play) int { return a.number - b.number })

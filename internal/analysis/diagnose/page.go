@@ -66,7 +66,8 @@ func (d *Diagnosis) addTo(p *layout.Page) {
 	if d.Series == nil {
 		model = "All models together"
 	}
-	p.Addf(layout.Heading, "%s, %s: %s of %s failed", model, d.Label, number.Thousands(d.Failed), number.Plural(d.Conversations, "conversation"))
+	p.Addf(layout.Heading, "%s, %s: %s of %s failed",
+		model, d.Label, number.Thousands(d.Failed), number.Plural(d.Conversations, "conversation"))
 	if d.Unscored > 0 {
 		p.Addf(layout.Warning, "Left out: %s more, which are errors or unfinished.", number.Thousands(d.Unscored))
 	}
@@ -151,7 +152,9 @@ func binsTable(key, figure string, bins []Bin) layout.Table {
 }
 
 func bloatTable(all []Growth) layout.Table {
-	t := layout.Table{Keys: 1, Head: []string{"attempt", "conversations", "answer, characters", "answer over full %", "reply over full %"}}
+	t := layout.Table{Keys: 1, Head: []string{
+		"attempt", "conversations", "answer, characters", "answer over full %", "reply over full %",
+	}}
 	known := func(i stats.Interval) string {
 		if !i.Value.Known() {
 			return ""

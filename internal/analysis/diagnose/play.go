@@ -98,7 +98,9 @@ func (p play) repeats() bool {
 // varies reports whether there are two different answers.
 func (p play) varies() bool {
 	first := p.firstAttempt()
-	return slices.ContainsFunc(p.turns, func(m transcript.TurnSummary) bool { return isAttempt(m) && m.AnswerHash != p.turns[first].AnswerHash })
+	return slices.ContainsFunc(p.turns, func(m transcript.TurnSummary) bool {
+		return isAttempt(m) && m.AnswerHash != p.turns[first].AnswerHash
+	})
 }
 
 // wordiness returns the mean length of the model's replies.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/astray-eval/astray/internal/analysis/report"
 	"github.com/astray-eval/astray/internal/sim"
+	"github.com/astray-eval/astray/internal/task/catalog"
 	"github.com/astray-eval/astray/internal/transcript"
 )
 
@@ -98,36 +99,32 @@ func (s *survey) read(ctx context.Context, k *cellWithControls) error {
 	return s.readMiddles(ctx, k, all)
 }
 
-// draftingTasks ask for a whole answer at every turn, so none comes too early.
-// They are known by name, since a log may come without its instructions.
-var draftingTasks = []string{"data2text", "summary", "translation"}
-
 func (s *survey) addInstruction(ctx context.Context, k *cellWithControls, runs []play) error {
-	sub, n := runs[0].instructionScores, len(runs)
-	problem, err := k.problems.get(ctx, sub.instruction.ID)
+	scores, n := runs[0].instructionScores, len(runs)
+	problem, err := k.problems.get(ctx, scores.instruction.ID)
 	if err != nil {
 		return err
 	}
-	if sub.checked, err = k.hasChecks(ctx, runs[0]); err != nil {
+	if scores.checked, err = k.hasChecks(ctx, runs[0]); err != nil {
 		return err
 	}
-	drafts := slices.Contains(draftingTasks, k.cell.Task)
+	drafts := catalog.AnswersEveryTurn(k.cell.Task)
 	s.counts[scored] += n
 	s.countIf(imported, k.cell.Stored.Condition.Imported, n)
-	s.countIf(checked, sub.checked, n)
-	s.countIf(noFull, sub.full == nil && k.cell.Setting != sim.Script, n)
-	s.countIf(noConcat, sub.concat == nil && k.cell.Setting != sim.Script, n)
-	s.countIf(fewRuns, sub.full != nil && len(sub.full) < report.MinRuns, n)
-	s.countIf(noRecord, problem == nil && !sub.checked, n)
+	s.countIf(checked, scores.checked, n)
+	s.countIf(noFull, scores.full == nil && k.cell.Setting != sim.Script, n)
+	s.countIf(noConcat, scores.concat == nil && k.cell.Setting != sim.Script, n)
+	s.countIf(fewRuns, scores.full != nil && len(scores.full) < report.MinRuns, n)
+	s.countIf(noRecord, problem == nil && !scores.checked, n)
 	s.countIf(drafting, drafts, n)
 
-	l := loss{full: float64(sub.fullScore()), own: sub.own, models: 1}
+	l := loss{full: float64(scores.fullScore()), own: scores.own, models: 1}
 	for i, p := range runs {
-		if !sub.checked {
+		if !scores.checked {
 			s.addKinds(p)
 			s.addLengths(p)
 		}
-		if !sub.checked && !drafts {
+		if !scores.checked && !drafts {
 			s.addTiming(p)
 		}
 		if !p.failed() {
@@ -139,14 +136,14 @@ func (s *survey) addInstruction(ctx context.Context, k *cellWithControls, runs [
 		runs[i] = p
 		s.addCause(p)
 		l.failed = append(l.failed, p.id)
-		if p.strayed() && len(p.turns) > 1 && problem != nil && !sub.checked && !p.calledTools() {
+		if p.strayed() && len(p.turns) > 1 && problem != nil && !scores.checked && !p.calledTools() {
 			l.suspects = append(l.suspects, p.id)
 		}
 	}
-	if !sub.checked {
+	if !scores.checked {
 		s.addVerbosity(runs)
 	}
-	s.addLoss(instructionName{k.cell.Task, sub.instruction.TaskID}, l)
+	s.addLoss(instructionName{k.cell.Task, scores.instruction.TaskID}, l)
 	return nil
 }
 

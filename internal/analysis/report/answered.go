@@ -43,8 +43,7 @@ var versionSuffix = lazyre.New(`[-@:](latest|\d{4}-\d\d-\d\d|\d{8}|\d{3,4})$`)
 // isVersionOf reports whether a server's name for a model is that in a spec, as
 // gpt-5-2025-08-07 is for openai/gpt-5@https://example.com/v1.
 func isVersionOf(name, spec string) bool {
-	spec, _, _ = strings.Cut(spec, "@http")
 	last := func(s string) string { return strings.ToLower(s[strings.LastIndexByte(s, '/')+1:]) }
-	name, spec = last(name), strings.TrimSuffix(last(spec), "-latest")
+	name, spec = last(name), strings.TrimSuffix(last(WithoutAddress(spec)), "-latest")
 	return name == spec || versionSuffix().ReplaceAllString(name, "") == spec
 }

@@ -45,7 +45,9 @@ type facet struct {
 var facets = []facet{
 	{name: "temperature", listed: true, value: func(c *Cell) string { return decimal(c.Temperature) }},
 	{name: "user", listed: true, ofUser: true, value: func(c *Cell) string { return c.condition().User }},
-	{name: "user temperature", listed: true, ofUser: true, value: func(c *Cell) string { return decimal(c.condition().UserTemperature) }},
+	{name: "user temperature", listed: true, ofUser: true, value: func(c *Cell) string {
+		return decimal(c.condition().UserTemperature)
+	}},
 	{name: "persona", ofUser: true, value: func(c *Cell) string { return personaName(c.condition().Persona) }},
 	{name: "play all", ofUser: true, value: func(c *Cell) string { return strconv.FormatBool(c.condition().PlayAll) }},
 	{name: "judge", value: func(c *Cell) string { return judgeOf(c.condition()) }},

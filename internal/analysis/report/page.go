@@ -104,7 +104,8 @@ func scoresTable(cells []*Cell) layout.Table {
 		}
 		t.Add(c.Task, c.Label, scored, number.Thousands(c.Errors),
 			when(total.Void > 0, number.Thousands(c.Void)), when(total.Unsure > 0, number.Thousands(c.Unsure)),
-			when(total.CutOffConversations > 0, number.Thousands(c.CutOffConversations)), c.Performance.Text(1), when(k > 1, c.Pass(k).Text(0)))
+			when(total.CutOffConversations > 0, number.Thousands(c.CutOffConversations)),
+			c.Performance.Text(1), when(k > 1, c.Pass(k).Text(0)))
 	}
 	return t
 }
@@ -166,7 +167,9 @@ func (d *Drop) controlledBy(c *Drop) bool {
 
 // shows reports whether a row adds to a table: one over a single task does not.
 func (m *Model) shows(id Identity) bool {
-	return id.Task != AllTasks || slices.ContainsFunc(m.Series, func(s *Series) bool { return s.Label == id.Label && len(s.Cells) > 1 })
+	return id.Task != AllTasks || slices.ContainsFunc(m.Series, func(s *Series) bool {
+		return s.Label == id.Label && len(s.Cells) > 1
+	})
 }
 
 func remediesTable(m *Model) layout.Table {
@@ -256,7 +259,8 @@ func (run *Run) addNotes(p *layout.Page) {
 		for _, reason := range run.Skipped[:min(n, most)] {
 			listed = append(listed, safetext.Line(reason, 400))
 		}
-		p.Addf(layout.Warning, "%s left out: %s%s", number.Plural(n, "record"), strings.Join(listed, "; "), when(n > most, "; --format json lists all"))
+		p.Addf(layout.Warning, "%s left out: %s%s",
+			number.Plural(n, "record"), strings.Join(listed, "; "), when(n > most, "; --format json lists all"))
 	}
 	if len(run.Models) == 0 {
 		return

@@ -86,7 +86,7 @@ func (p *Paper) ofModel(c *Cell) stats.Number {
 
 // modelKey reduces a model's name to what spellings of it have in common.
 func modelKey(name string) string {
-	name, _, _ = strings.Cut(name, "@http")
+	name = WithoutAddress(name)
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)
@@ -107,7 +107,8 @@ func (p *Paper) addTo(page *layout.Page) {
 		for _, s := range scores {
 			drop := 100 * (1 - s.Sharded/s.Full)
 			drops += drop
-			t.Add(s.Model, "paper", fmt.Sprintf("%.1f", s.Full), fmt.Sprintf("%.1f", s.Concat), fmt.Sprintf("%.1f", s.Sharded), fmt.Sprintf("%.1f", drop))
+			t.Add(s.Model, "paper", fmt.Sprintf("%.1f", s.Full), fmt.Sprintf("%.1f", s.Concat),
+				fmt.Sprintf("%.1f", s.Sharded), fmt.Sprintf("%.1f", drop))
 		}
 		t.Add(fmt.Sprintf("mean of %d models", len(scores)), "paper", p.mean(task, sim.Full).Text(1),
 			p.mean(task, sim.Concat).Text(1), p.mean(task, sim.Sharded).Text(1), fmt.Sprintf("%.1f", drops/float64(len(scores))))
@@ -159,16 +160,19 @@ func departures(cells []*Cell) []string {
 		key := [2]string{c.Task, c.Stored.Data}
 		most[key] = max(most[key], c.Instructions)
 	}
-	add("Instructions: the paper has 627 of its own over six tasks, and scores on others are not comparable; here, %s.", func(c *Cell) string {
-		return when(isPublished(c.Task), fmt.Sprintf("%d of %s%s", most[[2]string{c.Task, c.Stored.Data}], c.Task, when(played(c), " from "+c.Stored.Data)))
-	})
+	add("Instructions: the paper has 627 of its own over six tasks, and scores on others are not comparable; here, %s.",
+		func(c *Cell) string {
+			return when(isPublished(c.Task), fmt.Sprintf("%d of %s%s",
+				most[[2]string{c.Task, c.Stored.Data}], c.Task, when(played(c), " from "+c.Stored.Data)))
+		})
 	add("Prompts: %s.", func(c *Cell) string {
 		return when(played(c) && isPublished(c.Task), "the system prompts and the wording of concat are astray's own, not the paper's")
 	})
 	add("User: in the paper, GPT-4o-mini picks and rewords each shard, unchecked; here the user is %s.", func(c *Cell) string {
 		return when(played(c) && !c.Stored.Scripted, userInWords(c))
 	})
-	add("Grading: in the paper, a model classifies every reply and extracts its answer, and misses some right ones, which adds to its drop; here, %s.", func(c *Cell) string {
+	add("Grading: in the paper, a model classifies every reply and extracts its answer, "+
+		"and misses some right ones, which adds to its drop; here, %s.", func(c *Cell) string {
 		return when(played(c), gradingInWords(c))
 	})
 	add("Temperature: 1 in the paper; here %s.", func(c *Cell) string {
@@ -180,7 +184,9 @@ func departures(cells []*Cell) []string {
 		return when(limit != 0 && limit != 1000, number.Thousands(limit))
 	})
 	add("Databases: %s.", func(c *Cell) string {
-		return when(played(c) && c.Task == "database", "queries run on the databases given here, and a small one can pass a wrong query that a larger test suite would catch")
+		return when(played(c) && c.Task == "database",
+			"queries run on the databases given here, and a small one can pass a wrong query that a larger test "+
+				"suite would catch")
 	})
 	add("Shards: not merged in the paper's table; here merged into %s.", func(c *Cell) string {
 		return when(c.Shards != nil, number.Thousands(c.condition().Shards))

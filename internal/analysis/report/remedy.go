@@ -76,7 +76,8 @@ func (g gain) remedy(id Identity, imported bool) *Remedy {
 	}
 	calls, tokens, seconds := g.with.perTurn()
 	plainCalls, plainTokens, plainSeconds := g.without.perTurn()
-	r.ExtraCalls, r.ExtraTokens, r.ExtraSeconds = stats.Round(calls-plainCalls), stats.Round(tokens-plainTokens), stats.Round(seconds-plainSeconds)
+	r.ExtraCalls, r.ExtraTokens = stats.Round(calls-plainCalls), stats.Round(tokens-plainTokens)
+	r.ExtraSeconds = stats.Round(seconds - plainSeconds)
 	if imported && (g.with.millis == 0 || g.without.millis == 0) {
 		r.ExtraSeconds = stats.Unknown
 	}

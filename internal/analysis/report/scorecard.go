@@ -109,7 +109,8 @@ func (r *ScorecardRow) Name(model string) string {
 
 // ScorecardLegend says how to read a scorecard.
 func ScorecardLegend() string {
-	text := "Each score is over several turns, and its control is the same in one message. A star marks a loss beyond chance and doubt."
+	text := "Each score is over several turns, and its control is the same in one message. " +
+		"A star marks a loss beyond chance and doubt."
 	for _, kind := range Abilities {
 		text += " " + kind.Name + ": " + kind.Meaning + "."
 	}
@@ -121,9 +122,11 @@ func (run *Run) isTrack() bool {
 	incomplete := func(r *ScorecardRow) bool {
 		return slices.ContainsFunc(r.Abilities, func(a *Ability) bool { return !a.Performance.Value.Known() })
 	}
-	return run.Scorecard != nil && !slices.ContainsFunc(run.Scorecard, incomplete) && !slices.ContainsFunc(run.Models, func(m *Model) bool {
+	playedMore := func(m *Model) bool {
 		return m.scorecard() == nil || slices.ContainsFunc(m.Cells, func(c *Cell) bool { return !onTrack(c) })
-	})
+	}
+	return run.Scorecard != nil && !slices.ContainsFunc(run.Scorecard, incomplete) &&
+		!slices.ContainsFunc(run.Models, playedMore)
 }
 
 func (run *Run) addScorecard(p *layout.Page) {

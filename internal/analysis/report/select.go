@@ -74,7 +74,8 @@ func matching(models []string, name string) []string {
 		func(model string) string { _, rest, _ := strings.Cut(WithoutAddress(model), "/"); return rest },
 	}
 	for _, form := range forms {
-		if found := slices.DeleteFunc(slices.Clone(models), func(m string) bool { return name == "" || form(m) != name }); len(found) > 0 {
+		differs := func(m string) bool { return name == "" || form(m) != name }
+		if found := slices.DeleteFunc(slices.Clone(models), differs); len(found) > 0 {
 			return found
 		}
 	}

@@ -142,7 +142,8 @@ func lossInWords(s *Series) string {
 				total = total.Add(c.Baseline.Counts)
 			}
 		}
-		return fmt.Sprintf("The model scores higher over several turns (%s), but that may come from doubtful verdicts or lucky guesses; %s",
+		return fmt.Sprintf("The model scores higher over several turns (%s), "+
+			"but that may come from doubtful verdicts or lucky guesses; %s",
 			scores, settlement(s, total, true))
 	case !d.Points.Bounded() && d.Base.Value >= lowScore:
 		return fmt.Sprintf("There are too few runs to tell: the model scores %s, "+
@@ -150,7 +151,8 @@ func lossInWords(s *Series) string {
 	case !d.Points.Bounded():
 		return fmt.Sprintf("There are too few runs to tell, and the model scores too low in %s to tell anyway: %s", d.Baseline, scores)
 	case d.Base.Value < lowScore && d.Points.High > d.Base.Value/4, !d.Percent.Value.Known():
-		return fmt.Sprintf("The model scores too low in %s to tell whether it loses anything (%s): try easier data or a stronger model",
+		return fmt.Sprintf("The model scores too low in %s to tell whether it loses anything (%s): "+
+			"try easier data or a stronger model",
 			d.Baseline, scores)
 	case d.Points.High > smallLoss:
 		return fmt.Sprintf("No loss is shown, nor ruled out: the model scores %s, "+

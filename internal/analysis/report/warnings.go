@@ -26,7 +26,8 @@ var checks = []check{
 	{overLimit, "The model may be looping; if it needs that many calls, raise max_tool_calls."},
 	{unsure, "The rules' best guess was scored; astray view lists them, and --judge-model settles those that were hard to read."},
 	{unsureBeyondJudge, "The best guess was scored; astray view lists them, to be read by hand."},
-	{unsureOfJury, "Where the judges disagree, their majority or mean was scored; astray view lists them, and astray judge check shows whom to trust."},
+	{unsureOfJury, "Where the judges disagree, their majority or mean was scored; astray view lists them, " +
+		"and astray judge check shows whom to trust."},
 	{doubtfulTurns, "The figures by turn and by challenge use the best guess there; --judge-model settles most."},
 	{cutOff, "A reply that hits the token limit may hide a right answer; raise --max-tokens."},
 	{manyRightEarly, "A lucky guess can end a conversation so; --play-all sends every shard, and scores the last answer."},

@@ -28,7 +28,8 @@ func (r *Result) Page() (p layout.Page) {
 		p.Addf(layout.Warning, "%s not in yet, and left out.", number.Plural(r.Missing, "verdict"))
 	}
 	if r.Groups < stats.MinUnits {
-		p.Addf(layout.Warning, "With fewer than %d pairs or groups there are no intervals, and the figures may be chance.", stats.MinUnits)
+		p.Addf(layout.Warning, "With fewer than %d pairs or groups there are no intervals, "+
+			"and the figures may be chance.", stats.MinUnits)
 	}
 	note := "Figures are points out of 100, with 95% intervals. Beyond chance is 0 for a guess, and 100 for no mistake. " +
 		"The gains are what a reply gets for no merit. --format json lists the mistakes, with the judge's reasons."
