@@ -276,7 +276,7 @@ func shiftCipher() description {
 			`Replace each space with "{space:_|-|.|+|/}".`,
 			`As an exception, every "{keep:a|e|i|o|t}" of the message stays as it is.`,
 			"<<Add {add:1..8} to each digit, and keep only the last digit of the sum.>>",
-			`<<End the encoded message with "{end:!|#|$|=}".>>`,
+			`<<End the encoded message with "{end:!|#|$|*}".>>`,
 		},
 		python: `def encode(message):
     out = ""

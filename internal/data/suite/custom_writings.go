@@ -53,7 +53,7 @@ func messages() []writing {
 		derive: func(v *values) {
 			end, minutes := v.n("start")+v.n("hours"), v.optional("pause")
 			v.set("end", fmt.Sprintf("%d:%02d", end, minutes))
-			v.set("clock", fmt.Sprintf(`(?:0?%d|%d)[:.]%02d(?:\s*pm)?`, end, end+12, minutes))
+			v.set("clock", fmt.Sprintf(`(?:0?%d|%d)[:.]%02d(?:\s*p\.?m)?`, end, end+12, minutes))
 			if minutes == 0 {
 				v.set("clock", fmt.Sprintf(`%s|%d\s*(?:p\.?m|o.clock)`, v.fill("{clock}"), end))
 			}
@@ -194,7 +194,7 @@ func labels() []writing {
 			}
 			slices.Sort(names)
 			v.set("list", strings.Join(names, ", "))
-			v.set("order", strings.Join(names, `,?\s+(?:and )?`))
+			v.set("order", strings.Join(names, `[,\s]+(?:and )?`))
 		},
 		checks: []check{phrase("{order}")},
 		reply:  "{list}",

@@ -20,8 +20,8 @@ var published = map[string]string{
 	"standard@v1": "3ad44672a80347be4f3c9819",
 
 	"demo@v2":     "5a03ffa06d4938ffbe81c01c",
-	"easy@v2":     "ecc2ed736497a2196c86318f",
-	"standard@v2": "3dba2ed3ebf3d0b0b590f81d",
+	"easy@v2":     "390f9ba4210be6d4801462b3",
+	"standard@v2": "d082ef5fab6964e83c1f74c0",
 	"traps@v2":    "a852b9ee1e8d8b7845cceba6",
 	"hard@v1":     "c6eb0bc3cdbad4316c5cc946",
 	"long@v1":     "034f7383423f51428cb104d3",

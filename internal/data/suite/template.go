@@ -108,6 +108,9 @@ func (t *template) declare(shard int, pattern string) {
 		if b.options = optionsOf(domain); len(b.options) < 2 {
 			panic(fmt.Sprintf("template %s: {%s} leaves no choice", t.name, inside))
 		}
+		if slices.ContainsFunc(b.options, func(o option) bool { return o.text == "" }) {
+			panic(fmt.Sprintf("template %s: {%s} has an option with no words", t.name, inside))
+		}
 		t.blanks = append(t.blanks, b)
 	}
 }
