@@ -38,29 +38,29 @@ func members() *question {
 		from: "members m",
 		conditions: []condition{
 			needed("plan", "the plan", equal("m.plan", "basic", "gold", "silver", "family", "flex", "staff"),
-				"the plan is #", "only members on the # plan"),
+				"the plan is {}", "only members on the {} plan"),
 			needed("age", "the age", compare("m.age", ">", span(25, 60, 5)),
-				"age over #", "they have to be older than #, strictly"),
+				"age over {}", "they have to be older than {}, strictly"),
 			optional("branch", "the branch", unequal("m.branch", "Harbour", "Central", "Parkside", "Airport", "Campus"),
-				"not the # branch", "skip members whose branch is #"),
+				"not the {} branch", "skip members whose branch is {}"),
 			optional("fee", "the monthly fee", compare("m.monthly_fee", "<=", span(29, 69, 10)),
-				"monthly fee # or less", "nobody who pays over # a month").after("plan", "and paying at most # a month for it"),
+				"monthly fee {} or less", "nobody who pays over {} a month").after("plan", "and paying at most {} a month for it"),
 			optional("consent", "marketing consent", isSet("m.marketing_ok"),
 				"only people who ok'd marketing", "legal says marketing consent is a must"),
 			optional("phone", "having a phone number", fixed("m.phone", "m.phone IS NOT NULL", "'0123'", null),
 				"skip anyone we have no phone number for", "must have a phone on file"),
 			optional("visit", "visits",
 				compare("v.visited_on", "<", dates(2024)).orNone().as(none("visits", "visited_on >= ?")),
-				"no visits on or after #. people who never came at all are fine", "drop anyone who has visited on # or later"),
+				"no visits on or after {}. people who never came at all are fine", "drop anyone who has visited on {} or later"),
 			optional("class", "classes",
 				unequal("c.class", "yoga", "spin", "boxing", "swim").orNone().as(none("class_bookings", "class = ?")),
-				"only people who've never booked #", "anyone with a # class booking is out, whatever else they booked").
-				after("paid", "same for anyone who ever booked a # class"),
+				"only people who've never booked {}", "anyone with a {} class booking is out, whatever else they booked").
+				after("paid", "same for anyone who ever booked a {} class"),
 			optional("paid", "unpaid invoices", fixed("i.paid", none("invoices", "paid = 0"), "1 NULL", "0"),
 				"drop anyone who has an unpaid invoice", "even one unpaid invoice and they're off the list"),
 			optional("review", "reviews", compare("r.stars", ">=", span(2, 4, 1)).orNone().as(none("reviews", "stars < ?")),
-				"nobody who ever left a review under # stars", "one review below # stars and they're out. no reviews is fine").
-				after("paid", "likewise if they ever left a review below # stars"),
+				"nobody who ever left a review under {} stars", "one review below {} stars and they're out. no reviews is fine").
+				after("paid", "likewise if they ever left a review below {} stars"),
 		},
 		shape: []string{"visit", "class", "paid", "review"},
 		output: output{
@@ -121,29 +121,29 @@ func trucks() *question {
 			"i.inspected_on = (SELECT MAX(inspected_on) FROM inspections WHERE truck_id = t.id)"},
 		conditions: []condition{
 			needed("depot", "the depot", equal("t.depot", "Dover", "Leeds", "Bristol", "Glasgow", "Cardiff", "Hull"),
-				"the depot is #", "only trucks from the # depot"),
+				"the depot is {}", "only trucks from the {} depot"),
 			needed("capacity", "the capacity", compare("t.capacity", ">=", span(12, 30, 2)),
-				"capacity at least # tonnes", "capacity must be # or higher"),
-			optional("axles", "the axles", compare("t.axles", "<=", span(3, 6, 1)), "# axles max", "nothing with over # axles"),
+				"capacity at least {} tonnes", "capacity must be {} or higher"),
+			optional("axles", "the axles", compare("t.axles", "<=", span(3, 6, 1)), "{} axles max", "nothing with over {} axles"),
 			optional("cooled", "refrigeration", isSet("t.refrigerated"),
 				"refrigerated ones only", "it's for cheese, so must be refrigerated"),
 			optional("active", "retired trucks", isNull("t.retired_on"), "no retired trucks", "has to be still in service"),
 			optional("date", "the date of the latest inspection", compare("i.inspected_on", ">", dates(2024)),
-				"latest inspection dated strictly after #", "drop it if its last inspection was on or before #"),
+				"latest inspection dated strictly after {}", "drop it if its last inspection was on or before {}"),
 			optional("passed", "passing the inspection", isSet("i.passed"),
 				"it must have passed its most recent inspection", "latest inspection has to be a pass, older ones don't matter"),
 			optional("brakes", "the brake score", compare("i.brake_score", ">=", span(60, 90, 5)),
-				"brake score at least # in the latest inspection", "most recent inspection needs # or more for brakes").
-				after("passed", "with a brake score of at least # in that one"),
+				"brake score at least {} in the latest inspection", "most recent inspection needs {} or more for brakes").
+				after("passed", "with a brake score of at least {} in that one"),
 			optional("tyres", "the tyre score", compare("i.tyre_score", ">=", span(52, 82, 10)),
-				"tyre score at least # in the latest inspection",
-				"no trucks that scored under # on tyres at their last inspection").
-				after("brakes", "same for tyres but with #"),
+				"tyre score at least {} in the latest inspection",
+				"no trucks that scored under {} on tyres at their last inspection").
+				after("brakes", "same for tyres but with {}"),
 			optional("faults", "faults", compare("i.faults", "<", span(2, 7, 1)),
-				"under # faults at the most recent inspection", "out if the latest inspection found # or more faults").
-				after("date", "and that one found under # faults"),
+				"under {} faults at the most recent inspection", "out if the latest inspection found {} or more faults").
+				after("date", "and that one found under {} faults"),
 			optional("garage", "the garage", unequal("i.garage", "Apex", "Miller", "Quickfix", "Roadway", "Union"),
-				"skip trucks whose latest inspection was at #", "the garage of the most recent inspection can't be #"),
+				"skip trucks whose latest inspection was at {}", "the garage of the most recent inspection can't be {}"),
 		},
 		shape: []string{"date", "passed", "brakes", "tyres", "faults", "garage"},
 		output: output{

@@ -15,29 +15,17 @@ type condition struct {
 	test
 }
 
-// fact returns an optional fact. In its wordings, # stands for its value.
-func fact(name, topic string, values []dialog.Value, chat ...string) dialog.Fact {
-	f := dialog.Fact{Name: name, Topic: topic, Values: values, Optional: true}
-	for _, wording := range chat {
-		f.Chat = append(f.Chat, strings.ReplaceAll(wording, "#", "{{."+name+"}}"))
-	}
-	return f
-}
-
 func optional(name, topic string, t test, chat ...string) condition {
-	return condition{fact(name, topic, t.values, chat...), t}
+	return condition{dialog.Optional(name, topic, t.values, chat...), t}
 }
 
 func needed(name, topic string, t test, chat ...string) condition {
-	c := optional(name, topic, t, chat...)
-	c.Optional = false
-	return c
+	return condition{dialog.Needed(name, topic, t.values, chat...), t}
 }
 
-// after gives the condition a wording that follows up on another.
-func (c condition) after(name, wording string) condition {
-	c.Follows, c.FollowUp = name, strings.ReplaceAll(wording, "#", "{{."+c.Name+"}}")
-	return c
+// after is [dialog.Fact.After] for a condition.
+func (c condition) after(other, wording string) condition {
+	return condition{c.After(other, wording), c.test}
 }
 
 // A test is a condition's SQL, and the cells that show whether a query has it right.

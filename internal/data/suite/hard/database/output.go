@@ -24,27 +24,27 @@ type output struct {
 
 func (o output) facts() []dialog.Fact {
 	usual, _, _ := strings.Cut(o.usual, "=")
-	sort := fact("sort", "the sort order", dialog.Choices(o.sorts...), "sort by #", "can you order them by #")
-	limit := fact("limit", "the number of rows", dialog.Numbers(sparseHits+1, denseHits-2, 1),
-		"only the first # rows", "cut the list off after # rows")
-	limit.Needs, limit.Follows, limit.FollowUp = []string{"sort"}, "sort",
-		"and going by that, keep just the first {{.limit}}"
-	extra := fact("extra", "the extra column", dialog.Choices(o.extra...),
-		"add one extra column with #", "I'd like # in the output too, as the one extra column")
-	instead := fact("instead", "the column that replaces "+usual, dialog.Choices(o.instead...),
-		"turns out "+usual+" is no use to me, return # in its place", "in the output, swap "+usual+" for #")
-	last := fact("count", "wanting just a count", dialog.Choices("yes"),
+	sort := dialog.Optional("sort", "the sort order", dialog.Choices(o.sorts...),
+		"sort by {}", "can you order them by {}")
+	limit := dialog.Optional("limit", "the number of rows", dialog.Numbers(sparseHits+1, denseHits-2, 1),
+		"only the first {} rows", "cut the list off after {} rows").
+		Needing("sort").After("sort", "and going by that, keep just the first {}")
+	extra := dialog.Optional("extra", "the extra column", dialog.Choices(o.extra...),
+		"add one extra column with {}", "I'd like {} in the output too, as the one extra column")
+	instead := dialog.Overturning("instead", "the column that replaces "+usual, dialog.Choices(o.instead...),
+		"turns out "+usual+" is no use to me, return {} in its place", "in the output, swap "+usual+" for {}")
+	last := dialog.Overturning("count", "wanting just a count", dialog.Choices("yes"),
 		"actually I don't need the list, just how many "+o.subjects+" make it, as one number",
 		"change of plan on the output: only a count of those "+o.subjects+", no other columns")
 	last.Excludes = []string{"sort", "limit", "extra", "instead"}
 	if o.chart {
-		sort = fact("sort", "what they are ranked by", sort.Values, "rank them by #", "the ranking should go by #")
+		sort = dialog.Optional("sort", "what they are ranked by", sort.Values,
+			"rank them by {}", "the ranking should go by {}")
 		sort.Optional, limit.Optional, sort.Small = false, false, sort.Values[:2]
-		last = fact("bottom", "turning the ranking round", dialog.Choices("yes"),
+		last = dialog.Overturning("bottom", "turning the ranking round", dialog.Choices("yes"),
 			"actually it's the flops I'm after: take the lowest instead of the highest, lowest first",
 			"change of plan, turn the ranking round so it picks from the bottom, lowest first")
 	}
-	instead.Overturns, last.Overturns = true, true
 	return []dialog.Fact{sort, limit, extra, instead, last}
 }
 
