@@ -76,8 +76,8 @@ func drawWeek(r *gen.Random, difficulty int) week {
 		starts := distinct(r, int(dayStart), int(dayEnd-hour), int(halfHour))[:perDay]
 		slices.Sort(starts)
 		for _, start := range starts {
-			e := event{Title: gen.OneOf(r, titles), slot: slot{day, clock(start), clock(start) + clock(r.Between(1,
-				2))*halfHour}}
+			e := event{Title: gen.OneOf(r, titles)}
+			e.slot = slot{day, clock(start), clock(start) + clock(r.Between(1, 2))*halfHour}
 			people := slices.DeleteFunc(gen.Shuffled(r, w.People), func(p string) bool { return !w.free(e.slot, p) })
 			if i := slices.Index(people, "Ann"); i >= 0 && r.Below(2) == 0 {
 				people[0], people[i] = people[i], people[0]
@@ -100,8 +100,7 @@ func (e event) has(person string) bool {
 
 func (w week) free(s slot, people ...string) bool {
 	return !slices.ContainsFunc(w.Events, func(e event) bool {
-		return s.overlaps(e.slot) && slices.ContainsFunc(people,
-			e.has)
+		return s.overlaps(e.slot) && slices.ContainsFunc(people, e.has)
 	})
 }
 
@@ -174,8 +173,8 @@ func freeSlot() errand[week] {
 			}
 			for _, s := range w.openings(v.Code("day"), v.N("minutes"), people) {
 				if int(s.Start) >= v.N("from") && (!v.Has("lunch") || !s.overlaps(slot{s.Day, 12 * hour, 13 * hour})) {
-					return []call{s.call("create_event").set("title", "Kickoff").set("guests", people[1:]).with(v,
-						"reminder_minutes", "video")}
+					create := s.call("create_event").set("title", "Kickoff").set("guests", people[1:])
+					return []call{create.with(v, "reminder_minutes", "video")}
 				}
 			}
 			return nil

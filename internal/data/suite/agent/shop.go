@@ -50,8 +50,8 @@ func shop() []family {
 // drawStore has the delivered orders A1 to A3, and the held ones from B1 on. The kinds
 // take turns in both. A4, of vests, is there from difficulty 2.
 func drawStore(r *gen.Random, difficulty int) (s store) {
-	kinds, colours, sizes := []string{"shirt", "cap", "belt", "vest"}, []string{"red", "blue", "green"}, []string{"S",
-		"M", "L"}
+	kinds := []string{"shirt", "cap", "belt", "vest"}
+	colours, sizes := []string{"red", "blue", "green"}, []string{"S", "M", "L"}
 	held := 3 + difficulty
 	if difficulty == 1 {
 		kinds, colours, sizes, held = kinds[:3], colours[:2], sizes[:2], 3
@@ -222,15 +222,14 @@ func exchangeItems() errand[store] {
 			colour, size, _ := strings.Cut(v.Code("colour"), " ") // at difficulty 1 it spares a look-up
 			size = cmp.Or(size, v.Code("size"), o.of.Size)
 			i := slices.IndexFunc(s.Products, func(p product) bool {
-				return p.Kind == o.of.Kind && p.Colour == colour &&
-					p.Size == size
+				return p.Kind == o.of.Kind && p.Colour == colour && p.Size == size
 			})
 			if i < 0 || s.Products[i] == o.of {
 				return nil
 			}
 			p := s.Products[i]
-			calls := []call{o.units("exchange_items", min(n, p.Stock)).set("product", p.ID).with(v, "via", "address",
-				"express")}
+			exchange := o.units("exchange_items", min(n, p.Stock)).set("product", p.ID)
+			calls := []call{exchange.with(v, "via", "address", "express")}
 			if n > p.Stock {
 				calls = append(calls, o.units("return_items", n-p.Stock).set("refund", "card").with(v, "via"))
 			}
@@ -334,8 +333,7 @@ func trimOrders() errand[store] {
 			}
 			for total > v.N("budget") {
 				next, ok := least(held, func(o order) bool {
-					return o.of.Kind != v.Code("kind") &&
-						o.of.Colour != v.Code("colour")
+					return o.of.Kind != v.Code("kind") && o.of.Colour != v.Code("colour")
 				}, rank)
 				if !ok {
 					return nil

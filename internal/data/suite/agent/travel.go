@@ -293,8 +293,8 @@ func groupFlight() errand[airline] {
 				return nil
 			}
 			for _, person := range party {
-				calls = append(calls, call{"book_flight", gen.Object{"flight": f.ID, "passenger": person}}.with(v, "bags",
-					"pay_by"))
+				book := call{"book_flight", gen.Object{"flight": f.ID, "passenger": person}}
+				calls = append(calls, book.with(v, "bags", "pay_by"))
 			}
 			calls[0].with(v, "meal")
 			return calls
