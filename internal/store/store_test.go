@@ -8,7 +8,9 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/google/go-cmp/cmp"
 	"github.com/ncruces/go-sqlite3"
 
@@ -145,4 +147,14 @@ func resultsOf(t *testing.T, s *Store, cell Cell) (all []Result, err error) {
 		all[len(all)-1].Summaries = slices.Clone(r.Summaries)
 	})
 	return all, err
+}
+
+func TestWriterWaitsForAViewersProbe(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "astray.db")
+	probe := flock.New(realPath(path) + ".lock")
+	must(t, probe.RLock())
+	time.AfterFunc(20*time.Millisecond, func() { _ = probe.Close() })
+	w, err := Create(t.Context(), path)
+	must(t, err)
+	must(t, w.Close())
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -42,10 +43,13 @@ func Create(ctx context.Context, path string) (_ *Writer, err error) {
 		return nil, err
 	}
 	w := &Writer{lock: flock.New(realPath(path) + ".lock"), queue: make(chan change, maxGroup), done: make(chan struct{})}
-	if locked, err := w.lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("store %s: %w", path, err)
-	} else if !locked {
+	// A viewer holds the lock for an instant, to learn whether a run is being played.
+	briefly, cancel := context.WithTimeout(context.WithoutCancel(ctx), 500*time.Millisecond)
+	defer cancel()
+	if _, err := w.lock.TryLockContext(briefly, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("the store %s is %w; wait for it to end, or name another file with --store", path, ErrBusy)
+	} else if err != nil {
+		return nil, fmt.Errorf("store %s: %w", path, err)
 	}
 	defer func() {
 		if err != nil {
