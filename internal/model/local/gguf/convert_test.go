@@ -34,7 +34,7 @@ func TestRefusesWhatItMightConvertWrongly(t *testing.T) {
 		"do not make heads of 48":       model.With(configFile, `{`, `{"head_dim":48,`),
 		"beyond the model's 100":        model.With(configFile, `288`, `100`),
 		"only tokenizers like":          model.With(tokenizerFile, `"BPE"`, `"Unigram"`),
-		"those of SmolLM, Qwen2":        model.With(tokenizerFile, `digits":true`, `digits":false`),
+		"SmolLM, Qwen2 and Llama 3":     model.With(tokenizerFile, `digits":true`, `digits":false`),
 		"not a chat model":              model.With(tokenizerConfigFile, `chat_template`, `other`),
 		"eos_token is not":              model.With(tokenizerConfigFile, `"eos_token":"`, `"eos_token":"no`),
 		"its type is BOOL":              model.With("model.safetensors", `BF16`, `BOOL`),
@@ -72,6 +72,17 @@ func TestSmolLM3IsLlamaButForItsNameAndRope(t *testing.T) {
 	}
 	if want := appendValue([]byte("smollm3.rope.freq_base"), float32(2e6)); !strings.Contains(smol, string(want)) {
 		t.Error("the base is not transformers' default for SmolLM3")
+	}
+}
+
+func TestATokenizerWithOnlyByteLevelIsGPT2s(t *testing.T) {
+	var out strings.Builder
+	files := tinymodel.New().With(tokenizerFile, `"type":"Sequence"`, `"type":"ByteLevel","use_regex":true`)
+	if err := Convert(t.Context(), &out, files.Save(t), Q8); err != nil {
+		t.Fatal(err)
+	}
+	if want := appendValue([]byte("tokenizer.ggml.pre"), "gpt-2"); !strings.Contains(out.String(), string(want)) {
+		t.Error("the tokenizer has another name")
 	}
 }
 

@@ -86,6 +86,10 @@ const (
 // would still run, but on tokens that it was not trained on.
 func (t *tokenizer) name() string {
 	s := t.Splitter
+	// transformers 5 saves SmolLM's tokenizer in this form, and trains with it so.
+	if s.Type == "ByteLevel" && s.GPT2Words && !s.PrefixSpace && !t.Model.WholeWords {
+		return "gpt-2"
+	}
 	if len(s.Steps) != 2 || s.Steps[1].Type != "ByteLevel" || s.Steps[1].PrefixSpace {
 		return ""
 	}
@@ -137,7 +141,7 @@ func tokenizerFields(dir string, size uint32) ([]field, error) {
 		return nil, err
 	}
 	if t.Model.Type != "BPE" || t.name() == "" {
-		return nil, errors.New("only tokenizers like those of SmolLM, Qwen2 and Llama 3 can be converted")
+		return nil, errors.New("only tokenizers like those of GPT-2, SmolLM, Qwen2 and Llama 3 can be converted")
 	}
 	tokens, kinds, err := t.vocabulary(size)
 	if err != nil {
