@@ -45,6 +45,9 @@ FIGURES: dict[str, Figure] = {
     "`sharded`, by the last reply alone": lambda m, model: m(model, "sharded last"),
     "Gap": gap,
     "Gap closed, %": lambda m, model: 100 * (1 - gap(m, model) / gap(m, "untuned")),
+    "Gain in `sharded`, % of the untuned gap": lambda m, model: (
+        100 * (m(model, "sharded") - m("untuned", "sharded")) / gap(m, "untuned")
+    ),
     "No attempt in `full`, %": lambda m, model: m(model, "full stalls"),
     "No attempt at the last turn, %": lambda m, model: m(model, "sharded stalls"),
 }

@@ -23,7 +23,9 @@ type conversation struct {
 }
 
 // conversations returns the scored ones among the plays, with a verdict on each reply.
-func conversations(ctx context.Context, env task.Env, in store.Instruction, plays []store.Play) (all []conversation, err error) {
+func conversations(
+	ctx context.Context, env task.Env, in store.Instruction, plays []store.Play,
+) (all []conversation, err error) {
 	var problem task.Problem
 	if in.Record != nil {
 		if problem, err = catalog.LoadJSON(in.Record); err != nil {
