@@ -22,7 +22,7 @@ func TestTrainingDataIsSplitByInstruction(t *testing.T) {
 			t.Errorf("%s: all is %v, and the splits hold %v", format, all, parts)
 		}
 	}
-	wantText(t, sh.exits(2, "export").stderr, "lic, sft or dpo")
+	wantText(t, sh.exits(2, "export").stderr, "lic, sft, dpo")
 	wantText(t, sh.exits(2, "export", "--format", "sft", "--split", "test").stderr, "train or held-out")
 	wantText(t, sh.exits(2, "export", "absent", "--format", "sft").stderr, `no run "absent"`)
 }
