@@ -168,7 +168,9 @@ func surveyCells(ctx context.Context, problems *problemCache, m *report.Model, c
 	g.SetLimit(readers)
 	for i, cell := range cells {
 		parts[i] = newSurvey()
-		g.Go(func() error { return parts[i].read(ctx, withControls(problems.st, problems, m, cell)) })
+		g.Go(func() error {
+			return parts[i].read(ctx, withControls(problems.st, problems, m, cell), textsPerCell(len(cells)))
+		})
 	}
 	if err := g.Wait(); err != nil {
 		return nil, err

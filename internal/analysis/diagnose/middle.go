@@ -27,12 +27,12 @@ func placeOf(turn, turns int) int {
 	return middle
 }
 
-// maxRead bounds the conversations of a cell whose text is read to see which
-// turns their last reply draws on.
-const maxRead = 200
+// textsPerCell bounds the conversations whose text is read to see which turns their
+// last reply draws on. That takes most of a diagnosis's time, and its cells share it.
+func textsPerCell(cells int) int { return max(600/cells, 100) }
 
 // readMiddles takes the first runs of every instruction before the later ones of any.
-func (s *survey) readMiddles(ctx context.Context, k *cellWithControls, all [][]play) error {
+func (s *survey) readMiddles(ctx context.Context, k *cellWithControls, all [][]play, texts int) error {
 	var chosen []play
 	for _, runs := range all {
 		problem, err := k.problems.get(ctx, runs[0].instruction.ID)
@@ -53,7 +53,7 @@ func (s *survey) readMiddles(ctx context.Context, k *cellWithControls, all [][]p
 	slices.SortStableFunc(chosen, func(a, b play) int { return a.number - b.number })
 
 	needs := make(map[*instructionScores][][]string)
-	for _, p := range chosen[:min(len(chosen), maxRead)] {
+	for _, p := range chosen[:min(len(chosen), texts)] {
 		problem, err := k.problems.get(ctx, p.instruction.ID)
 		if err != nil {
 			return err

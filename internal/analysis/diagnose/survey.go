@@ -80,8 +80,8 @@ func (s *survey) countIf(c count, yes bool, n int) {
 	}
 }
 
-// read adds a cell's conversations.
-func (s *survey) read(ctx context.Context, k *cellWithControls) error {
+// read adds a cell's conversations, of which it reads the text of so many at most.
+func (s *survey) read(ctx context.Context, k *cellWithControls, texts int) error {
 	s.counts[unscored] += k.cell.Errors + k.cell.Unfinished
 	s.counts[void] += k.cell.Void
 	if err := k.readFull(ctx); err != nil {
@@ -96,7 +96,7 @@ func (s *survey) read(ctx context.Context, k *cellWithControls) error {
 			return err
 		}
 	}
-	return s.readMiddles(ctx, k, all)
+	return s.readMiddles(ctx, k, all, texts)
 }
 
 func (s *survey) addInstruction(ctx context.Context, k *cellWithControls, runs []play) error {

@@ -67,6 +67,9 @@ func Parse(text string) (*big.Rat, bool) {
 
 // Format writes r as a decimal if that is exact, else as a fraction.
 func Format(r *big.Rat) string {
+	if r.IsInt() {
+		return r.Num().String()
+	}
 	if places, exact := r.FloatPrec(); exact {
 		return r.FloatString(places)
 	}

@@ -13,6 +13,7 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/astray-eval/astray/internal/analysis/diagnose"
@@ -33,6 +34,8 @@ type Viewer struct {
 	sides      cache[[]side]
 	searches   cache[[]searchResult] // by the conversation's id
 	upgraded   upgradedCopy
+
+	asked, answered atomic.Int64 // requests for pages
 }
 
 // New returns a viewer that answers to localhost, to the address at which it is
@@ -91,13 +94,29 @@ func (v *Viewer) readAhead(ctx context.Context) {
 			return err
 		}
 		for _, m := range s.Models[:min(len(s.Models), maxCached/2)] {
-			if main := m.Main(); main != nil && ctx.Err() == nil {
+			if main := m.Main(); main != nil && v.awaitIdle(ctx) {
 				r.filter = filterOf(main.Identity)
 				_, _ = r.diagnosed(s)
 			}
 		}
 		return nil
 	})
+}
+
+// awaitIdle waits until no page has been in the making for a moment, so that
+// reading ahead does not slow one. It returns false if ctx ends first.
+func (v *Viewer) awaitIdle(ctx context.Context) bool {
+	for {
+		answered := v.answered.Load()
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(100 * time.Millisecond):
+		}
+		if v.asked.Load() == answered {
+			return true
+		}
+	}
 }
 
 func (v *Viewer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -163,6 +182,8 @@ func invalidf(format string, args ...any) error {
 }
 
 func (v *Viewer) serve(w http.ResponseWriter, request *http.Request, build func(*visit) (page, error)) {
+	v.asked.Add(1)
+	defer v.answered.Add(1)
 	r := &visit{Viewer: v, ctx: request.Context(), request: request, version: versionOf(v.path)}
 	p := page{template: "empty", Title: "No runs yet", Data: v.path}
 	err := r.withStore(func() (err error) {
