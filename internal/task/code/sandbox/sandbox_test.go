@@ -149,10 +149,10 @@ func TestANarrowMissIsAVerdictOnlyOnAQuietMachine(t *testing.T) {
 		t.Fatalf("the machine's time is %v on %d processors: %v", worked, processors, err)
 	}
 	defer func(old func() func(time.Duration) float64) { startLoad = old }(startLoad)
-	const spin = `"end = time.process_time() + 1.05\nwhile time.process_time() < end: pass"`
+	const spin = `"end = time.process_time() + 1.7\nwhile time.process_time() < end: pass"`
 	for load, busy := range map[float64]bool{0: false, 0.5: true} {
 		startLoad = func() func(time.Duration) float64 { return func(time.Duration) float64 { return load } }
-		p := mustStart(t, 500*time.Millisecond)
+		p := mustStart(t, time.Second)
 		_, err := p.Call(t.Context(), []byte(spin))
 		p.Close()
 		if _, blamed := errors.AsType[*Stopped](err); blamed == busy || errors.Is(err, ErrBusy) != busy {

@@ -44,7 +44,7 @@ func Plain(text, answer string) template.HTML {
 // number or a fence with its language.
 const layoutSigns = " \t\r\n*#`|:>-"
 
-var lineOpening = lazyre.New("^[ \t>*-]*(\\d+[.)](\\s+|$))?((```+|~~~+) *[\\w+#-]*)?")
+var lineOpening = lazyre.New("(?m)^[ \t>*-]*(\\d+[.)]([ \t\r]+|$))?((```+|~~~+) *[\\w+#-]*)?")
 
 // keepsAll reports whether the page has all of text that is not layout, in order.
 func keepsAll(page, text string) bool {
@@ -55,11 +55,9 @@ func keepsAll(page, text string) bool {
 		}
 	}
 	rest, found := shown.String(), true
-	for line := range strings.Lines(text) {
-		for _, r := range line[len(lineOpening().FindString(line)):] {
-			if found && !strings.ContainsRune(layoutSigns, r) {
-				_, rest, found = strings.Cut(rest, string(r))
-			}
+	for _, r := range lineOpening().ReplaceAllString(text, "") {
+		if found && !strings.ContainsRune(layoutSigns, r) {
+			_, rest, found = strings.Cut(rest, string(r))
 		}
 	}
 	return found
