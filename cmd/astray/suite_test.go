@@ -78,5 +78,5 @@ func TestGenerateRefusesWhatItCannotMake(t *testing.T) {
 	wantText(t, sh.exits(2, "data", "generate", "tough").stderr, `unknown suite "tough"`)
 	wantText(t, sh.exits(2, "data", "generate", "--task", "translation").stderr, `has no task "translation"`)
 	wantText(t, sh.exits(2, "data", "generate", "--count", "0").stderr, "want 1 or more")
-	wantText(t, sh.exits(2, "data", "generate", "demo", "--task", "math", "--count", "1000000").stderr, "different math records; ask for fewer")
+	wantText(t, sh.exits(2, "data", "generate", "demo", "--task", "custom", "--count", "1000000").stderr, "different custom records; ask for fewer")
 }
