@@ -176,15 +176,11 @@ func (o *auditOptions) run(cmd *cobra.Command, w *store.Writer, job *review.Job,
 
 // printDryRun prints what the rest of the audit will send, and makes no store.
 func (o *auditOptions) printDryRun(cmd *cobra.Command, job *review.Job, logs audit.Logs) error {
-	st, err := store.Open(cmd.Context(), o.store)
-	if err == nil {
-		defer st.Close()
-	} else if !errors.Is(err, store.ErrNotFound) {
-		return badInput(err)
-	}
-	e, err := review.DryRun(cmd.Context(), st, job, logs)
-	if err != nil {
-		return err
-	}
-	return writePage(cmd.OutOrStdout(), o.format, e.Page(), e)
+	return o.readIfAny(cmd, func(st *store.Store) error {
+		e, err := review.DryRun(cmd.Context(), st, job, logs)
+		if err != nil {
+			return err
+		}
+		return writePage(cmd.OutOrStdout(), o.format, e.Page(), e)
+	})
 }

@@ -130,22 +130,18 @@ func (o *judgeCheckOptions) run(
 func (o *judgeCheckOptions) printEstimate(
 	cmd *cobra.Command, models *run.Models, examples []judgecheck.Example, judges []transcript.JudgeID,
 ) error {
-	st, err := store.Open(cmd.Context(), o.store)
-	if err == nil {
-		defer st.Close()
-	} else if !errors.Is(err, store.ErrNotFound) {
-		return badInput(err)
-	}
-	trial, err := judgecheck.Open(cmd.Context(), st, examples, judges)
-	if err != nil {
-		return err
-	}
-	estimate, err := models.Estimate(trial.Forecasts(cmd.Context()))
-	if err != nil {
-		return err
-	}
-	if o.format == "json" {
-		return report.WriteJSON(cmd.OutOrStdout(), estimate)
-	}
-	return estimate.WriteQuestions(cmd.OutOrStdout())
+	return o.readIfAny(cmd, func(st *store.Store) error {
+		trial, err := judgecheck.Open(cmd.Context(), st, examples, judges)
+		if err != nil {
+			return err
+		}
+		estimate, err := models.Estimate(trial.Forecasts(cmd.Context()))
+		if err != nil {
+			return err
+		}
+		if o.format == "json" {
+			return report.WriteJSON(cmd.OutOrStdout(), estimate)
+		}
+		return estimate.WriteQuestions(cmd.OutOrStdout())
+	})
 }

@@ -219,27 +219,23 @@ func showTally(meter *progress.Meter) func(run.Tally) {
 
 // printEstimate prints what the rest of a plan will use, and makes no store.
 func (g *globals) printEstimate(cmd *cobra.Command, engine *run.Local, plan *run.Plan, format string) error {
-	st, err := store.Open(cmd.Context(), g.store)
-	if err == nil {
-		defer st.Close()
-	} else if !errors.Is(err, store.ErrNotFound) {
-		return badInput(err)
-	}
-	estimate, err := engine.Models.EstimateRun(cmd.Context(), st, plan)
-	if err != nil {
-		return err
-	}
-	if format == "json" {
-		return json.NewEncoder(cmd.OutOrStdout()).Encode(estimate)
-	}
-	if !estimate.RestsOnSample() && estimate.Conversations > 0 {
-		trial := "--limit 2 --runs 1"
-		if estimate.Precision != nil {
-			trial = "--precision 20"
+	return g.readIfAny(cmd, func(st *store.Store) error {
+		estimate, err := engine.Models.EstimateRun(cmd.Context(), st, plan)
+		if err != nil {
+			return err
 		}
-		defer notef(cmd, "For a better guess, first run the same command with %s, which is not paid for twice.", trial)
-	}
-	return estimate.Write(cmd.OutOrStdout())
+		if format == "json" {
+			return json.NewEncoder(cmd.OutOrStdout()).Encode(estimate)
+		}
+		if !estimate.RestsOnSample() && estimate.Conversations > 0 {
+			trial := "--limit 2 --runs 1"
+			if estimate.Precision != nil {
+				trial = "--precision 20"
+			}
+			defer notef(cmd, "For a better guess, first run the same command with %s, which is not paid for twice.", trial)
+		}
+		return estimate.Write(cmd.OutOrStdout())
+	})
 }
 
 // printReport prints the run's cells on the plan's data, even after Ctrl-C.

@@ -154,23 +154,19 @@ func summarizeShards(cmd *cobra.Command, entries []*shard.Entry, unread int, sto
 
 // printForecast prints what the rest of a job will use, and makes no store.
 func (o *shardOptions) printForecast(cmd *cobra.Command, engine *run.Local, job *shard.Job) error {
-	st, err := store.Open(cmd.Context(), o.store)
-	if err == nil {
-		defer st.Close()
-	} else if !errors.Is(err, store.ErrNotFound) {
-		return badInput(err)
-	}
-	forecasts, unsharded, err := job.Forecast(cmd.Context(), st)
-	if err != nil {
-		return err
-	}
-	estimate, err := engine.Models.Estimate(forecasts)
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Prompts for the model to shard: %d.\n", unsharded)
-	if o.job.Verify {
-		fmt.Fprintln(cmd.OutOrStdout(), "The conversations are the most that verification may need; it stops early where it can.")
-	}
-	return estimate.Write(cmd.OutOrStdout())
+	return o.readIfAny(cmd, func(st *store.Store) error {
+		forecasts, unsharded, err := job.Forecast(cmd.Context(), st)
+		if err != nil {
+			return err
+		}
+		estimate, err := engine.Models.Estimate(forecasts)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "Prompts for the model to shard: %d.\n", unsharded)
+		if o.job.Verify {
+			fmt.Fprintln(cmd.OutOrStdout(), "The conversations are the most that verification may need; it stops early where it can.")
+		}
+		return estimate.Write(cmd.OutOrStdout())
+	})
 }

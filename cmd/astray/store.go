@@ -18,6 +18,17 @@ func (g *globals) read(cmd *cobra.Command, use func(*store.Store) error) error {
 	return errors.Join(use(st), st.Close())
 }
 
+// readIfAny is read for a dry run, which makes no store: without one, use gets nil.
+func (g *globals) readIfAny(cmd *cobra.Command, use func(*store.Store) error) error {
+	st, err := store.Open(cmd.Context(), g.store)
+	if err == nil {
+		defer st.Close()
+	} else if !errors.Is(err, store.ErrNotFound) {
+		return badInput(err)
+	}
+	return use(st)
+}
+
 // write calls use with the store open for writing, making it if need be.
 func (g *globals) write(cmd *cobra.Command, use func(*store.Writer) error) error {
 	w, err := store.Create(cmd.Context(), g.store)

@@ -91,9 +91,11 @@ type ruling struct {
 	Verdict any    `json:"verdict"`
 }
 
-// met reads the verdict, which models also give as a truth value.
-func (r ruling) met() (yes, ok bool) {
-	switch strings.ToLower(strings.Trim(fmt.Sprint(r.Verdict), " .")) {
+func (r ruling) met() (yes, ok bool) { return ParseYesNo(fmt.Sprint(r.Verdict)) }
+
+// ParseYesNo reads a judge's yes or no, which models also give as a truth value.
+func ParseYesNo(word string) (yes, ok bool) {
+	switch strings.ToLower(strings.Trim(word, " .")) {
 	case "yes", "true":
 		return true, true
 	case "no", "false":

@@ -90,14 +90,11 @@ type ruling struct {
 type verdict bool
 
 func (v *verdict) UnmarshalJSON(text []byte) error {
-	switch strings.ToLower(strings.Trim(string(text), `". `)) {
-	case "yes", "true":
-		*v = true
-	case "no", "false":
-		*v = false
-	default:
+	yes, ok := judge.ParseYesNo(strings.Trim(string(text), `". `))
+	if !ok {
 		return errors.New(`"met" must be "yes" or "no"`)
 	}
+	*v = verdict(yes)
 	return nil
 }
 
